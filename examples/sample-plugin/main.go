@@ -1,0 +1,70 @@
+// Sample-plugin serves a CSI driver, a device plugin or a DRA driver that has no registration code.
+// It is the plugin in the example manifests and in the real-kubelet tests.
+//
+//	sample-plugin --endpoint=/csi/csi.sock --name=sample.example.com --node-id=$NODE_NAME
+//	sample-plugin --endpoint=/plugin/card.sock --type=device --devices=4
+//	sample-plugin --endpoint=/plugin/dra.sock --type=dra
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/registrar/registrar/internal/sample"
+)
+
+const overridesInterval = 200 * time.Millisecond
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	cfg, err := load(args)
+	if err != nil {
+		return err
+	}
+	plugin, err := cfg.newPlugin()
+	if err != nil {
+		return err
+	}
+	if !sleep(ctx, cfg.startDelay) {
+		return nil
+	}
+	server, err := sample.Serve(cfg.endpoint, plugin, cfg.socketOption())
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	log.Printf("serving on %s", cfg.endpoint)
+
+	for cfg.overrides != "" && sleep(ctx, overridesInterval) {
+		if cfg, err = load(args); err != nil {
+			return err
+		}
+		plugin.Set(func(b *sample.Behavior) { *b = cfg.behavior })
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// sleep returns false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
