@@ -1,0 +1,47 @@
+{{/*
+The sidecar, in place of both node-driver-registrar and livenessprobe.
+It expects the volumes plugin-dir and registration-dir.
+
+  containers:
+    {{- include "registrar.container" .Values.registrar | nindent 8 }}
+*/}}
+{{- define "registrar.container" -}}
+- name: registrar
+  image: {{ required "registrar.image must name the image that you pushed" .image | quote }}
+  args:
+    - --csi-address={{ .csiAddress }}
+    - --kubelet-registration-path={{ required "registrar.kubeletRegistrationPath must be the driver's socket on the host" .kubeletRegistrationPath }}
+    - --http-endpoint=:{{ .port }}
+    - --probe-timeout={{ .probeTimeout }}
+  ports:
+    - name: registrar
+      containerPort: {{ .port }}
+  livenessProbe:
+    httpGet: {path: /healthz, port: registrar}
+    timeoutSeconds: 5
+  {{- if .readinessProbe }}
+  readinessProbe:
+    httpGet: {path: /readyz, port: registrar}
+    periodSeconds: 5
+    timeoutSeconds: 5
+  {{- end }}
+  resources:
+    {{- toYaml .resources | nindent 4 }}
+  securityContext:
+    allowPrivilegeEscalation: false
+    readOnlyRootFilesystem: true
+    capabilities: {drop: [ALL]}
+  volumeMounts:
+    - {name: plugin-dir, mountPath: {{ dir .csiAddress }}}
+    - {name: registration-dir, mountPath: /registration}
+{{- end }}
+
+{{/*
+The target of every probe on the driver's container.
+
+  livenessProbe:
+    {{- include "registrar.driverProbe" .Values.registrar | nindent 12 }}
+*/}}
+{{- define "registrar.driverProbe" -}}
+httpGet: {path: /healthz/driver, port: {{ .port }}}
+{{- end }}

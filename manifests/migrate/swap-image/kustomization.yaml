@@ -1,0 +1,7 @@
+# Step 1: the same container with another image. Its flags, probes and mounts stay as they are.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+images:
+  - name: .*node-driver-registrar # from any registry
+    newName: localhost/registrar # where you pushed the image
+    newTag: local

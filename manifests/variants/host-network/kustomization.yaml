@@ -1,0 +1,33 @@
+# For a hostNetwork pod with no port to spare. The sidecar opens none and is probed by exec.
+# The price is the metrics and the driver's liveness probe, which both need the port.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../csi-driver
+patches:
+  - patch: |
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata:
+        name: sample-csi
+        namespace: kube-system
+      spec:
+        template:
+          spec:
+            hostNetwork: true
+            containers:
+              - name: driver
+                livenessProbe: null
+              - name: registrar
+                args:
+                  - --csi-address=/csi/csi.sock
+                  - --kubelet-registration-path=$(KUBELET_ROOT)/plugins/sample.example.com/csi.sock
+                ports: null
+                livenessProbe:
+                  httpGet: null
+                  exec:
+                    command: [/registrar, check, live]
+                readinessProbe:
+                  httpGet: null
+                  exec:
+                    command: [/registrar, check, ready]
