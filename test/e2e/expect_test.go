@@ -1,0 +1,49 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+// probeTimeout is that of recommendedLiveness.
+const probeTimeout = 5 * time.Second
+
+// expect turns a condition into the error that node.Await wants.
+func expect(ok bool, format string, args ...any) error {
+	if ok {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
+
+func expectText(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// awaitHTTP waits for the sidecar to answer with a status, and with a body that has all the parts.
+func awaitHTTP(t *testing.T, pod node.Pod, path string, want int, parts ...string) {
+	t.Helper()
+	url := pod.URL(t, httpPort, path)
+	node.Await(t, node.Patience, func() error { return checkHTTP(url, want, parts...) })
+}
+
+func checkHTTP(url string, want int, parts ...string) error {
+	code, body, err := node.Fetch(url, probeTimeout)
+	if err != nil {
+		return err
+	}
+	ok := code == want
+	for _, part := range parts {
+		ok = ok && strings.Contains(body, part)
+	}
+	return expect(ok, "%s answers %d %q, want %d with %q", url, code, body, want, parts)
+}

@@ -1,0 +1,62 @@
+# One pod of a plugin's DaemonSet. The fields come from podSpec.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{.Name}}
+spec:
+  nodeName: node1
+  dnsPolicy: Default
+  hostNetwork: {{.HostNetwork}}
+  serviceAccountName: {{or .ServiceAccount "default"}}
+  automountServiceAccountToken: {{ne .ServiceAccount ""}}
+  containers:
+    - name: plugin
+      image: {{.PluginImage}}
+      args: {{json .PluginArgs}}
+      securityContext: {privileged: true, runAsUser: {{.PluginUser}}}
+      volumeMounts:
+        - {name: plugin, mountPath: /csi}
+        - {name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}
+        {{- if .Stages}}
+        - {name: staging, mountPath: /var/lib/kubelet/plugins/kubernetes.io, mountPropagation: Bidirectional}
+        {{- end}}
+        {{- if not .SidecarImage}}
+        - {name: registry, mountPath: /registration}
+        {{- end}}
+      {{- if .ProbesDriver}}
+      livenessProbe: {httpGet: {path: /healthz/driver, port: 9809}, initialDelaySeconds: 5, periodSeconds: 2, timeoutSeconds: 3}
+      {{- end}}
+    {{- if .SidecarImage}}
+    - name: registrar
+      image: {{.SidecarImage}}
+      args: {{json .SidecarArgs}}
+      env:
+        - {name: NODE_NAME, value: node1}
+        # The node has no kube-proxy.
+        - {name: KUBERNETES_SERVICE_HOST, value: 192.0.2.1}
+        - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
+      securityContext:
+        readOnlyRootFilesystem: true
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL]}
+      resources:
+        limits: {memory: 30Mi, cpu: 20m}
+      {{- if .Liveness}}
+      livenessProbe: {{.Liveness}}
+      {{- end}}
+      {{- if .Readiness}}
+      readinessProbe: {{.Readiness}}
+      {{- end}}
+      volumeMounts:
+        - {name: plugin, mountPath: /csi}
+        - {name: registry, mountPath: /registration, readOnly: {{.RegistryReadOnly}}}
+    {{- end}}
+  volumes:
+    - {name: plugin, hostPath: {path: {{.PluginDir}}, type: DirectoryOrCreate}}
+    - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
+    - {name: staging, hostPath: {path: /var/lib/kubelet/plugins/kubernetes.io, type: DirectoryOrCreate}}
+    {{- if .Registry}}
+    - {name: registry, hostPath: {path: {{.Registry}}, type: DirectoryOrCreate}}
+    {{- else}}
+    - {name: registry, emptyDir: {}}
+    {{- end}}
