@@ -1,0 +1,44 @@
+package plugin
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/registrar/registrar/internal/text"
+)
+
+const maxNodeIDLen = 256
+
+// NodeInfo is a CSI driver's answer to NodeGetInfo. Its JSON is part of the API and of a handover.
+type NodeInfo struct {
+	NodeID     string            `json:"nodeID,omitempty"`
+	MaxVolumes int64             `json:"maxVolumes,omitempty"`
+	Topology   map[string]string `json:"topology,omitempty"`
+}
+
+// CheckNodeInfo says why an answer cannot be written to the Node and the CSINode.
+func CheckNodeInfo(info NodeInfo) error {
+	switch {
+	case info.NodeID == "":
+		return errors.New("the node ID is empty")
+	case len(info.NodeID) > maxNodeIDLen:
+		return fmt.Errorf("the node ID has %d bytes, and the limit is %d", len(info.NodeID), maxNodeIDLen)
+	}
+	for key, value := range info.Topology {
+		if !isLabelKey(key) || value != "" && !isLabelWord(value) {
+			return fmt.Errorf("the topology %q=%q is not a valid label", text.Clip(key, maxIdentityLen), text.Clip(value, maxIdentityLen))
+		}
+	}
+	return nil
+}
+
+func isLabelKey(key string) bool {
+	domain, name, found := strings.Cut(key, "/")
+	if !found {
+		return isLabelWord(key)
+	}
+	return isDomain(domain, lowerAlnum) && len(domain) <= maxDomainLen && isLabelWord(name)
+}
+
+func isLabelWord(s string) bool { return isWord(s, alnum, "-_.") && len(s) <= maxNameLen }

@@ -1,0 +1,94 @@
+// Package socket makes, dials and recognises Unix sockets, on Linux and on Windows.
+package socket
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// MaxPath is the longest path, in bytes, that Go binds or dials on Linux and on Windows.
+const MaxPath = 107
+
+// Kind is what is at a path.
+type Kind int
+
+// The kinds.
+const (
+	Missing     Kind = iota
+	Live             // a socket that accepts connections
+	Dead             // a socket that nobody listens on
+	Unreachable      // perhaps a live socket: we may not open it, or its queue is full
+	NotSocket
+)
+
+// Finding is the result of Inspect.
+type Finding struct {
+	Kind Kind
+	Info fs.FileInfo // nil if neither Stat nor Lstat worked
+	Err  error       // why the path is not Live
+}
+
+// System is how an operating system shows sockets. It is a value so that
+// the decisions made for Windows can be tested on Linux.
+type System struct {
+	Stat, Lstat func(path string) (fs.FileInfo, error)
+	// TrustMode says that the mode bits tell a socket from other files.
+	TrustMode bool
+}
+
+// Native describes the system that this program runs on.
+func Native() System {
+	return System{Stat: os.Stat, Lstat: os.Lstat, TrustMode: runtime.GOOS != "windows"}
+}
+
+// Describe tries Stat first, so that links are followed, and then Lstat,
+// since Stat can fail on a live socket on Windows.
+func (s System) Describe(path string) (fs.FileInfo, error) {
+	if info, err := s.Stat(path); err == nil {
+		return info, nil
+	}
+	return s.Lstat(path)
+}
+
+// CouldBeSocket says whether a file is worth dialling. Where the mode bits
+// cannot be trusted a socket looks like an empty file.
+func (s System) CouldBeSocket(info fs.FileInfo) bool {
+	return info.Mode()&fs.ModeSocket != 0 || !s.TrustMode && !info.IsDir() && info.Size() == 0
+}
+
+// Inspect finds out what is at path, by a connection that it closes at once.
+func (s System) Inspect(path string) Finding {
+	info, statErr := s.Describe(path)
+	if statErr == nil && !s.CouldBeSocket(info) {
+		return Finding{NotSocket, info, errors.New(path + " is not a socket")}
+	}
+	conn, err := net.DialTimeout("unix", path, time.Second)
+	switch {
+	case err == nil:
+		_ = conn.Close()
+		return Finding{Live, info, nil}
+	case errors.Is(statErr, fs.ErrNotExist), errors.Is(err, syscall.ENOENT):
+		return Finding{Missing, nil, err}
+	case errors.Is(err, syscall.ECONNREFUSED), !s.TrustMode && !IsDenied(err) && !os.IsTimeout(err):
+		// Windows has several errors for a socket that nobody listens on.
+		return Finding{Dead, info, err}
+	}
+	return Finding{Unreachable, info, err}
+}
+
+// IsDenied says whether err is a refusal by permissions or by a security module.
+func IsDenied(err error) bool {
+	const winsockAccessDenied = syscall.Errno(10013)
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, winsockAccessDenied)
+}
+
+// Same says whether a and b describe one socket file. The time is compared
+// too, because file systems reuse an inode number as soon as it is free.
+func Same(a, b fs.FileInfo) bool {
+	return a != nil && b != nil && os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
+}

@@ -1,0 +1,64 @@
+package socket
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Listen binds a socket that only its owner may use. Closing the listener leaves
+// the file, because by then the name may belong to someone else.
+func Listen(path string) (net.Listener, error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	if err != nil {
+		return nil, err
+	}
+	// Windows has no mode to set: there the socket takes its directory's ACL.
+	if runtime.GOOS != "windows" {
+		if err := os.Chmod(path, 0o700); err != nil {
+			_ = listener.Close()
+			return nil, err
+		}
+	}
+	listener.SetUnlinkOnClose(false)
+	return listener, nil
+}
+
+// NewID returns eight hex digits that make a socket's name unique.
+func NewID() string {
+	var id [4]byte
+	_, _ = rand.Read(id[:]) // documented never to fail
+	return hex.EncodeToString(id[:])
+}
+
+// Family lists the paths in dir that are named prefix, then a result of NewID, then suffix.
+func Family(dir, prefix, suffix string) []string {
+	entries, _ := os.ReadDir(dir) // a directory that cannot be read holds nothing for us
+	var paths []string
+	for _, entry := range entries {
+		rest, hasPrefix := strings.CutPrefix(entry.Name(), prefix)
+		id, hasSuffix := strings.CutSuffix(rest, suffix)
+		if hasPrefix && hasSuffix && len(id) == 8 && strings.Trim(id, "0123456789abcdef") == "" {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// Sweep removes the dead sockets among paths, which killed processes left, and returns the live ones.
+func (s System) Sweep(paths []string) (live []string) {
+	for _, path := range paths {
+		switch s.Inspect(path).Kind {
+		case Live:
+			live = append(live, path)
+		case Dead:
+			_ = os.Remove(path) // the next sweep tries again
+		default:
+		}
+	}
+	return live
+}
