@@ -1,0 +1,58 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var errNoCgroup = errors.New("a CPU limit needs root and the cgroup v1 cpu controller")
+
+// cgroup is the directory of a CPU cgroup.
+type cgroup string
+
+// newCgroup makes a cgroup below the caller's, limited as the kubelet limits a container.
+func newCgroup(millicores int) (cgroup, error) {
+	parent, err := ownCgroup()
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(parent, "footprint")
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", errNoCgroup, err)
+	}
+	const periodMicroseconds = 100_000
+	c := cgroup(dir)
+	if err := errors.Join(c.set("cpu.cfs_period_us", periodMicroseconds), c.set("cpu.cfs_quota_us", periodMicroseconds*millicores/1000)); err != nil {
+		return "", errors.Join(err, c.remove())
+	}
+	return c, nil
+}
+
+func ownCgroup() (string, error) {
+	memberships, err := os.ReadFile("/proc/self/cgroup")
+	if err != nil {
+		return "", err
+	}
+	for line := range strings.Lines(string(memberships)) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		if len(fields) == 3 && slices.Contains(strings.Split(fields[1], ","), "cpu") {
+			return filepath.Join("/sys/fs/cgroup/cpu", fields[2]), nil
+		}
+	}
+	return "", errNoCgroup
+}
+
+func (c cgroup) add(pid int) error { return c.set("cgroup.procs", pid) }
+
+func (c cgroup) set(file string, value int) error {
+	return os.WriteFile(filepath.Join(string(c), file), []byte(strconv.Itoa(value)), 0)
+}
+
+func (c cgroup) remove() error { return os.Remove(string(c)) }
