@@ -16,7 +16,10 @@ import (
 // maxFiles stops a walk that was pointed at something other than a registry.
 const maxFiles = 5000
 
-var errTooManyFiles = fmt.Errorf("it holds more than %d files, so it is hardly a plugin registry", maxFiles)
+var (
+	errNotDir       = errors.New("it is not a directory")
+	errTooManyFiles = errors.New("it holds thousands of files, so it is hardly a plugin registry")
+)
 
 // tree is what a walk found.
 type tree struct {
@@ -111,7 +114,7 @@ func (w *walker) read(dir string) ([]fs.DirEntry, error) {
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
-		return nil, errors.New("it is not a directory")
+		return nil, errNotDir
 	case slices.ContainsFunc(w.visited, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }):
 		return nil, nil
 	}
