@@ -94,6 +94,7 @@ func (g *guard) step(ctx context.Context, current view) <-chan time.Time {
 		g.registration.Report(problemSource)
 		return nil
 	case time.Now().Before(g.absence.reportAt):
+		g.registration.Report(problemSource)
 		return time.After(time.Until(g.absence.reportAt))
 	}
 

@@ -66,8 +66,10 @@ func (s *session) get(ctx context.Context, path string, query url.Values, object
 		return err
 	}
 	defer body.Close()
-	data, err := io.ReadAll(http.MaxBytesReader(nil, body, maxObject))
-	if err == nil {
+	data, err := io.ReadAll(io.LimitReader(body, maxObject+1))
+	if len(data) > maxObject {
+		err = fmt.Errorf("it is larger than %d MiB", maxObject>>20)
+	} else if err == nil {
 		err = json.Unmarshal(data, object)
 	}
 	if err != nil {
