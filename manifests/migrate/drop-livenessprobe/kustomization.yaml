@@ -27,7 +27,6 @@ patches:
 
               - name: node-driver-registrar # Your registrar's container
                 ports:
-                  - $patch: replace
                   - name: registrar
                     containerPort: *port
                 livenessProbe:
