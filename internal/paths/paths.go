@@ -41,7 +41,7 @@ func (r Rules) Endpoint(given string) (string, error) {
 		return "", errors.New("it is required: give the path of the driver's socket on the host, such as /var/lib/kubelet/plugins/NAME/csi.sock")
 	}
 	r.Drive = "" // the kubelet does not share our working directory
-	endpoint, err := r.socketPath(given)
+	endpoint, err := r.Socket(given)
 	switch {
 	case err != nil:
 		return "", err
@@ -61,7 +61,7 @@ func (r Rules) Address(given string) (address string, isPath bool, err error) {
 	case isTarget(given):
 		return given, false, CheckExpanded(given)
 	}
-	address, err = r.socketPath(given)
+	address, err = r.Socket(given)
 	return address, true, err
 }
 
@@ -93,7 +93,8 @@ func (r Rules) Local(given string) (string, error) {
 	return given, nil
 }
 
-func (r Rules) socketPath(given string) (string, error) {
+// Socket is Local for a path that must fit in a socket address.
+func (r Rules) Socket(given string) (string, error) {
 	local, err := r.Local(given)
 	if err == nil && len(local) > socket.MaxPath {
 		return "", fmt.Errorf("%q has %d bytes, and a socket's path may have %d: move the socket to a shorter directory", local, len(local), socket.MaxPath)
@@ -112,6 +113,18 @@ func (r Rules) CheckSocketName(name string) error {
 	// What would spoil an endpoint spoils this path too, since the kubelet dials both alike.
 	_, err := r.Endpoint("/" + name)
 	return err
+}
+
+// IsVisibleIn says whether a kubelet that watches dir would find a socket. Both paths are results of Local.
+func (r Rules) IsVisibleIn(dir, socketPath string) bool {
+	canonical := func(p string) string {
+		if r.Windows {
+			p = strings.ToLower(strings.ReplaceAll(p, `\`, "/"))
+		}
+		return path.Clean(p)
+	}
+	socketPath = canonical(socketPath)
+	return strings.HasPrefix(socketPath, canonical(dir)+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
 }
 
 // CheckExpanded catches a $(VAR) that Kubernetes left as it was.

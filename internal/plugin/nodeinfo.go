@@ -26,9 +26,17 @@ func CheckNodeInfo(info NodeInfo) error {
 		return fmt.Errorf("the node ID has %d bytes, and the limit is %d", len(info.NodeID), maxNodeIDLen)
 	}
 	for key, value := range info.Topology {
-		if !isLabelKey(key) || value != "" && !isLabelWord(value) {
-			return fmt.Errorf("the topology %q=%q is not a valid label", text.Clip(key, maxIdentityLen), text.Clip(value, maxIdentityLen))
+		if err := CheckLabel(key, value); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// CheckLabel says whether a topology segment can be a Node's label.
+func CheckLabel(key, value string) error {
+	if !isLabelKey(key) || value != "" && !isLabelWord(value) {
+		return fmt.Errorf("the topology %q=%q is not a valid label", text.Clip(key, maxIdentityLen), text.Clip(value, maxIdentityLen))
 	}
 	return nil
 }

@@ -36,3 +36,13 @@ func (p Problem) WithFix(format string, args ...any) Problem {
 
 // Error lets a problem travel as an error.
 func (p Problem) Error() string { return p.Message }
+
+// Find returns the first problem with the code, or nil.
+func Find(problems []Problem, code Code) *Problem {
+	for i := range problems {
+		if problems[i].Code == code {
+			return &problems[i]
+		}
+	}
+	return nil
+}

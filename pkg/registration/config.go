@@ -109,6 +109,17 @@ func (s settings) socketPath(name string) string {
 	return filepath.Join(s.RegistryDir, cmp.Or(s.SocketName, plugin.SocketName(name)))
 }
 
+// versionsOf prefers the user's list to the plugin's, and that to the type's.
+func (s settings) versionsOf(driver DriverState) []string {
+	switch {
+	case len(s.SupportedVersions) > 0:
+		return s.SupportedVersions
+	case len(driver.Versions) > 0:
+		return driver.Versions
+	}
+	return s.traits.Versions
+}
+
 // inProcess stands for a plugin that lives and dies with the caller.
 type inProcess struct{}
 
@@ -116,4 +127,6 @@ func (inProcess) State() (DriverState, <-chan struct{}) {
 	return DriverState{Instance: 1, Reachable: true, Ready: true}, nil
 }
 
-func (inProcess) NodeInfo(context.Context) (NodeInfo, error) { return NodeInfo{}, errors.ErrUnsupported }
+func (inProcess) NodeInfo(context.Context) (NodeInfo, error) {
+	return NodeInfo{}, errors.ErrUnsupported
+}

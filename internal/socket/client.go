@@ -41,18 +41,6 @@ func TargetClient(target string, options ...grpc.DialOption) (*grpc.ClientConn, 
 	)...)
 }
 
-// NewServer returns a gRPC server for a registration socket. It sets no limit on
-// idleness or age: the kubelet may be quiet for two minutes in the midst of an attempt.
-func NewServer(options ...grpc.ServerOption) *grpc.Server {
-	return grpc.NewServer(append(options,
-		grpc.WaitForHandlers(true),
-		grpc.MaxRecvMsgSize(maxMessage),
-		grpc.MaxHeaderListSize(maxMessage),
-		grpc.ReadBufferSize(bufferSize),
-		grpc.WriteBufferSize(bufferSize),
-	)...)
-}
-
 // MarkCall makes the calls under ctx known as ours, so that no sidecar takes them for the kubelet's.
 func MarkCall(ctx context.Context) context.Context {
 	return metadata.AppendToOutgoingContext(ctx, callerKey, "1")

@@ -1,0 +1,24 @@
+// Command registrar registers a CSI driver, a DRA driver or a device plugin with the kubelet,
+// keeps it registered, and serves its probes. Run it with --help for its flags and commands.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/registrar/registrar/internal/cli"
+	"github.com/registrar/registrar/internal/config"
+)
+
+func main() {
+	// Manifests run this as a liveness probe, often with one second to spare, so it comes before any set-up.
+	if config.IsProbeMode(os.Args[1:]) {
+		return
+	}
+	// On Windows, console close, logoff and shutdown arrive as SIGTERM too.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(cli.Run(ctx, os.Args, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,240 @@
+openapi: 3.0.3
+info:
+  title: registrar
+  version: v1
+  description: >-
+    The TCP port serves only GET and HEAD. Routes tagged "control" exist only on the
+    control socket. Later releases may add fields, states, reasons and problem codes.
+paths:
+  /healthz:
+    get:
+      summary: The same as /livez
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "500": {$ref: "#/components/responses/Text"}
+  /livez:
+    get:
+      summary: Fails only if restarting this container would help
+      parameters: [{$ref: "#/components/parameters/Verbose"}]
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "500": {$ref: "#/components/responses/Text"}
+  /readyz:
+    get:
+      summary: Passes while the kubelet's latest verdict is yes and the driver is ready
+      parameters: [{$ref: "#/components/parameters/Verbose"}]
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "503": {$ref: "#/components/responses/Text"}
+  /healthz/driver:
+    get:
+      summary: Probes the driver, as livenessprobe's /healthz does
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "500": {$ref: "#/components/responses/Text"}
+  /metrics:
+    get:
+      summary: Prometheus metrics
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /:
+    get:
+      summary: The status page
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+        "403": {$ref: "#/components/responses/Failure"}
+  /api/v1/openapi.yaml:
+    get:
+      summary: This document
+      responses:
+        "200": {description: The document, content: {application/yaml: {}}}
+        "403": {$ref: "#/components/responses/Failure"}
+  /api/v1/registrations:
+    get:
+      summary: The registration, as a list of one
+      responses:
+        "200":
+          description: The current snapshot
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Registration"}}
+        "403": {$ref: "#/components/responses/Failure"}
+  /api/v1/events:
+    get:
+      summary: The latest hundred transitions, oldest first
+      responses:
+        "200":
+          description: The events
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        "403": {$ref: "#/components/responses/Failure"}
+  /api/v1/plugins:
+    get:
+      tags: [control]
+      summary: Every plugin socket in the registry directory
+      responses:
+        "200":
+          description: The sockets, by path
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, problems]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Plugin"}}
+                  problems: {$ref: "#/components/schemas/Problems"}
+        "500": {$ref: "#/components/responses/Failure"}
+  /api/v1/reregister:
+    post:
+      tags: [control]
+      summary: Registers again, and waits for the verdict
+      description: 409 is a rejection, or a reason not to try. 504 is no verdict within 150 s.
+      responses:
+        "200":
+          description: The kubelet said yes
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Registration"}
+        "409": {$ref: "#/components/responses/Failure"}
+        "504": {$ref: "#/components/responses/Failure"}
+  /api/v1/doctor:
+    post:
+      tags: [control]
+      summary: Runs every check
+      responses:
+        "200":
+          description: The report, also when checks fail
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Examination"}
+  /debug/flags/v:
+    put:
+      tags: [control]
+      summary: Sets the log's verbosity
+      requestBody:
+        required: true
+        content:
+          text/plain:
+            schema: {type: string, example: "4"}
+      responses:
+        "200":
+          description: The new level
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [v]
+                properties:
+                  v: {type: integer}
+        "400": {$ref: "#/components/responses/Failure"}
+components:
+  parameters:
+    Verbose:
+      name: verbose
+      in: query
+      description: Lists the checks even if all pass
+      allowEmptyValue: true
+      schema: {type: string}
+  responses:
+    Text:
+      description: Plain text
+      content:
+        text/plain:
+          schema: {type: string}
+    Failure:
+      description: An error. Unknown routes and methods get one too, with 404 and 405.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [code, error]
+            properties:
+              code: {type: integer, description: The HTTP status}
+              error: {type: string}
+  schemas:
+    Registration:
+      type: object
+      required: [name, type, state, since, registered, ready, live, registryDir, socket, endpoint, supportedVersions, attempts, kubelet, driver, problems]
+      properties:
+        name: {type: string, description: Empty until the driver gives one}
+        type: {type: string, enum: [CSIPlugin, DRAPlugin, DevicePlugin]}
+        state: {type: string, enum: [WaitingForDriver, WaitingForKubelet, Registering, Registered, Rejected, Standby, Stopping]}
+        since: {type: string, format: date-time, description: When the state last changed}
+        registered: {type: boolean, description: "The kubelet's latest verdict is yes, to this sidecar or to the one that it stands by for"}
+        ready: {type: boolean, description: What /readyz says}
+        live: {type: boolean, description: What /livez says}
+        registryDir: {type: string}
+        socket: {type: string, description: "The registration socket, once the name is known"}
+        endpoint: {type: string, description: The advertised path}
+        supportedVersions: {type: array, items: {type: string}}
+        attempts: {type: integer, description: The kubelet's verdicts since this sidecar started}
+        kubelet:
+          type: object
+          properties:
+            lastContact: {type: string, format: date-time}
+            lastError: {type: string, description: "The latest rejection, verbatim up to 4 KiB. A yes clears it."}
+        driver:
+          type: object
+          required: [reachable, ready]
+          properties:
+            address: {type: string}
+            reachable: {type: boolean}
+            ready: {type: boolean}
+            vendorVersion: {type: string}
+            nodeID: {type: string}
+            maxVolumes: {type: integer}
+            topology: {type: object, additionalProperties: {type: string}}
+        problems: {$ref: "#/components/schemas/Problems"}
+    Problems:
+      type: array
+      items:
+        type: object
+        required: [code, since, message, fix]
+        properties:
+          code: {type: string, description: See docs/troubleshooting.md}
+          since: {type: string, format: date-time}
+          message: {type: string}
+          fix: {type: string}
+    Event:
+      type: object
+      required: [time, reason, message]
+      properties:
+        time: {type: string, format: date-time}
+        reason: {type: string, enum: [StateChanged, Published, Inherited, ProblemFound, ProblemCleared]}
+        message: {type: string}
+    Plugin:
+      type: object
+      required: [socket, state, type, name, endpoint, supportedVersions, error]
+      properties:
+        socket: {type: string}
+        state: {type: string, enum: [live, dead, hung, foreign, denied], description: foreign is not a registration service}
+        type: {type: string}
+        name: {type: string}
+        endpoint: {type: string}
+        supportedVersions: {type: array, items: {type: string}}
+        error: {type: string}
+    Examination:
+      type: object
+      required: [ok, checks]
+      properties:
+        ok: {type: boolean}
+        kubeletError: {type: string}
+        checks:
+          type: array
+          items:
+            type: object
+            required: [name, result, detail, problems]
+            properties:
+              name: {type: string}
+              result: {type: string, enum: [pass, fail, skip]}
+              detail: {type: string}
+              problems: {$ref: "#/components/schemas/Problems"}

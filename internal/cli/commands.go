@@ -1,0 +1,253 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"reflect"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/config"
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/paths"
+	"github.com/registrar/registrar/internal/scan"
+	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/version"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+const (
+	// readTimeout bounds a request that the sidecar answers from memory.
+	readTimeout = 10 * time.Second
+	watchPeriod = 500 * time.Millisecond
+)
+
+// command is one run of a command.
+type command struct {
+	flags       *flag.FlagSet
+	out         *terminal
+	place       control.Place
+	adminSocket string
+	json        bool
+}
+
+func runCommand(ctx context.Context, name string, args []string, out *terminal, place control.Place) error {
+	c := &command{flags: flag.NewFlagSet(name, flag.ContinueOnError), out: out, place: place}
+	c.flags.StringVar(&c.adminSocket, "admin-socket", config.AutomaticSocket, "")
+	switch name {
+	case "status":
+		return c.status(ctx, args)
+	case "check":
+		return c.check(ctx, args)
+	case "doctor":
+		return c.doctor(ctx, args)
+	case "plugins":
+		return c.plugins(ctx, args)
+	case "reregister":
+		return c.reregister(ctx, args)
+	case "version":
+		if err := c.parse(args); err != nil {
+			return err
+		}
+		out.line("registrar %s", version.Get())
+		return nil
+	case "help":
+		return flag.ErrHelp
+	}
+	return config.Syntax("%q is not a command: use status, check, doctor, plugins, reregister or version, or start with a flag to run the sidecar", name)
+}
+
+func (c *command) parse(args []string) error {
+	if err := config.ParseFlags(c.flags, args); err != nil {
+		return err
+	}
+	if c.flags.NArg() > 0 {
+		return config.Syntax("%s does not take %q", c.flags.Name(), c.flags.Arg(0))
+	}
+	return nil
+}
+
+// parseWithOutput is parse for the commands that have -o.
+func (c *command) parseWithOutput(args []string) error {
+	setFormat := func(format string) error {
+		if c.json = format == "json"; !c.json && format != "text" {
+			return errors.New("use json or text")
+		}
+		return nil
+	}
+	c.flags.Func("o", "", setFormat)
+	c.flags.Func("output", "", setFormat)
+	return c.parse(args)
+}
+
+func (c *command) call(ctx context.Context, method, route string, result any) error {
+	find := c.place.Find
+	if c.adminSocket != config.AutomaticSocket {
+		find = func() (string, error) { return paths.For(runtime.GOOS).Socket(c.adminSocket) }
+	}
+	path, err := find()
+	if err != nil {
+		return err
+	}
+	return control.Client(path).Call(ctx, method, route, result)
+}
+
+// overview is what status shows.
+type overview struct {
+	Items  []registration.Status `json:"items"`
+	Events []registration.Event  `json:"events"`
+}
+
+func (c *command) fetchOverview(ctx context.Context) (overview, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var registrations api.List[registration.Status]
+	var events api.List[registration.Event]
+	err := c.call(ctx, http.MethodGet, "/api/v1/registrations", &registrations)
+	if err == nil {
+		err = c.call(ctx, http.MethodGet, "/api/v1/events", &events)
+	}
+	if err == nil && len(registrations.Items) == 0 {
+		err = errors.New("the sidecar lists no registration")
+	}
+	return overview{registrations.Items, events.Items}, err
+}
+
+func (c *command) status(ctx context.Context, args []string) error {
+	watch := c.flags.Bool("watch", false, "")
+	if err := c.parseWithOutput(args); err != nil {
+		return err
+	}
+	var shown overview
+	for {
+		current, err := c.fetchOverview(ctx)
+		switch {
+		case *watch && ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		case reflect.DeepEqual(current, shown):
+		case c.json:
+			c.out.json(current)
+		case shown.Items == nil:
+			c.out.overview(current)
+		default:
+			c.out.news(shown, current)
+		}
+		if shown = current; !*watch {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(watchPeriod):
+		}
+	}
+}
+
+func (c *command) check(ctx context.Context, args []string) error {
+	var what string
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		what, args = args[0], args[1:]
+	}
+	if err := c.parse(args); err != nil {
+		return err
+	}
+	if what != "live" && what != "ready" {
+		return config.Syntax("say what to check: registrar check live, or registrar check ready")
+	}
+	current, err := c.fetchOverview(ctx)
+	if err != nil {
+		return err
+	}
+	status := current.Items[0]
+	if what == "live" && status.Live || what == "ready" && status.Ready {
+		c.out.line("ok")
+		return nil
+	}
+	c.out.line("not %s: the state is %s", what, status.State)
+	for _, found := range status.Problems {
+		c.out.line("%s: %s", found.Code, found.Message)
+	}
+	return errShown
+}
+
+func (c *command) doctor(ctx context.Context, args []string) error {
+	if err := c.parseWithOutput(args); err != nil {
+		return err
+	}
+	var report doctor.Report
+	if err := c.call(ctx, http.MethodPost, "/api/v1/doctor", &report); err != nil {
+		return err
+	}
+	if c.json {
+		c.out.json(report)
+	} else {
+		c.out.examination(report)
+	}
+	if !report.OK {
+		return errShown
+	}
+	return nil
+}
+
+func (c *command) plugins(ctx context.Context, args []string) error {
+	dir := c.flags.String("dir", "", "")
+	if err := c.parseWithOutput(args); err != nil {
+		return err
+	}
+	var report scan.Report
+	err := control.ErrNoSidecar
+	if *dir == "" {
+		err = c.call(ctx, http.MethodGet, "/api/v1/plugins", &report)
+	}
+	if errors.Is(err, control.ErrNoSidecar) {
+		report, err = scanAlone(ctx, *dir)
+	}
+	switch {
+	case err != nil:
+		return err
+	case c.json:
+		c.out.json(report)
+	default:
+		c.out.plugins(report)
+	}
+	return nil
+}
+
+// scanAlone takes the registry as a pod mounts it, or else as a node has it, unless dir names another.
+func scanAlone(ctx context.Context, dir string) (scan.Report, error) {
+	if dir == "" {
+		dir = "/registration"
+		if _, err := os.Stat(dir); err != nil {
+			dir = "/var/lib/kubelet/plugins_registry"
+		}
+	}
+	var report scan.Report
+	dir, err := paths.For(runtime.GOOS).Local(dir)
+	if err == nil {
+		report, err = scan.Dir(ctx, socket.Native(), dir)
+	}
+	if err != nil {
+		return report, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
+	}
+	return report, nil
+}
+
+func (c *command) reregister(ctx context.Context, args []string) error {
+	if err := c.parse(args); err != nil {
+		return err
+	}
+	var status registration.Status
+	if err := c.call(ctx, http.MethodPost, "/api/v1/reregister", &status); err != nil {
+		return err
+	}
+	c.out.line("The kubelet accepted %s.", status.Name)
+	return nil
+}

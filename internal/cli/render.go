@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/scan"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+const recentEvents = 8
+
+func (t *terminal) overview(o overview) {
+	status := o.Items[0]
+	state := cell{fmt.Sprintf("%s for %s, not ready", status.State, age(status.Since)), red}
+	if status.Ready {
+		state = cell{fmt.Sprintf("%s for %s, ready", status.State, age(status.Since)), green}
+	}
+	contact := "has not called"
+	if last := status.Kubelet.LastContact; !last.IsZero() {
+		contact = fmt.Sprintf("last called %s ago; verdicts: %d", age(last), status.Attempts)
+	}
+	t.table(
+		cells("Plugin", strings.TrimSpace(fmt.Sprintf("%s (%s) %s", cmp.Or(status.Name, "no name yet"), status.Type, status.Driver.VendorVersion))),
+		[]cell{{text: "State"}, state},
+		cells("Driver", describeDriver(status.Driver)),
+		cells("Endpoint", status.Endpoint),
+		cells("Socket", cmp.Or(status.Socket, "none yet, in "+status.RegistryDir)),
+		cells("Kubelet", contact),
+	)
+	t.problems(status.Problems)
+	t.kubeletError(status.Kubelet.LastError)
+	if len(o.Events) > 0 {
+		t.line("")
+		t.events(o.Events[max(0, len(o.Events)-recentEvents):])
+	}
+}
+
+func describeDriver(driver registration.DriverStatus) string {
+	facts := []string{driver.Address}
+	switch {
+	case !driver.Reachable:
+		facts = append(facts, "not reachable")
+	case !driver.Ready:
+		facts = append(facts, "not ready")
+	}
+	if driver.NodeID != "" {
+		facts = append(facts, "node ID "+driver.NodeID)
+	}
+	if driver.MaxVolumes > 0 {
+		facts = append(facts, fmt.Sprintf("up to %d volumes", driver.MaxVolumes))
+	}
+	for _, key := range slices.Sorted(maps.Keys(driver.Topology)) {
+		facts = append(facts, key+"="+driver.Topology[key])
+	}
+	return strings.Join(facts, ", ")
+}
+
+// news shows the events since an earlier overview.
+func (t *terminal) news(earlier, current overview) {
+	events := current.Events
+	if n := len(earlier.Events); n > 0 {
+		last := earlier.Events[n-1]
+		events = events[1+slices.IndexFunc(events, func(e registration.Event) bool { return e.Time.Equal(last.Time) && e.Message == last.Message }):]
+	}
+	t.events(events)
+}
+
+func (t *terminal) events(events []registration.Event) {
+	for _, event := range events {
+		t.line("%s  %-14s  %s", event.Time.Format(time.TimeOnly), event.Reason, event.Message)
+	}
+}
+
+func (t *terminal) problems(problems []problem.Problem) {
+	for _, found := range problems {
+		heading := []cell{{string(found.Code), red}}
+		if !found.Since.IsZero() {
+			heading = append(heading, cell{text: "for " + age(found.Since)})
+		}
+		t.line("")
+		t.table(heading)
+		t.paragraph("  What: ", found.Message)
+		t.paragraph("  Fix:  ", found.Fix)
+	}
+}
+
+func (t *terminal) kubeletError(verbatim string) {
+	if verbatim != "" {
+		t.line("")
+		t.line("The kubelet said: %s", verbatim)
+	}
+}
+
+func (t *terminal) examination(report doctor.Report) {
+	colours := map[doctor.Result]colour{doctor.Pass: green, doctor.Fail: red, doctor.Skip: yellow}
+	var rows [][]cell
+	var problems []problem.Problem
+	for _, check := range report.Checks {
+		rows = append(rows, append([]cell{{string(check.Result), colours[check.Result]}}, cells(check.Name, check.Detail)...))
+		problems = append(problems, check.Problems...)
+	}
+	t.table(rows...)
+	t.problems(problems)
+	t.kubeletError(report.KubeletError)
+}
+
+func (t *terminal) plugins(report scan.Report) {
+	if len(report.Items) == 0 {
+		t.line("There are no plugin sockets in the registry.")
+	} else {
+		rows := [][]cell{cells("STATE", "SOCKET", "TYPE", "NAME", "ENDPOINT")}
+		for _, item := range report.Items {
+			state := cell{string(item.State), red}
+			if item.State == scan.Live {
+				state.colour = green
+			}
+			rows = append(rows, append([]cell{state},
+				cells(item.Socket, cmp.Or(string(item.Type), "-"), cmp.Or(item.Name, "-"), cmp.Or(item.Endpoint, "-"))...))
+		}
+		t.table(rows...)
+	}
+	t.problems(report.Problems)
+}
+
+func age(since time.Time) string { return time.Since(since).Round(time.Second).String() }

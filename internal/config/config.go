@@ -1,0 +1,134 @@
+// Package config turns the sidecar's command line into a checked value.
+package config
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/paths"
+	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/internal/text"
+)
+
+// AutomaticSocket is the value of --admin-socket that lets the sidecar choose.
+const AutomaticSocket = "auto"
+
+// Config is a command line that can work. Its paths are normalized.
+type Config struct {
+	Type        plugin.Type
+	Name        string
+	Versions    []string
+	Address     string
+	Endpoint    string
+	RegistryDir string
+	SocketName  string
+
+	Timeout       time.Duration
+	ProbeTimeout  time.Duration
+	TrackNodeInfo bool
+
+	HTTPEndpoint string
+	HTTPAdmin    string
+	Pprof        bool
+	AdminSocket  string
+
+	WatchCSINode bool
+	NodeName     string
+
+	LogFormat    string
+	Verbosity    uint
+	VModule      string
+	AutoMaxProcs bool
+
+	// ShowVersion asks for the version alone; nothing else has then been checked.
+	ShowVersion bool
+	// Warnings are about arguments that have no effect.
+	Warnings []string
+}
+
+// Environment is what a command line's meaning depends on.
+type Environment struct {
+	Paths  paths.Rules
+	Getenv func(string) string
+}
+
+// SyntaxError is a command line that could not be read at all.
+type SyntaxError struct{ error }
+
+// Unwrap lets callers recognise flag.ErrHelp.
+func (e SyntaxError) Unwrap() error { return e.error }
+
+// Parse reads and checks the arguments after the program's name. Its error is one line that names the flag and the mend.
+func Parse(args []string, env Environment) (Config, error) {
+	var raw rawConfig
+	flags := raw.flagSet()
+	if err := ParseFlags(flags, args); err != nil {
+		return Config{}, err
+	}
+	if raw.ShowVersion {
+		return raw.Config, nil
+	}
+	raw.given = map[string]bool{}
+	var errs []error
+	flags.Visit(func(f *flag.Flag) {
+		raw.given[f.Name] = true
+		errs = append(errs, blame(f.Name, paths.CheckExpanded(f.Value.String())))
+	})
+	if flags.NArg() > 0 {
+		raw.Warnings = append(raw.Warnings, fmt.Sprintf("ignoring %q: flags end at the first argument that is none, and a command must come first", flags.Args()))
+	}
+	for _, err := range append(errs, raw.checkType(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging()) {
+		if err != nil {
+			return Config{}, err
+		}
+	}
+	return raw.Config, nil
+}
+
+// ParseFlags parses quietly, and returns any failure as a SyntaxError.
+func ParseFlags(flags *flag.FlagSet, args []string) error {
+	flags.SetOutput(io.Discard)
+	err := flags.Parse(args)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, flag.ErrHelp):
+		return SyntaxError{err}
+	}
+	return Syntax("%s", text.Printable(err.Error()))
+}
+
+// Syntax returns a SyntaxError that points to the help.
+func Syntax(format string, args ...any) error {
+	return SyntaxError{fmt.Errorf(format+"; see registrar --help", args...)}
+}
+
+// IsProbeMode recognises upstream's exec probe without reading anything else, since that probe must always succeed.
+func IsProbeMode(args []string) bool {
+	const mode = "kubelet-registration-probe"
+	for i, arg := range args {
+		name, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if (name == "-mode" || name == "--mode") && value == mode {
+			return true
+		}
+	}
+	return false
+}
+
+func blame(flagName string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("--%s: %w", flagName, err)
+}
+
+func refuse(flagName, format string, args ...any) error {
+	return blame(flagName, fmt.Errorf(format, args...))
+}

@@ -1,0 +1,107 @@
+// Package control is the owner-only socket through which the commands reach the running sidecar.
+package control
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/registrar/registrar/internal/socket"
+)
+
+const socketSuffix = ".sock"
+
+// Place is where the control sockets of one container are. A command
+// that runs in the container works out the same Place as its sidecar.
+type Place struct {
+	// Dirs are tried in order.
+	Dirs []string
+	// Prefix keeps containers that share a directory apart.
+	Prefix string
+}
+
+// Here returns this container's Place.
+func Here() Place {
+	namespace, _ := os.Readlink("/proc/self/ns/mnt") // empty where there is no such thing
+	return placeFor(runtime.GOOS, namespace, os.Getenv("CONTAINER_SANDBOX_MOUNT_POINT"), os.TempDir())
+}
+
+func placeFor(goos, mountNamespace, sandboxDir, tempDir string) Place {
+	switch {
+	case goos == "windows" && sandboxDir != "":
+		// A HostProcess container shares every directory with the node but this one.
+		return Place{Dirs: []string{sandboxDir}, Prefix: "registrar-"}
+	case goos != "linux":
+		return Place{Dirs: []string{tempDir}, Prefix: "registrar-"}
+	}
+	// /dev/shm is writable under a read-only root, but shared with the pod or even the node.
+	// A mount namespace's number belongs to one container, and to what is executed in it.
+	return Place{Dirs: []string{"/dev/shm", tempDir}, Prefix: "registrar-" + strings.Trim(mountNamespace, "mnt:[]") + "-"}
+}
+
+// Listen makes a control socket with a name of its own in the first directory that allows it.
+func (p Place) Listen() (net.Listener, error) {
+	var errs []error
+	for _, dir := range p.Dirs {
+		sweep(dir)
+		listener, err := ListenAt(filepath.Join(dir, p.Prefix+socket.NewID()+socketSuffix))
+		if err == nil {
+			return listener, nil
+		}
+		errs = append(errs, err)
+	}
+	return nil, errors.Join(errs...)
+}
+
+// sweep removes the dead sockets of earlier containers, whose prefixes differ from ours.
+func sweep(dir string) {
+	const digits, id = "[0-9]*-", "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
+	for _, pattern := range []string{"registrar-" + digits + id, "registrar-" + id} {
+		paths, _ := filepath.Glob(filepath.Join(dir, pattern+socketSuffix)) // the pattern is valid
+		socket.Native().Sweep(paths)
+	}
+}
+
+// ErrNoSidecar means that no sidecar listens in a Place.
+var ErrNoSidecar = errors.New("no sidecar is running in this container: pass its container to kubectl exec -c, and its --admin-socket if it has one")
+
+// Find returns the one live control socket. It never chooses between two.
+func (p Place) Find() (string, error) {
+	var live []string
+	for _, dir := range p.Dirs {
+		for _, path := range socket.Family(dir, p.Prefix, socketSuffix) {
+			if kind := socket.Native().Inspect(path).Kind; kind == socket.Live || kind == socket.Unreachable {
+				live = append(live, path)
+			}
+		}
+	}
+	switch len(live) {
+	case 0:
+		return "", ErrNoSidecar
+	case 1:
+		return live[0], nil
+	}
+	return "", fmt.Errorf("%d sidecars are running here: choose one with --admin-socket=%s", len(live), strings.Join(live, " or "))
+}
+
+// ListenAt replaces a dead socket at path, and nothing else. Closing the listener removes the file.
+func ListenAt(path string) (net.Listener, error) {
+	socket.Native().Sweep([]string{path})
+	listener, err := socket.Listen(path)
+	if err != nil {
+		return nil, err
+	}
+	return tidyListener{listener}, nil
+}
+
+type tidyListener struct{ net.Listener }
+
+// Close leaves the file if another process listens there by now.
+func (l tidyListener) Close() error {
+	defer socket.Native().Sweep([]string{l.Addr().String()})
+	return l.Listener.Close()
+}

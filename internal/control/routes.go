@@ -1,0 +1,71 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/scan"
+	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+const (
+	// verdictTimeout covers the kubelet's longest backoff, or its longest attempt.
+	verdictTimeout = 150 * time.Second
+	// AnswerTimeout is the longest that any route takes.
+	AnswerTimeout = verdictTimeout + 10*time.Second
+)
+
+// Handler adds the routes that change state or dial other plugins to the read-only ones.
+func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
+	registrar := doc.Registrar
+	router := api.NewRouter()
+	router.NotFound(admin.Handler(admin.Config{Registrar: registrar, Driver: doc.Driver, Access: admin.All}).ServeHTTP)
+
+	api.Get(router, "/api/v1/plugins", func(w http.ResponseWriter, r *http.Request) {
+		report, err := scan.Dir(r.Context(), socket.Native(), registrar.Status().RegistryDir)
+		if err != nil {
+			api.Fail(w, http.StatusInternalServerError, err.Error())
+			return
+		}
+		api.Reply(w, http.StatusOK, report)
+	})
+	router.Post("/api/v1/doctor", func(w http.ResponseWriter, r *http.Request) {
+		api.Reply(w, http.StatusOK, doc.Examine(r.Context()))
+	})
+	router.Post("/api/v1/reregister", func(w http.ResponseWriter, r *http.Request) { reregister(w, r, registrar) })
+	router.Put("/debug/flags/v", func(w http.ResponseWriter, r *http.Request) { putVerbosity(w, r, setVerbosity) })
+	return router
+}
+
+func reregister(w http.ResponseWriter, r *http.Request, registrar *registration.Registrar) {
+	ctx, cancel := context.WithTimeout(r.Context(), verdictTimeout)
+	defer cancel()
+	switch err := registrar.Reregister(ctx); {
+	case errors.Is(err, context.DeadlineExceeded):
+		api.Fail(w, http.StatusGatewayTimeout, fmt.Sprintf("the kubelet gave no verdict within %s; run: registrar doctor", verdictTimeout))
+	case err != nil:
+		api.Fail(w, http.StatusConflict, err.Error())
+	default:
+		api.Reply(w, http.StatusOK, registrar.Status())
+	}
+}
+
+func putVerbosity(w http.ResponseWriter, r *http.Request, setVerbosity func(uint) error) {
+	body, _ := io.ReadAll(io.LimitReader(r.Body, 32)) // what is cut short fails below
+	level, err := strconv.ParseUint(strings.TrimSpace(string(body)), 10, 31)
+	if err != nil || setVerbosity(uint(level)) != nil {
+		api.Fail(w, http.StatusBadRequest, fmt.Sprintf("%q is not a verbosity: send a number, such as 4", body))
+		return
+	}
+	api.Reply(w, http.StatusOK, map[string]uint64{"v": level})
+}

@@ -1,0 +1,172 @@
+// Package doctor runs every check on a sidecar, including those too costly or too noisy to run unasked.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/registrar/registrar/internal/cluster"
+	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/scan"
+	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/health"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+// Doctor examines one sidecar.
+type Doctor struct {
+	Registrar *registration.Registrar
+	Driver    *health.Monitor
+	// Cluster is nil without API access.
+	Cluster *cluster.Client
+	// Patience is how long the kubelet has to answer the active test; by default 10 s, ten of its passes.
+	Patience time.Duration
+}
+
+// examination is one run. Each check takes the problems that it is about from open, so none is shown twice.
+type examination struct {
+	*Doctor
+	status registration.Status
+	open   []problem.Problem
+	setup  diagnose.Setup
+	// watched: the active test has shown that a kubelet watches the directory.
+	watched bool
+}
+
+// Examine runs the checks in the order of the chain from the driver to a mounted volume.
+func (d *Doctor) Examine(ctx context.Context) Report {
+	probeErr := d.Driver.Probe(ctx)
+	dir := d.Registrar.Status().RegistryDir
+	Sweep(dir)
+	testSocket := knockPath(dir)
+	hostDir, knockErr := knock(ctx, testSocket, cmp.Or(d.Patience, 10*time.Second))
+
+	status := d.Registrar.Status() // only now, so that it knows of the probe
+	e := &examination{Doctor: d, status: status, open: slices.Clone(status.Problems), watched: knockErr == nil, setup: diagnose.Setup{
+		Socket:          cmp.Or(status.Socket, testSocket),
+		DriverSocket:    status.Driver.Address,
+		Endpoint:        status.Endpoint,
+		HostRegistryDir: hostDir,
+	}}
+	return newReport(status,
+		e.checkDriver(probeErr),
+		e.checkRegistry(testSocket, knockErr),
+		e.checkEndpoint(),
+		e.checkNeighbours(ctx),
+		e.checkPort(),
+		e.checkCluster(ctx),
+		e.checkRegistration(),
+	)
+}
+
+func (e *examination) take(codes ...problem.Code) (taken []problem.Problem) {
+	e.open = slices.DeleteFunc(e.open, func(p problem.Problem) bool {
+		if slices.Contains(codes, p.Code) {
+			taken = append(taken, p)
+		}
+		return slices.Contains(codes, p.Code)
+	})
+	return taken
+}
+
+func (e *examination) checkDriver(probeErr error) Check {
+	found := e.take(problem.DriverSocketMissing, problem.DriverSocketRefused, problem.DriverSocketDenied,
+		problem.DriverSlow, problem.DriverNotReady, problem.DriverNameInvalid, problem.NodeInfoFailed, problem.TopologyChanged)
+	if state, _ := e.Driver.State(); len(found) == 0 && probeErr != nil && state.Problem != nil {
+		found = append(found, *state.Problem)
+	}
+	return judge("driver", fmt.Sprintf("%s answers at %s", e.status.Name, e.status.Driver.Address), found...)
+}
+
+func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
+	const name = "registry"
+	found := e.take(problem.RegistryDirGone, problem.RegistryDirUnwritable, problem.SocketPathTooLong, problem.SocketPathOccupied)
+	guessed := e.take(problem.WrongRegistryDir, problem.KubeletSilent) // the test knows better
+	test := e.setup
+	test.Socket = testSocket
+
+	switch {
+	case len(found) > 0:
+		return judge(name, "", found...)
+	case e.watched && !e.status.Registered && e.setup.SuspectLength() != nil:
+		return judge(name, "", *e.setup.SuspectLength())
+	case e.watched:
+		return judge(name, "a kubelet watches "+e.status.RegistryDir+" as "+cmp.Or(e.setup.HostRegistryDir, "its registry"))
+	case e.status.Registered && test.SuspectLength() != nil:
+		return skip(name, "the directory leaves no room for the name of a test socket")
+	case errors.Is(knockErr, errNoAnswer) && e.status.Registered:
+		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet accepted the plugin earlier, but does not answer a test socket now").
+			WithFix("Check that the kubelet is running. It registers the plugin again when it starts."))
+	case errors.Is(knockErr, errNoAnswer):
+		return judge(name, "", e.setup.ExplainSilence())
+	case len(guessed) > 0:
+		return judge(name, "", guessed...)
+	}
+	return judge(name, "", problem.New(problem.RegistryDirUnwritable, "cannot create a test socket: %v", knockErr))
+}
+
+func (e *examination) checkEndpoint() Check {
+	const name = "endpoint"
+	found := e.take(problem.WrongEndpointPath)
+	kind, _ := plugin.KindOf(e.status.Type) // the Registrar has checked it
+	if e.status.Registered && kind.Traits().DialsEndpoint {
+		return judge(name, "the kubelet has reached "+e.status.Endpoint)
+	}
+	// With the kubelet's own word for its root, the suggestion is better than the one in the status.
+	if suspect := e.setup.SuspectEndpoint(); suspect != nil {
+		found = []problem.Problem{*suspect}
+	}
+	if len(found) == 0 {
+		return skip(name, "nothing speaks against "+e.status.Endpoint+", but the kubelet has not confirmed it")
+	}
+	return judge(name, "", found...)
+}
+
+func (e *examination) checkNeighbours(ctx context.Context) Check {
+	const name = "plugins"
+	report, err := scan.Dir(ctx, socket.Native(), e.status.RegistryDir)
+	if err != nil {
+		return skip(name, err.Error())
+	}
+	found, known := report.ProblemsOf(e.status.Socket), e.take(problem.DuplicateDriver)
+	if problem.Find(found, problem.DuplicateDriver) == nil {
+		found = append(found, known...)
+	}
+	return judge(name, fmt.Sprintf("no conflict among the registry's sockets (%d)", len(report.Items)), found...)
+}
+
+func (e *examination) checkPort() Check {
+	return judge("port", "no port is taken", e.take(problem.PortInUse)...)
+}
+
+func (e *examination) checkCluster(ctx context.Context) Check {
+	const name = "cluster"
+	if e.Cluster == nil || e.status.Name == "" {
+		return skip(name, "CSINode and VolumeAttachments need --watch-csinode and a CSI driver's name")
+	}
+	checked, found := e.Cluster.CheckAttachments(ctx, e.status.Name)
+	if problem.Find(found, problem.APIUnavailable) != nil {
+		e.take(problem.APIUnavailable)
+	}
+	found = append(e.take(problem.APIUnavailable, problem.CSINodeMissing), found...)
+	return judge(name, fmt.Sprintf("no volume waits for an attacher (%d checked)", checked), found...)
+}
+
+// checkRegistration comes last, and takes whatever is left.
+func (e *examination) checkRegistration() Check {
+	const name = "registration"
+	switch {
+	case e.status.Registered || len(e.open) > 0:
+		return judge(name, "the kubelet's latest verdict is yes", e.open...)
+	case e.watched && e.status.State == registration.WaitingForKubelet && e.setup.SuspectLength() == nil:
+		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet watches the directory, but has given no verdict on %s", e.status.Socket).
+			WithFix("Wait: after earlier failures on this path the kubelet backs off for up to two minutes. Restarting the kubelet ends that at once."))
+	}
+	return Check{Name: name, Result: Fail, Detail: "the state is " + string(e.status.State), Problems: []problem.Problem{}}
+}

@@ -1,0 +1,130 @@
+// Package sidecar wires the public packages into the program that runs in a driver's pod.
+package sidecar
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"sync"
+	"time"
+
+	"k8s.io/klog/v2"
+
+	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/cluster"
+	"github.com/registrar/registrar/internal/config"
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/httpserve"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/health"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+// Sidecar is the program, ready to run.
+type Sidecar struct {
+	Registrar *registration.Registrar
+	// SetVerbosity serves PUT /debug/flags/v.
+	SetVerbosity func(uint) error
+	// OnListen, if set, learns the TCP address once it is bound.
+	OnListen func(net.Addr)
+
+	config  config.Config
+	driver  *health.Monitor
+	cluster *cluster.Client
+}
+
+// New touches nothing.
+func New(c config.Config) (*Sidecar, error) {
+	driver, err := health.New(health.Config{Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout})
+	if err != nil {
+		return nil, err
+	}
+	registrar, err := registration.New(registration.Config{
+		Type:              c.Type,
+		Name:              c.Name,
+		Endpoint:          c.Endpoint,
+		SupportedVersions: c.Versions,
+		RegistryDir:       c.RegistryDir,
+		SocketName:        c.SocketName,
+		Driver:            driver,
+		SkipNodeInfo:      !c.TrackNodeInfo,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := &Sidecar{Registrar: registrar, config: c, driver: driver}
+	if c.WatchCSINode {
+		s.cluster = cluster.InCluster(c.NodeName)
+	}
+	return s, nil
+}
+
+// Run runs until ctx ends. Nothing else ends it: once a driver's
+// liveness probe points at the sidecar, its exit gets the driver killed.
+func (s *Sidecar) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { s.driver.Run(ctx) })
+	if s.config.HTTPEndpoint != "" {
+		running.Go(func() { s.serveTCP(ctx) })
+	}
+	if s.config.AdminSocket != "" {
+		running.Go(func() { s.serveControl(ctx) })
+	}
+	if s.cluster != nil {
+		running.Go(func() { s.cluster.WatchCSINode(ctx, s.Registrar) })
+	}
+	if err := s.Registrar.Run(ctx); err != nil {
+		klog.FromContext(ctx).Error(err, "Cannot remove the registration socket")
+	}
+}
+
+// tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
+func (s *Sidecar) tcpHandler() http.Handler {
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin)})
+	if !s.config.Pprof {
+		return handler
+	}
+	router := api.NewRouter()
+	router.Mount("/", handler)
+	api.Get(router, "/debug/pprof/*", pprof.Index)
+	api.Get(router, "/debug/pprof/cmdline", pprof.Cmdline)
+	api.Get(router, "/debug/pprof/profile", pprof.Profile)
+	api.Get(router, "/debug/pprof/symbol", pprof.Symbol)
+	api.Get(router, "/debug/pprof/trace", pprof.Trace)
+	return router
+}
+
+func (s *Sidecar) serveTCP(ctx context.Context) {
+	const source, timeToWrite = "http", 10 * time.Second
+	httpserve.ServeTCP(ctx, s.config.HTTPEndpoint, s.tcpHandler(), s.config.ProbeTimeout+timeToWrite, func(address net.Addr, err error) {
+		if err != nil {
+			s.Registrar.Report(source, problem.New(problem.PortInUse, "probes and metrics are not being served: %v", err))
+			return
+		}
+		s.Registrar.Report(source)
+		klog.FromContext(ctx).Info("Serving HTTP", "address", address.String())
+		if s.OnListen != nil {
+			s.OnListen(address)
+		}
+	})
+}
+
+func (s *Sidecar) serveControl(ctx context.Context) {
+	doctor.Sweep(s.config.RegistryDir)
+	listen := control.Here().Listen
+	if path := s.config.AdminSocket; path != config.AutomaticSocket {
+		listen = func() (net.Listener, error) { return control.ListenAt(path) }
+	}
+	listener, err := listen()
+	if err == nil {
+		doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Cluster: s.cluster}
+		err = httpserve.Serve(ctx, listener, control.Handler(doc, s.SetVerbosity), control.AnswerTimeout)
+	}
+	if err != nil {
+		klog.FromContext(ctx).Error(err, "There is no control socket, so the commands will not work; registration goes on. Point --admin-socket at a writable place")
+	}
+}

@@ -1,0 +1,118 @@
+// Package registration keeps one plugin registered with the kubelet.
+//
+// A [Registrar] publishes a socket in the kubelet's plugins_registry directory, answers the
+// kubelet there, and then keeps the registration true: it retries after a rejection, replaces
+// a lost socket, registers again when the plugin has changed, and hands over to the next pod
+// during an update. No fault ends [Registrar.Run]; faults appear in [Registrar.Status].
+//
+// The package defines no flags, changes no runtime setting and never exits.
+// It logs transitions to the logger in Run's context (see klog.NewContext).
+package registration
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/registrar/registrar/internal/latest"
+)
+
+// Registrar registers one plugin. Its methods are safe for concurrent use.
+type Registrar struct {
+	settings settings
+	openSite func(path string, desk *desk) site
+	jitter   func() float64 // in [0, 1)
+
+	status   latest.Value[Status]
+	events   latest.Value[[]Event]
+	reports  latest.Value[map[string][]Problem]
+	requests chan chan *request
+	started  atomic.Bool
+	stopped  chan struct{}
+}
+
+// New checks config and touches nothing. An error means that config can never work.
+func New(config Config) (*Registrar, error) {
+	settings, err := config.settle()
+	if err != nil {
+		return nil, err
+	}
+	r := &Registrar{
+		settings: settings,
+		openSite: openNativeSite,
+		jitter:   randomJitter,
+		requests: make(chan chan *request),
+		stopped:  make(chan struct{}),
+	}
+	r.status.Store(firstStatus(settings))
+	return r, nil
+}
+
+// Run keeps the plugin registered until ctx ends. It then removes the socket, unless another
+// process has it or stands by for it, and returns once all its goroutines have ended.
+// It fails only if it is called twice or cannot remove the socket.
+func (r *Registrar) Run(ctx context.Context) error {
+	if r.started.Swap(true) {
+		return errors.New("this Registrar has run already: make another with New")
+	}
+	defer close(r.stopped)
+	return newMachine(ctx, r).run(ctx)
+}
+
+// Status returns the latest snapshot.
+func (r *Registrar) Status() Status { return r.status.Get() }
+
+// Watch yields the current snapshot and then newer ones, until ctx ends or the state
+// is Stopping. A slow reader misses snapshots in between, and never delays registration.
+func (r *Registrar) Watch(ctx context.Context) iter.Seq[Status] {
+	return func(yield func(Status) bool) {
+		for {
+			status, outdated := r.status.Load()
+			if !yield(status) || status.State == Stopping {
+				return
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-outdated:
+			}
+		}
+	}
+}
+
+// Events returns the latest hundred transitions, oldest first.
+func (r *Registrar) Events() []Event { return append([]Event{}, r.events.Get()...) }
+
+// Reregister has the kubelet register the plugin afresh, which takes the plugin away for about
+// a second, and waits for the verdict. It returns nil for a yes. Concurrent calls share one attempt.
+func (r *Registrar) Reregister(ctx context.Context) error {
+	granted := make(chan *request, 1)
+	select {
+	case r.requests <- granted:
+	case <-r.stopped:
+		return errStopping
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	request := <-granted
+	select {
+	case <-request.done:
+		return request.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Report lists problems that the caller has found in the Status, in place of those last
+// reported under the same source. They affect neither registration nor readiness.
+func (r *Registrar) Report(source string, problems ...Problem) {
+	r.reports.Update(func(old map[string][]Problem) (map[string][]Problem, bool) {
+		next := map[string][]Problem{}
+		maps.Copy(next, old)
+		next[source] = slices.Clone(problems)
+		return next, !slices.Equal(old[source], problems)
+	})
+}
