@@ -1,0 +1,42 @@
+//go:build linux
+
+// Package pluginmanager tests the built sidecar against the real plugin manager
+// of Kubernetes 1.37, which retries rejections by itself. It needs no root.
+package pluginmanager
+
+import (
+	"flag"
+	"log"
+	"os"
+	"testing"
+
+	"k8s.io/klog/v2"
+
+	"github.com/registrar/registrar/test/process"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	// The tests mostly sleep, so all can run at once on any machine.
+	if err := flag.Set("test.parallel", "32"); err != nil {
+		log.Fatal(err)
+	}
+	klog.SetLogger(klog.Logger{}) // The plugin manager logs each rejection that a test provokes.
+	dir, err := os.MkdirTemp("", "registrar")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	if binary, err = process.Build(dir); err != nil {
+		log.Panic(err)
+	}
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,81 @@
+//go:build linux
+
+package pluginmanager
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/sample"
+)
+
+// The kubelet tries at about 0, 1, 3, 6, 11 and 20 s. The later pauses are longer than
+// the sidecar waits before it re-creates its socket for a kubelet that does not retry.
+const attemptsBeforeMend = 5
+
+// wantRetriesLeftAlone sees a rejected sidecar through the kubelet's retries, and then through mend.
+func (k *kubelet) wantRetriesLeftAlone(s *sidecar, problem string, mend func()) {
+	k.t.Helper()
+	s.awaitProblem(problem)
+	k.awaitAttempts(k.attempts.Load() + 1)
+	k.takeEvents()
+
+	k.awaitAttempts(attemptsBeforeMend)
+	s.awaitState("Rejected")
+	mend()
+	s.awaitReady()
+	k.wantNoEvents()
+	if _, registered := k.Plugin(driverName); !registered {
+		k.t.Error("the sidecar is ready, but the kubelet does not know the driver")
+	}
+}
+
+func TestFailingNodeGetInfo(t *testing.T) {
+	k := startKubelet(t)
+	k.driver.Set(func(b *sample.Behavior) { b.NodeInfoError = errors.New("no metadata") })
+	k.wantRetriesLeftAlone(k.startSidecar(), "NodeInfoFailed", func() {
+		k.driver.Set(func(b *sample.Behavior) { b.NodeInfoError = nil })
+	})
+}
+
+func TestCollidingLabel(t *testing.T) {
+	k := startKubelet(t)
+	k.SetLabel(zoneKey, "b")
+	k.wantRetriesLeftAlone(k.startSidecar(), "TopologyCollision", func() { k.DeleteLabel(zoneKey) })
+}
+
+func TestWrongEndpoint(t *testing.T) {
+	k := startKubelet(t)
+	wrong := filepath.Join(k.root, "wrong.sock")
+	k.wantRetriesLeftAlone(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
+		must(t, os.Symlink(k.driverSocket(), wrong))
+	})
+}
+
+func TestDuplicateDriver(t *testing.T) {
+	k := startKubelet(t)
+	first := k.startSidecar("--registration-socket-name=first.sock")
+	first.awaitReady()
+	k.attempts.Store(0)
+	k.wantRetriesLeftAlone(k.startSidecar(), "DuplicateDriver", func() {
+		k.wantNoEvents()
+		must(t, first.Stop())
+		k.awaitCounts(patience, 1, 1)
+		k.takeEvents() // The first socket's removal.
+	})
+}
+
+func TestSlowAttemptIsNotDisturbed(t *testing.T) {
+	k := startKubelet(t)
+	k.driver.Set(func(b *sample.Behavior) { b.NodeInfoDelay = 15 * time.Second })
+	s := k.startSidecar()
+	s.awaitState("Registering")
+	k.takeEvents()
+
+	s.awaitReady()
+	k.wantNoEvents()
+	k.awaitCounts(0, 1, 0)
+}
