@@ -1,0 +1,245 @@
+package registration
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+// expectReadyUntilStopped watches every snapshot that it can catch.
+func (s *sidecar) expectReadyUntilStopped() {
+	testkit.Go(s.node, func(ctx context.Context) {
+		for status := range s.Watch(ctx) {
+			if !status.Ready && status.State != Stopping {
+				s.node.Errorf("a sidecar lost its readiness: %+v", status)
+			}
+		}
+	})
+}
+
+func TestHandoverShowsTheKubeletNothing(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(first, second *sidecar) (survivor *sidecar){
+		"update":           func(first, second *sidecar) *sidecar { first.stop(); return second },
+		"rollback":         func(first, second *sidecar) *sidecar { second.stop(); return first },
+		"successor killed": func(first, second *sidecar) *sidecar { second.kill(); return first },
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := seamlessNode(t)
+			first := n.startSettled()
+			first.expectReadyUntilStopped()
+			second := n.startSettled()
+			second.expectReadyUntilStopped()
+			first.awaitReady(Standby)
+
+			survivor := end(first, second)
+			survivor.awaitReady(Registered)
+			n.expectUndisturbed()
+
+			testkit.Check(t, n.kubelet.Restart())
+			n.awaitRegistrations(2)
+			survivor.stop()
+			n.expectEmptyRegistry()
+		})
+	}
+}
+
+func TestHandoverWithEitherStrategy(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		first, second, third := n.startSettled(), n.startSettled(), n.startSettled()
+		first.awaitReady(Standby)
+		second.awaitReady(Standby)
+		if err := first.Reregister(n.Context()); !errors.Is(err, errNotHolding) {
+			n.Errorf("got %v, want %v", err, errNotHolding)
+		}
+
+		first.stop()
+		if _, err := os.Stat(n.socket); err != nil {
+			n.Errorf("a predecessor's exit removed the successor's socket: %v", err)
+		}
+		third.stop()
+		second.awaitReady(Registered)
+		second.stop()
+		n.expectEmptyRegistry()
+	})
+}
+
+func TestStandbyShowsTheHoldersVerdict(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		first, second := n.startSettled(), n.startSettled()
+		first.awaitReady(Standby)
+		n.kubelet.SetLabel("zone", "a")
+		testkit.Check(n, n.kubelet.Restart())
+		if status := first.awaitOnly(problem.TopologyCollision); status.State != Standby || status.Ready {
+			n.Errorf("the status is %+v", status)
+		}
+
+		// A no is not inherited.
+		n.kubelet.DeleteLabel("zone")
+		second.kill()
+		first.awaitReady(Registered)
+		n.awaitKubelet("knows the driver", func(fakekubelet.Plugin) bool { return true })
+	})
+}
+
+func TestSuccessorWithAnotherEndpointRegistersAfresh(t *testing.T) {
+	n := seamlessNode(t)
+	first := n.startSettled()
+	other := n.endpoint + "2"
+	testkit.Check(t, os.Symlink(n.endpoint, other))
+	second := n.start(func(c *Config) { c.Endpoint = other })
+	n.awaitKubelet("has the new endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == other })
+	first.awaitOnly(problem.DuplicateDriver)
+
+	second.stop()
+	n.awaitKubelet("has the old endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == n.endpoint })
+}
+
+func TestSuccessorWithOtherNodeInfoRegistersAfresh(t *testing.T) {
+	t.Parallel()
+	for name, skip := range map[string]bool{"compared": false, "unknown": true} {
+		t.Run(name, func(t *testing.T) {
+			n := seamlessNode(t)
+			n.startSettled()
+			n.plugin.Set(func(b *sample.Behavior) { b.MaxVolumes = 8 }) // with no restart, so the first cannot notice
+			n.start(func(c *Config) { c.SkipNodeInfo = skip })
+			n.awaitKubelet("has the new limit", func(p fakekubelet.Plugin) bool { return p.MaxVolumes == 8 })
+		})
+	}
+}
+
+func TestSuccessorWaitsForAnAttemptInFlight(t *testing.T) {
+	n := seamlessNode(t)
+	release := make(chan struct{})
+	n.plugin.Set(func(b *sample.Behavior) {
+		b.OnCall = func(method string) {
+			if method == "NodeGetInfo" {
+				<-release
+			}
+		}
+	})
+	first := n.start()
+	first.await("is registering", func(status Status) bool { return status.State == Registering })
+	second := n.start()
+	second.await("stands by", func(status Status) bool { return status.State == Standby })
+	if state := first.Status().State; state != Registering {
+		t.Errorf("the first is %s", state)
+	}
+	close(release)
+	second.awaitReady(Registered)
+}
+
+func TestWeReplaceUpstream(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		upstream := n.startUpstream()
+		s := n.startSettled()
+		upstream.stop()
+		n.awaitRegistrations(3)
+		s.awaitReady(Registered)
+	})
+}
+
+func TestUpstreamReplacesUs(t *testing.T) {
+	t.Parallel()
+	t.Run("update", func(t *testing.T) {
+		withEachStrategy(t, func(n *node) {
+			s := n.startSettled()
+			n.startUpstream()
+			s.awaitReady(Standby)
+			time.Sleep(2 * vacancyGrace)
+			s.stop()
+			if files, counts := n.files(), n.counts(); len(files) != 1 || counts.Registrations != 2 || counts.Deregistrations != 1 {
+				n.Errorf("the registry holds %q, and the kubelet counted %+v", files, counts)
+			}
+		})
+	})
+	for name, end := range map[string]func(*upstream){"rollback": (*upstream).stop, "upstream killed": func(u *upstream) { u.server.Stop() }} {
+		t.Run(name, func(t *testing.T) {
+			withEachStrategy(t, func(n *node) {
+				s := n.startSettled()
+				upstream := n.startUpstream()
+				s.awaitReady(Standby)
+				end(upstream)
+				n.awaitRegistrations(3)
+				s.awaitReady(Registered)
+			})
+		})
+	}
+}
+
+// The steps of publishing, with the names of version 1 spelt out. Closing undoes them in another order, which the last rows cover.
+func TestKillAtAnyMomentLeavesThePathUsable(t *testing.T) {
+	t.Parallel()
+	const slot, private, staging, public = ".reg-17fba25e", ".reg-17fba25e-00c0ffee", ".reg-17fba25e-00c0ffee.new", driverName + "-reg.sock"
+	for name, left := range map[string]struct{ sockets, links []string }{
+		"bound":          {sockets: []string{private}},
+		"slot staged":    {sockets: []string{private, staging}},
+		"slot taken":     {sockets: []string{private, slot}},
+		"link staged":    {sockets: []string{private, slot}, links: []string{staging}},
+		"published":      {sockets: []string{private, slot}, links: []string{public}},
+		"private closed": {sockets: []string{slot}, links: []string{public}},
+		"link removed":   {sockets: []string{slot}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := seamlessNode(t)
+			leave := func() {
+				for _, name := range left.sockets {
+					testkit.DeadSocket(t, filepath.Join(n.registry, name))
+				}
+				for _, name := range left.links {
+					testkit.Check(t, os.Symlink(slot, filepath.Join(n.registry, name)))
+				}
+			}
+			leave()
+			n.startSettled().stop()
+			n.expectEmptyRegistry()
+			leave()
+			n.startUpstream()
+		})
+	}
+}
+
+// A later release must pass this unchanged: it is what a sidecar of this release sends and expects.
+func TestHandoverVersion1(t *testing.T) {
+	n := seamlessNode(t)
+	n.startSettled()
+	stream, err := n.dial().NewStream(t.Context(), &grpc.StreamDesc{ServerStreams: true}, "/registrar.handover.v1.Handover/Follow")
+	testkit.Check(t, err)
+	testkit.Check(t, stream.SendMsg(&wrapperspb.BytesValue{}))
+	var sent struct {
+		Registered bool           `json:"registered"`
+		Node       map[string]any `json:"node"`
+	}
+	for sent.Node == nil {
+		var message wrapperspb.BytesValue
+		testkit.Check(t, stream.RecvMsg(&message))
+		testkit.Check(t, json.Unmarshal(message.GetValue(), &sent))
+	}
+	if want := (map[string]any{"nodeID": "n1", "maxVolumes": 16.0, "topology": map[string]any{"zone": "b"}}); !sent.Registered || !reflect.DeepEqual(sent.Node, want) {
+		t.Errorf("the note is %+v", sent)
+	}
+
+	var got note
+	testkit.Check(t, json.Unmarshal([]byte(`{"registered":false,"inFlight":true,"node":{"nodeID":"n"},"lastContact":"2026-01-01T00:00:00Z",
+		"lastError":"no","problem":{"code":"KubeletRejected","message":"m","fix":"f"},"addedLater":1}`), &got))
+	want := note{
+		InFlight: true, Node: &NodeInfo{NodeID: "n"}, LastContact: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
+		LastError: "no", Problem: &Problem{Code: problem.KubeletRejected, Message: "m", Fix: "f"},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("read %+v, want %+v", got, want)
+	}
+}

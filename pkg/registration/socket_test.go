@@ -1,0 +1,327 @@
+package registration
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
+
+	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+func TestRegistersAndCleansUp(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+
+		got, _ := n.kubelet.Plugin(driverName)
+		if got.Type != "CSIPlugin" || got.Endpoint != n.endpoint || fmt.Sprint(got.Versions) != "[1.0.0]" {
+			n.Errorf("the kubelet has %+v", got)
+		}
+		status := s.Status()
+		if status.Socket != n.socket || status.Attempts != 1 || status.Kubelet.LastContact.IsZero() || status.Driver.VendorVersion != "1.2" {
+			n.Errorf("the status is %+v", status)
+		}
+		if info, err := os.Stat(n.socket); runtime.GOOS != "windows" && (err != nil || info.Mode() != os.ModeSocket|0o700) {
+			n.Errorf("the socket is %v, %v; want one for its owner only", info, err)
+		}
+		if files := n.files(); !n.seamless && len(files) != 1 {
+			n.Errorf("the registry holds %q, and on Windows each extra file would delay the kubelet", files)
+		}
+		if calls := n.plugin.(*sample.CSIDriver).ControllerCalls(); calls > 0 {
+			n.Errorf("the Controller service was called %d times", calls)
+		}
+
+		s.stop()
+		n.expectEmptyRegistry()
+		testkit.Eventually(n, "the driver is deregistered", func() bool { return len(n.kubelet.Plugins()) == 0 })
+	})
+}
+
+func TestRepairsItsSocket(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]struct {
+		cause  func(*node)
+		reason string
+	}{
+		"deleted":      {func(n *node) { testkit.Check(n, os.Remove(n.socket)) }, reasonMissing},
+		"renamed away": {func(n *node) { testkit.Check(n, os.Rename(n.socket, filepath.Join(n.registry, "..", "away"))) }, reasonMissing},
+		"dead":         {func(n *node) { testkit.DeadSocket(n, n.socket) }, reasonDead},
+		"directory emptied": {func(n *node) {
+			for _, name := range n.files() {
+				testkit.Check(n, os.Remove(filepath.Join(n.registry, name)))
+			}
+		}, reasonMissing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withEachStrategy(t, func(n *node) {
+				s := n.startSettled()
+				fault.cause(n)
+				n.awaitRegistrations(2)
+				if repairs := s.awaitReady(Registered).Totals.Repairs; repairs[fault.reason] != 1 {
+					n.Errorf("the repairs are %v, want one for %s", repairs, fault.reason)
+				}
+			})
+		})
+	}
+}
+
+func TestKeepsFilesThatAreNotOurs(t *testing.T) {
+	t.Parallel()
+	for name, create := range map[string]func(*node) error{
+		"file":      func(n *node) error { return os.WriteFile(n.socket, []byte("precious"), 0o600) },
+		"directory": func(n *node) error { return os.Mkdir(n.socket, 0o700) },
+		"link": func(n *node) error {
+			if runtime.GOOS == "windows" {
+				n.Skip("a symlink needs a privilege on Windows")
+			}
+			return os.Symlink("elsewhere", n.socket)
+		},
+		"socket of another service": func(n *node) error {
+			server, err := sample.Serve(n.socket, sample.NewCSIDriver(sample.Behavior{}), sample.Naive)
+			n.Cleanup(server.Kill)
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withEachStrategy(t, func(n *node) {
+				testkit.Check(n, create(n))
+				before, err := os.Lstat(n.socket)
+				testkit.Check(n, err)
+
+				first := n.start()
+				if status := first.awaitOnly(problem.SocketPathOccupied); status.Ready || !status.Live {
+					n.Errorf("the status is %+v, want live and not ready", status)
+				}
+				first.stop()
+				second := n.start()
+				second.awaitOnly(problem.SocketPathOccupied)
+				if after, err := os.Lstat(n.socket); err != nil || !os.SameFile(before, after) {
+					n.Fatalf("the file was replaced or removed: %v", err)
+				}
+
+				testkit.Check(n, os.Remove(n.socket))
+				second.awaitReady(Registered)
+			})
+		})
+	}
+}
+
+func TestStartsAgainAfterKills(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.startSettled().kill()
+		afterOneKill := len(n.files())
+		for range 5 {
+			n.startSettled().kill()
+		}
+		if files := n.files(); len(files) != afterOneKill {
+			n.Errorf("leftovers pile up: %q", files)
+		}
+		n.startSettled().stop()
+		n.expectEmptyRegistry()
+	})
+}
+
+func TestDeletedRegistryFailsLiveness(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		testkit.Check(n, os.RemoveAll(n.registry))
+		if status := s.awaitOnly(problem.RegistryDirGone); status.Live || status.Ready {
+			n.Errorf("the status is %+v, want neither live nor ready", status)
+		}
+		testkit.Check(n, n.kubelet.Restart()) // which makes the directory again
+		if !s.awaitReady(Registered).Live {
+			n.Error("liveness has not come back")
+		}
+	})
+}
+
+func TestRegistryThatWasNeverMounted(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.start(func(c *Config) { c.RegistryDir = filepath.Join(n.registry, "absent") })
+		if !s.awaitOnly(problem.WrongRegistryDir).Live {
+			n.Error("liveness fails, though a restart would not help")
+		}
+	})
+}
+
+func TestUnwritableRegistry(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs Linux's /sys, in which not even root can bind")
+	}
+	withEachStrategy(t, func(n *node) {
+		s := n.start(func(c *Config) { c.RegistryDir = "/sys" })
+		if !s.awaitOnly(problem.RegistryDirUnwritable).Live {
+			n.Error("liveness fails, though a restart would not help")
+		}
+	})
+}
+
+func TestSocketPathLimit(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		if runtime.GOOS == "darwin" {
+			n.Skip("macOS allows only 103 bytes")
+		}
+		// The directory leaves no room for a private name either.
+		dir := filepath.Join(n.registry, strings.Repeat("d", socket.MaxPath-len(n.registry)-len("//s")))
+		testkit.Check(n, os.Mkdir(dir, 0o700))
+
+		tooLong := n.start(func(c *Config) { c.RegistryDir, c.SocketName = dir, "ss" })
+		if found := tooLong.awaitOnly(problem.SocketPathTooLong).Problems[0]; !strings.Contains(found.Message, "108 bytes") {
+			n.Errorf("the message is %q", found.Message)
+		}
+		n.start(func(c *Config) { c.RegistryDir, c.SocketName = dir, "s" }).awaitReady(Registered)
+	})
+}
+
+func TestOnlyAVerdictCounts(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		before := s.Status()
+
+		conn := n.dial()
+		client, ours := registerapi.NewRegistrationClient(conn), socket.MarkCall(n.Context())
+		_, infoErr := client.GetInfo(ours, &registerapi.InfoRequest{})
+		_, notifyErr := client.NotifyRegistrationStatus(ours, &registerapi.RegistrationStatus{Error: "no"})
+		bare, dialErr := net.Dial("unix", n.socket)
+		testkit.Check(n, errors.Join(infoErr, notifyErr, dialErr))
+		testkit.Check(n, bare.Close())
+		n.expectUndisturbed()
+		if after := s.Status(); after.Kubelet != before.Kubelet || !after.Since.Equal(before.Since) {
+			n.Errorf("our own calls changed the status to %+v", after)
+		}
+
+		// Upstream's health check looks like this, and reaches us while both run.
+		_, err := client.GetInfo(n.Context(), &registerapi.InfoRequest{})
+		testkit.Check(n, err)
+		s.awaitReady(Registering)
+		testkit.Check(n, conn.Close())
+		s.awaitReady(Registered)
+		n.expectUndisturbed()
+	})
+}
+
+func TestStopsWhileAClientSaysNothing(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		mute, err := net.Dial("unix", n.socket)
+		testkit.Check(n, err)
+		defer mute.Close()
+		_, err = mute.Read(make([]byte, 1)) // the server's greeting shows that it waits for ours
+		testkit.Check(n, err)
+
+		go s.stop()
+		testkit.Eventually(n, "Run has returned", func() bool { return isClosed(s.stopped) })
+	})
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestRecoversFromARejection(t *testing.T) {
+	t.Parallel()
+	for _, release := range []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From136} {
+		for _, strategy := range []strategy{native, windows} {
+			t.Run(release.String()+"/"+strategy.name, func(t *testing.T) {
+				t.Parallel()
+				n := newNode(t, strategy, release)
+				n.kubelet.SetLabel("zone", "a")
+				s := n.start()
+				status := s.awaitOnly(problem.TopologyCollision)
+				if status.Ready || !status.Live || !strings.HasPrefix(status.Kubelet.LastError, "RegisterPlugin error -- ") {
+					t.Errorf("the status is %+v", status)
+				}
+
+				n.kubelet.DeleteLabel("zone")
+				status = s.awaitReady(Registered)
+				if recreated := status.Totals.Repairs[reasonRejected] > 0; recreated != (release == fakekubelet.UpTo135) || status.Kubelet.LastError != "" {
+					t.Errorf("the status is %+v", status)
+				}
+			})
+		}
+	}
+}
+
+func TestNamesTheCauseOfARejection(t *testing.T) {
+	t.Parallel()
+	failNodeInfo := func(text string) func(*node, *Config) {
+		return func(n *node, _ *Config) {
+			n.plugin.Set(func(b *sample.Behavior) { b.NodeInfoError = errors.New(text) })
+		}
+	}
+	for name, fault := range map[string]struct {
+		cause func(*node, *Config)
+		want  problem.Code
+	}{
+		"NodeGetInfo fails": {failNodeInfo("no metadata"), problem.NodeInfoFailed},
+		"a huge error":      {failNodeInfo(strings.Repeat("x", 1<<20)), problem.KubeletRejected},
+		"wrong endpoint":    {func(_ *node, c *Config) { c.Endpoint += "x" }, problem.WrongEndpointPath},
+		"wrong versions":    {func(_ *node, c *Config) { c.SupportedVersions = []string{"2.0.0"} }, problem.KubeletRejected},
+		"a second socket": {func(n *node, c *Config) {
+			n.startSettled()
+			c.SocketName = "second.sock"
+		}, problem.DuplicateDriver},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newNode(t, native, fakekubelet.UpTo135)
+			status := n.start(func(c *Config) { fault.cause(n, c) }).awaitOnly(fault.want)
+			if status.Registered || status.Kubelet.LastError == "" || len(status.Kubelet.LastError) > 5000 {
+				t.Errorf("registered is %v, with an error of %d bytes", status.Registered, len(status.Kubelet.LastError))
+			}
+		})
+	}
+}
+
+func TestTakesTheNewestVerdict(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		n.kubelet.SetLabel("zone", "a")
+		testkit.Check(n, n.kubelet.Restart())
+		if s.awaitOnly(problem.TopologyCollision).Registered {
+			n.Error("the earlier yes still counts")
+		}
+		n.kubelet.DeleteLabel("zone")
+		testkit.Check(n, n.kubelet.Restart())
+		s.awaitReady(Registered)
+	})
+}
+
+func TestReregister(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		testkit.Check(n, s.Reregister(n.Context()))
+		if status := s.Status(); status.State != Registered || n.counts().Registrations != 2 || status.Totals.Repairs[reasonRequested] != 1 {
+			n.Errorf("the kubelet counted %+v, and the status is %+v", n.counts(), status)
+		}
+
+		n.kubelet.SetLabel("zone", "a")
+		if err := s.Reregister(n.Context()); err == nil || !strings.Contains(err.Error(), "topology value collision") {
+			n.Errorf("got %v, want the kubelet's rejection", err)
+		}
+		n.server.Stop()
+		s.await("misses the driver", func(status Status) bool { return !status.Driver.Reachable })
+		if err := s.Reregister(n.Context()); !errors.Is(err, errNoDriver) {
+			n.Errorf("got %v, want %v", err, errNoDriver)
+		}
+		s.stop()
+		if err := s.Reregister(n.Context()); !errors.Is(err, errStopping) {
+			n.Errorf("got %v, want %v", err, errStopping)
+		}
+	})
+}
