@@ -24,7 +24,7 @@ const (
 	// so under a CPU limit they do not starve each other into looking hung.
 	headStart = 10 * time.Millisecond
 	// maxCalls bounds the memory that hung sockets can tie up.
-	maxCalls = 48
+	maxCalls = 64
 
 	// These bound what is kept of an answer, far above anything that the kubelet could use.
 	maxTextLen  = 320

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -46,4 +47,16 @@ func checkHTTP(url string, want int, parts ...string) error {
 		ok = ok && strings.Contains(body, part)
 	}
 	return expect(ok, "%s answers %d %q, want %d with %q", url, code, body, want, parts)
+}
+
+// expectHealthy waits for the sidecar to be ready, and then wants no problem from status or doctor.
+func expectHealthy(t *testing.T, pod node.Pod) {
+	t.Helper()
+	awaitHTTP(t, pod, "/readyz", http.StatusOK)
+	if got, err := status(pod); err != nil || len(got.Problems) > 0 {
+		t.Errorf("status of a healthy pod: %+v, %v", got, err)
+	}
+	if report := doctor(t, pod); !report.OK || len(report.problems()) > 0 {
+		t.Errorf("doctor of a healthy pod: %+v", report)
+	}
 }

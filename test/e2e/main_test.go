@@ -8,7 +8,10 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-const upstreamImage = "localhost/upstream:local"
+const (
+	upstreamImage = "localhost/upstream:local"
+	embeddedImage = "localhost/embedded:local"
+)
 
 func TestMain(m *testing.M) {
 	node.Main(m,
@@ -18,5 +21,6 @@ func TestMain(m *testing.M) {
 			Source: "test/e2e/standin",
 			Paths:  []string{"/csi-node-driver-registrar"},
 		},
+		node.Image{Name: embeddedImage, Source: "examples/embedded", Paths: []string{"/embedded"}},
 	)
 }

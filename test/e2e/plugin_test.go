@@ -63,6 +63,7 @@ func (p *plugin) start(options ...option) node.Pod {
 	p.started++
 	spec := podSpec{
 		Name:         fmt.Sprintf("%s-%d", p.ID, p.started),
+		KubeletRoot:  p.root,
 		PluginImage:  node.SampleImage,
 		PluginArgs:   []string{"--name=" + p.Name, "--node-id=" + node.Name, "--overrides=/csi/overrides"},
 		PluginDir:    p.dir(),

@@ -1,5 +1,11 @@
 package e2e
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // The containers of testdata/pod.yaml.
 const (
 	pluginContainer  = "plugin"
@@ -17,13 +23,14 @@ type podSpec struct {
 	Name           string
 	HostNetwork    bool
 	ServiceAccount string
+	KubeletRoot    string
 
-	PluginImage  string
-	PluginArgs   []string
-	PluginDir    string // on the host
-	PluginUser   int
-	Stages       bool // whether the plugin can reach the kubelet's staging paths
-	ProbesDriver bool // whether the plugin's liveness probe asks the sidecar
+	PluginImage    string
+	PluginArgs     []string
+	PluginDir      string // on the host
+	PluginUser     int
+	Stages         bool   // whether the plugin can reach the kubelet's staging paths
+	PluginLiveness string // as YAML
 
 	SidecarImage        string // empty for no sidecar
 	SidecarArgs         []string
@@ -49,5 +56,21 @@ func advertising(path string) option { return sidecarFlags("--kubelet-registrati
 func registryAt(dir string) option { return func(p *podSpec) { p.Registry = dir } }
 
 func upstreamSidecar(p *podSpec) { p.SidecarImage = upstreamImage }
+
+func withoutLiveness(p *podSpec) { p.Liveness = "" }
+
+// eagerProbe asks the sidecar every second, and gives up at the first failure.
+func eagerProbe(path string) string {
+	return fmt.Sprintf("{httpGet: {path: %s, port: %d}, initialDelaySeconds: 15, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 1}", path, httpPort)
+}
+
+// ofType makes the pod that of a plugin which cannot be asked for its name.
+func ofType(sidecarType, sampleType, name string) option {
+	return func(p *podSpec) {
+		p.PluginArgs = append(p.PluginArgs, "--type="+sampleType)
+		p.SidecarArgs = slices.DeleteFunc(p.SidecarArgs, func(arg string) bool { return strings.HasPrefix(arg, "--csi-address") })
+		p.SidecarArgs = append(p.SidecarArgs, "--plugin-type="+sidecarType, "--plugin-name="+name, "--plugin-address=/csi/csi.sock")
+	}
+}
 
 func staging(p *podSpec) { p.Stages = true }

@@ -16,15 +16,15 @@ spec:
       securityContext: {privileged: true, runAsUser: {{.PluginUser}}}
       volumeMounts:
         - {name: plugin, mountPath: /csi}
-        - {name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}
+        - {name: pods, mountPath: {{.KubeletRoot}}/pods, mountPropagation: Bidirectional}
         {{- if .Stages}}
-        - {name: staging, mountPath: /var/lib/kubelet/plugins/kubernetes.io, mountPropagation: Bidirectional}
+        - {name: staging, mountPath: {{.KubeletRoot}}/plugins/kubernetes.io, mountPropagation: Bidirectional}
         {{- end}}
         {{- if not .SidecarImage}}
         - {name: registry, mountPath: /registration}
         {{- end}}
-      {{- if .ProbesDriver}}
-      livenessProbe: {httpGet: {path: /healthz/driver, port: 9809}, initialDelaySeconds: 5, periodSeconds: 2, timeoutSeconds: 3}
+      {{- if .PluginLiveness}}
+      livenessProbe: {{.PluginLiveness}}
       {{- end}}
     {{- if .SidecarImage}}
     - name: registrar
@@ -53,8 +53,8 @@ spec:
     {{- end}}
   volumes:
     - {name: plugin, hostPath: {path: {{.PluginDir}}, type: DirectoryOrCreate}}
-    - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
-    - {name: staging, hostPath: {path: /var/lib/kubelet/plugins/kubernetes.io, type: DirectoryOrCreate}}
+    - {name: pods, hostPath: {path: {{.KubeletRoot}}/pods}}
+    - {name: staging, hostPath: {path: {{.KubeletRoot}}/plugins/kubernetes.io, type: DirectoryOrCreate}}
     {{- if .Registry}}
     - {name: registry, hostPath: {path: {{.Registry}}, type: DirectoryOrCreate}}
     {{- else}}

@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+// A rollout hangs if the successor is not ready, and cuts the overlap short if the predecessor is not.
+func TestBothPodsOfASurgeAreReady(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	first := driver.startRegistered()
+	second := driver.startBeside()
+	expectHealthy(t, first)
+	expectHealthy(t, second)
+	driver.stop(first)
+	expectHealthy(t, second)
+	if n := node.Registrations(t, driver.Name); n != 1 {
+		t.Errorf("the kubelet registered the driver %d times, want once", n)
+	}
+	driver.expectWorking()
+}
+
+func TestSurgeWithANewLimit(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	first := driver.startRegistered(pluginFlags("--max-volumes=8"))
+	second := driver.startBeside(pluginFlags("--max-volumes=16"))
+	driver.stop(first)
+	driver.entry.Await(hasLimit(16))
+	awaitHTTP(t, second, "/readyz", http.StatusOK)
+	driver.expectWorking()
+}
+
+func TestSurgeOfANaiveDriver(t *testing.T) {
+	t.Parallel()
+	driver, naive := newDriver(t), pluginFlags("--naive-socket")
+	first := driver.startRegistered(naive)
+	second := driver.startBeside(naive)
+	driver.stop(first) // and with it goes the second driver's socket
+
+	expectProblem(t, awaitProblem(t, second, diagnosisTime, "DriverSocketMissing").Problems, "DriverSocketMissing", "/csi/csi.sock")
+	awaitHTTP(t, second, "/healthz/driver", http.StatusInternalServerError)
+	driver.restart(second, pluginContainer, "SIGTERM") // as its liveness probe would
+	awaitHTTP(t, second, "/readyz", http.StatusOK)
+	driver.expectWorking()
+}
+
+func TestMixedPairs(t *testing.T) {
+	t.Parallel()
+	const longestGap = 3 * time.Second
+	ours := func(*podSpec) {}
+	for name, tc := range map[string]struct {
+		first, second option
+		rollBack      bool
+	}{
+		"we replace upstream":               {first: upstreamSidecar, second: ours},
+		"upstream replaces us":              {first: ours, second: upstreamSidecar},
+		"upstream replaces us, rolled back": {first: ours, second: upstreamSidecar, rollBack: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			driver := newDriver(t)
+			step := func(name string, do func()) {
+				gap, err := driver.absence(do)
+				must(t, err)
+				t.Logf("%s: absent for %v", name, gap)
+				if gap > longestGap {
+					t.Errorf("want %v at most", longestGap)
+				}
+			}
+			leaving := driver.startRegistered(tc.first)
+			step("the second pod starts", func() {
+				if second := driver.startBeside(tc.second); tc.rollBack {
+					leaving = second
+				}
+			})
+			if n := node.Registrations(t, driver.Name); n > 2 {
+				t.Errorf("the sidecars fight over the socket: %d registrations", n)
+			}
+			step("one pod stops", func() { driver.stop(leaving) })
+			driver.expectWorking()
+		})
+	}
+}
+
+func TestUpstreamStartsAfterWeAreKilled(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	registry := registryAt(driver.privateRegistry())
+	pod := driver.startRegistered(registry, withoutLiveness)
+	// A stopped process cannot act on SIGTERM, so the deletion ends in SIGKILL.
+	pod.Signal(t, sidecarContainer, "SIGSTOP")
+	node.Kubectl(t, "delete", "pod", string(pod), "--grace-period=1")
+	delete(driver.running, pod)
+	if left, _ := os.ReadDir(driver.privateRegistry()); len(left) == 0 {
+		t.Fatal("the killed sidecar left nothing, so this test shows nothing")
+	}
+
+	driver.startBeside(registry, upstreamSidecar)
+	driver.expectWorking()
+}

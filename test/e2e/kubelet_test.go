@@ -1,0 +1,71 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+func TestKubeletOutage(t *testing.T) {
+	driver, disturbed, device, dra := newDriver(t), newDriver(t), newPlugin(t), newPlugin(t)
+	device.start(device.asDevicePlugin(), pluginFlags("--devices=4"))
+	driverPod, disturbedPod, draPod := driver.start(), disturbed.start(), dra.start(dra.asDRA())
+	for _, pod := range []node.Pod{driverPod, disturbedPod, draPod} {
+		awaitHTTP(t, pod, "/readyz", http.StatusOK)
+	}
+
+	func() {
+		node.StopKubelet(t)
+		defer node.StartKubelet(t)
+		device.override("--devices=6")
+		// A stopped kubelet says nothing, so only a sidecar that needs an answer can tell.
+		must(t, os.Remove(disturbed.registrationSocket()))
+		awaitHTTP(t, disturbedPod, "/readyz", http.StatusServiceUnavailable, "KubeletSilent")
+		awaitHTTP(t, disturbedPod, "/healthz", http.StatusOK)
+	}()
+
+	awaitHTTP(t, disturbedPod, "/readyz", http.StatusOK)
+	disturbed.expectRestarts(0)
+	driver.expectWorking()
+	dra.useClaim(draPod)
+	device.awaitDevices(6)
+	device.expectRestarts(0)
+}
+
+// Under a root that is a link to a disk of its own, mountinfo has neither the flags' paths nor their ends.
+func TestLinkedKubeletRoot(t *testing.T) {
+	disk, root := node.Scratch+"/disk", node.Scratch+"/linked"
+	must(t, os.Mkdir(disk, 0o755))
+	node.Run(t, "mount", "-t", "tmpfs", "tmpfs", disk)
+	must(t, os.Mkdir(disk+"/data", 0o755))
+	must(t, os.Symlink(disk+"/data", root))
+	node.RestartKubelet(t, "--root-dir="+root)
+	t.Cleanup(func() { node.RestartKubelet(t) })
+
+	run := func(name string, test func(*testing.T, *plugin)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			driver := newDriver(t)
+			driver.root = root
+			test(t, driver)
+			for pod := range driver.running {
+				driver.stop(pod) // while the kubelet still knows this root
+			}
+		})
+	}
+	run("healthy CSI driver", func(t *testing.T, driver *plugin) {
+		expectHealthy(t, driver.start())
+		driver.expectWorking()
+	})
+	run("healthy DRA driver", func(t *testing.T, driver *plugin) {
+		expectHealthy(t, driver.start(driver.asDRA()))
+	})
+	run("name too long for this root", func(t *testing.T, driver *plugin) {
+		driver.Name = strings.Repeat("x", 63) // the longest that CSI allows
+		shown := awaitProblem(t, driver.start(), diagnosisTime, "SocketPathTooLong").Problems
+		expectProblem(t, shown, "SocketPathTooLong", driver.registrationSocket(), "--registration-socket-name")
+	})
+}

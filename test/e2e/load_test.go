@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+const loadTime = 45 * time.Second
+
+var hotRoutes = []string{"/healthz", "/readyz", "/healthz/driver", "/metrics"}
+
+// The usual period of a probe is 10 s, and that of a scrape is no shorter.
+func TestTenTimesTheProbeRate(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	pod := driver.startRegistered(func(p *podSpec) {
+		p.Liveness, p.Readiness, p.PluginLiveness = eagerProbe("/healthz"), eagerProbe("/readyz"), eagerProbe("/healthz/driver")
+	})
+	url, everySecond := pod.URL(t, httpPort, "/metrics"), time.Tick(time.Second)
+	for range loadTime / time.Second {
+		<-everySecond
+		must(t, checkHTTP(url, http.StatusOK))
+	}
+	for _, container := range pod.Status(t).ContainerStatuses {
+		if container.RestartCount > 0 || !container.Ready {
+			t.Errorf("a probe failed: %+v", container)
+		}
+	}
+	expectWithinLimits(t, pod)
+}
+
+func TestTwoHundredClients(t *testing.T) {
+	t.Parallel()
+	const clients = 200
+	driver := newDriver(t)
+	// At 20m such a crowd may well delay a probe. The promise is only that memory holds.
+	pod := driver.startRegistered(withoutLiveness)
+	base, deadline := pod.URL(t, httpPort, ""), time.Now().Add(loadTime)
+
+	var crowd sync.WaitGroup
+	var answered, dropped atomic.Int64
+	for client := range clients {
+		crowd.Go(func() {
+			for i := 0; i < len(hotRoutes) && time.Now().Before(deadline); i++ {
+				code, body, err := node.Fetch(base+hotRoutes[(client+i)%len(hotRoutes)], time.Until(deadline))
+				if code == http.StatusOK {
+					answered.Add(1)
+				} else if dropped.Add(1) <= 5 {
+					t.Logf("not served: %d %q %v", code, body, err)
+				}
+			}
+		})
+	}
+	crowd.Wait()
+	t.Logf("%d of %d requests got 200", answered.Load(), clients*len(hotRoutes))
+	if answered.Load() < clients {
+		t.Errorf("want %d at least, or this was hardly a load", clients)
+	}
+	awaitHTTP(t, pod, "/readyz", http.StatusOK)
+	expectWithinLimits(t, pod)
+	driver.expectWorking()
+}
+
+// expectWithinLimits asks the kernel, which also shows that the pod's limits are really in force.
+func expectWithinLimits(t *testing.T, pod node.Pod) {
+	t.Helper()
+	id := strings.TrimPrefix(pod.Container(t, sidecarContainer).ContainerID, "containerd://")
+	cgroup := func(file string) string {
+		controller, _, _ := strings.Cut(file, ".")
+		text, err := os.ReadFile(filepath.Join("/sys/fs/cgroup", controller, "k8s.io", id, file))
+		must(t, err)
+		return strings.TrimSpace(string(text))
+	}
+	t.Logf("peak memory: %s bytes", cgroup("memory.max_usage_in_bytes"))
+	for file, want := range map[string]string{"memory.limit_in_bytes": "31457280", "cpu.cfs_quota_us": "2000", "memory.failcnt": "0"} {
+		if got := cgroup(file); got != want {
+			t.Errorf("%s is %s, want %s", file, got, want)
+		}
+	}
+}
