@@ -64,12 +64,12 @@ function chain(status) {
 }
 
 function problemCard({ code, since, message, fix }) {
-  // A command that ends a fix is set apart, to be copied.
-  const [, advice, command] = fix.match(/^(.*?:) ((?:kubectl|registrar) (?:(?!\. ).)*)$/s) ?? [fix, fix];
+  // A command follows "run:" and ends at a double space. It is set apart, to be copied.
+  const advice = fix.split(/(?<=run:) (.+?)(?: {2}|$)/).map((part, i) => (i % 2 ? el("code", "", part) : part));
   return el("article", "card problem broken",
     el("div", "heading", el("h3", "", code), el("time", "", `since ${clock(since)}`)),
     el("p", "", message),
-    el("p", "", el("b", "", "Fix: "), advice, command && el("code", "", command)));
+    el("p", "", el("b", "", "Fix: "), ...advice));
 }
 
 function details({ driver, ...status }) {
@@ -105,9 +105,22 @@ function showRegistrations(items) {
   document.title = [...items.map(({ name, state }) => `${state} ${name}`), "registrar"].join(" · ");
 }
 
+// foldRetries lists events newest first. Each retry repeats the same two or three, which would crowd out their cause.
+function foldRetries(events) {
+  const folded = [];
+  for (const event of events.toReversed()) {
+    const twin = folded.slice(-3).find(({ reason, message }) => reason === event.reason && message === event.message);
+    if (twin) twin.count++;
+    else folded.push({ ...event, count: 1 });
+  }
+  return folded;
+}
+
 function showEvents(items) {
-  const rows = items.slice(-MAX_EVENTS).reverse().map(({ time, reason, message }) =>
-    el("li", "event", el("time", "", clock(time)), el("span", "", el("b", "", reason), message)));
+  const rows = foldRetries(items).slice(0, MAX_EVENTS).map(({ time, reason, message, count }) =>
+    el("li", "event",
+      el("time", "", clock(time)),
+      el("span", "", el("b", "", reason), ` ${message}`, count > 1 && el("small", "", ` (${count} times)`))));
   byId("events").replaceChildren(rows.length > 0 ? section("Recent events", el("ol", "card", ...rows)) : "");
 }
 

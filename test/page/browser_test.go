@@ -1,0 +1,112 @@
+//go:build linux
+
+package page
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience is long because Chromium starts slowly beside a compiler.
+const patience = time.Minute
+
+// browser is one tab of a headless Chromium, driven over the DevTools pipe, which needs no library.
+type browser struct {
+	t       *testing.T
+	input   *os.File
+	output  *os.File
+	replies *bufio.Reader
+	lastID  int
+	session string
+}
+
+type object = map[string]any
+
+func startBrowser(t *testing.T) *browser {
+	program, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	cmd := exec.Command(program, "--headless", "--remote-debugging-pipe", "--user-data-dir="+tempDir(t),
+		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox") // as root it does not start otherwise
+	}
+	theirInput, input, err := os.Pipe()
+	must(t, err)
+	defer theirInput.Close()
+	output, theirOutput, err := os.Pipe()
+	must(t, err)
+	defer theirOutput.Close()
+	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	must(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // with its helpers
+		_, _, _ = cmd.Wait(), input.Close(), output.Close()
+	})
+
+	b := &browser{t: t, input: input, output: output, replies: bufio.NewReader(output)}
+	var tab struct{ TargetID, SessionID string }
+	b.call("Target.createTarget", object{"url": "about:blank"}, &tab)
+	b.call("Target.attachToTarget", object{"targetId": tab.TargetID, "flatten": true}, &tab)
+	b.session = tab.SessionID
+	b.call("Page.enable", nil, nil)
+	b.call("Page.addScriptToEvaluateOnNewDocument", object{"source": `
+		window.faults = [];
+		addEventListener("securitypolicyviolation", (event) => faults.push(event.effectiveDirective));
+		addEventListener("error", (event) => faults.push(event.message));
+		addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));`}, nil)
+	return b
+}
+
+// call sends a command and passes over events until its reply comes. Messages end with a zero byte.
+func (b *browser) call(method string, params object, result any) {
+	b.t.Helper()
+	b.lastID++
+	command, err := json.Marshal(struct {
+		ID      int    `json:"id"`
+		Method  string `json:"method"`
+		Params  object `json:"params,omitempty"`
+		Session string `json:"sessionId,omitempty"`
+	}{b.lastID, method, params, b.session})
+	must(b.t, err)
+	_, err = b.input.Write(append(command, 0))
+	must(b.t, err)
+
+	must(b.t, b.output.SetReadDeadline(time.Now().Add(patience)))
+	var reply struct {
+		ID            int
+		Result, Error json.RawMessage
+	}
+	for reply.ID != b.lastID {
+		message, err := b.replies.ReadBytes(0)
+		must(b.t, err)
+		must(b.t, json.Unmarshal(bytes.TrimSuffix(message, []byte{0}), &reply))
+	}
+	if reply.Error != nil {
+		b.t.Fatalf("%s: %s", method, reply.Error)
+	}
+	if result != nil {
+		must(b.t, json.Unmarshal(reply.Result, result))
+	}
+}
+
+func (b *browser) open(url string) { b.call("Page.navigate", object{"url": url}, nil) }
+
+// eval returns the value of a JavaScript expression as text, or else its exception.
+func (b *browser) eval(expression string) string {
+	b.t.Helper()
+	var reply struct {
+		Result struct{ Value, Description string }
+	}
+	b.call("Runtime.evaluate", object{"expression": "String(" + expression + ")"}, &reply)
+	return reply.Result.Value + reply.Result.Description
+}

@@ -1,0 +1,94 @@
+//go:build linux
+
+package page
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/test/process"
+)
+
+// node is a sample driver, the built sidecar and a stand-in kubelet.
+type node struct {
+	t            *testing.T
+	binary, dir  string
+	address      string
+	driver       *sample.CSIDriver
+	driverServer *sample.Server
+	sidecar      *process.Process
+	kubelet      *fakekubelet.Kubelet
+}
+
+// newNode starts the kubelet alone.
+func newNode(t *testing.T, binary string, behavior sample.Behavior) *node {
+	n := &node{t: t, binary: binary, dir: tempDir(t), driver: sample.NewCSIDriver(behavior)}
+	var err error
+	n.address, err = process.FreeAddress()
+	must(t, err)
+	n.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.registry(), Release: fakekubelet.From136, Second: 100 * time.Millisecond})
+	must(t, err)
+	t.Cleanup(n.kubelet.Stop)
+	return n
+}
+
+func (n *node) registry() string { return filepath.Join(n.dir, "plugins_registry") }
+func (n *node) endpoint() string { return filepath.Join(n.dir, "csi.sock") }
+func (n *node) url() string      { return "http://" + n.address + "/" }
+
+func (n *node) startDriver() {
+	var err error
+	n.driverServer, err = sample.Serve(n.endpoint(), n.driver)
+	must(n.t, err)
+	n.t.Cleanup(n.driverServer.Stop)
+}
+
+// startSidecar returns once the port is open.
+func (n *node) startSidecar() {
+	sidecar, err := process.Start(n.dir, exec.Command(n.binary, "--csi-address="+n.endpoint(), "--kubelet-registration-path="+n.endpoint(),
+		"--plugin-registration-path="+n.registry(), "--http-endpoint="+n.address, "--admin-socket="))
+	must(n.t, err)
+	n.sidecar = sidecar
+	n.t.Cleanup(func() {
+		if err := sidecar.Stop(); err != nil || n.t.Failed() {
+			n.t.Errorf("the sidecar ended with %v after:\n%s", err, sidecar.Log())
+		}
+	})
+	await(n.t, func() error {
+		conn, err := net.Dial("tcp", n.address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+}
+
+// tempDir has a path that is short enough for sockets.
+func tempDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "page")
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func await(t *testing.T, check func() error) {
+	t.Helper()
+	err := check()
+	for deadline := time.Now().Add(patience); err != nil && time.Now().Before(deadline); err = check() {
+		time.Sleep(50 * time.Millisecond)
+	}
+	must(t, err)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
