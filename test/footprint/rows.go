@@ -42,7 +42,8 @@ var rows = []row{
 	{"stripped", "Binaries, stripped", inspection, megabytes, 0},
 	{"modules", "Linked modules", inspection, items, 0},
 	{"start", "From start to an answered GetInfo", startUp, milliseconds, 0.5},
-	{"start-20m", "The same under a 20m CPU limit", throttledStartUp, milliseconds, 0.5},
+	{"start-cpu", "The CPU that it takes", startUp, milliseconds, 0},
+	{"start-20m", "The same start under a 20m CPU limit", throttledStartUp, milliseconds, 0.5},
 	{"exec", "One exec probe, elapsed", execProbe, milliseconds, 0.5},
 	{"exec-cpu", "One exec probe, CPU", execProbe, milliseconds, 0.5},
 }

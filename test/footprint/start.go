@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -31,8 +32,8 @@ var (
 )
 
 func measureStart(ctx context.Context, b *bench, s *side) (readings, error) {
-	took, err := timeStart(ctx, b, s, func(int) error { return nil })
-	return readings{"start": took.Seconds()}, err
+	cost, err := timeStart(ctx, b, s, func(int) error { return nil })
+	return readings{"start": cost.elapsed.Seconds(), "start-cpu": cost.cpu.Seconds()}, err
 }
 
 func measureThrottledStart(ctx context.Context, b *bench, s *side) (readings, error) {
@@ -40,44 +41,57 @@ func measureThrottledStart(ctx context.Context, b *bench, s *side) (readings, er
 	if err != nil {
 		return nil, err
 	}
-	took, err := timeStart(ctx, b, s, limit.add)
-	return readings{"start-20m": took.Seconds()}, errors.Join(err, limit.remove())
+	cost, err := timeStart(ctx, b, s, limit.add)
+	return readings{"start-20m": cost.elapsed.Seconds()}, errors.Join(err, limit.remove())
 }
 
-// timeStart times a registrar from its exec to its first answer. A shell holds
-// the exec back until confine has seen the process, so a limit covers all of it.
-func timeStart(ctx context.Context, b *bench, s *side, confine func(pid int) error) (time.Duration, error) {
+type startCost struct{ elapsed, cpu time.Duration }
+
+// timeStart times a registrar from its exec to its first answer. confine sees
+// the process before the exec, so that a limit covers all of the start.
+func timeStart(ctx context.Context, b *bench, s *side, confine func(pid int) error) (startCost, error) {
 	registry, errRegistry := b.newRegistry()
 	address, errAddress := process.FreeAddress()
-	cmd := exec.Command("sh", "-c", `echo >&3; read _; exec "$@" 3>&-`, "sh", s.registrar(), "--http-endpoint="+address)
-	cmd.Args = append(cmd.Args, b.registrarFlags(registry)...)
-	gate, errGate := cmd.StdinPipe()
-	atGate, arrival, errPipe := os.Pipe()
-	if err := errors.Join(errRegistry, errAddress, errGate, errPipe); err != nil {
-		return 0, err
+	if err := errors.Join(errRegistry, errAddress); err != nil {
+		return startCost{}, err
 	}
-	defer atGate.Close()
-	cmd.ExtraFiles = []*os.File{arrival}
-	registrar, err := process.Start(b.dir, cmd)
-	arrival.Close()
+	registrar, gate, err := startGated(b.dir, s.registrar(), append(b.registrarFlags(registry), "--http-endpoint="+address))
 	if err != nil {
-		return 0, err
+		return startCost{}, err
 	}
+	defer gate.Close()
 	defer func() { _ = registrar.Stop() }() // Its signal handler may not be in place yet.
-	if _, err := atGate.Read(make([]byte, 1)); err != nil {
-		return 0, err
-	}
-	if err := confine(registrar.PID()); err != nil {
-		return 0, err
+	cpuBefore, err := cpuTime(registrar.PID())
+	if err = errors.Join(err, confine(registrar.PID())); err != nil {
+		return startCost{}, err
 	}
 
 	start := time.Now()
 	gate.Close()
 	answered, err := awaitInfo(ctx, filepath.Join(registry, driverName+"-reg.sock"))
 	if err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, registrar.Log())
+		return startCost{}, fmt.Errorf("%w\n%s", err, registrar.Log())
 	}
-	return answered.Sub(start), nil
+	cpuAfter, err := cpuTime(registrar.PID())
+	return startCost{elapsed: answered.Sub(start), cpu: cpuAfter - cpuBefore}, err
+}
+
+// startGated returns a shell that is waiting to become binary, which it does when gate is closed.
+func startGated(dir, binary string, args []string) (shell *process.Process, gate io.Closer, err error) {
+	cmd := exec.Command("sh", append([]string{"-c", `exec 3>&-; read _; exec "$0" "$@"`, binary}, args...)...)
+	if gate, err = cmd.StdinPipe(); err != nil {
+		return nil, nil, err
+	}
+	started, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer started.Close()
+	cmd.ExtraFiles = []*os.File{theirs}
+	shell, err = process.Start(dir, cmd)
+	theirs.Close()
+	_, _ = started.Read(make([]byte, 1)) // It ends when the shell has started and closed its end.
+	return shell, gate, err
 }
 
 // awaitInfo returns when socket first answered GetInfo.
