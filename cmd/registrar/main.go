@@ -9,14 +9,10 @@ import (
 	"syscall"
 
 	"github.com/registrar/registrar/internal/cli"
-	"github.com/registrar/registrar/internal/config"
+	_ "github.com/registrar/registrar/internal/execprobe" // answers --mode=kubelet-registration-probe before any set-up
 )
 
 func main() {
-	// Manifests run this as a liveness probe, often with one second to spare, so it comes before any set-up.
-	if config.IsProbeMode(os.Args[1:]) {
-		return
-	}
 	// On Windows, console close, logoff and shutdown arrive as SIGTERM too.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

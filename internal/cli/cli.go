@@ -68,7 +68,7 @@ func runSidecar(ctx context.Context, args []string, stdout, stderr io.Writer) er
 		return err
 	}
 	program.SetVerbosity = logs.SetVerbosity
-	tuneRuntime(os.Getenv, c.AutoMaxProcs)
+	tuneRuntime(ctx, program.Registrar, os.Getenv, c.AutoMaxProcs)
 
 	log := klog.Background()
 	log.Info("Starting", "version", version.Get().Version, "type", string(c.Type), "driverAddress", c.Address, "endpoint", c.Endpoint, "registryDir", c.RegistryDir)

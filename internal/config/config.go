@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/registrar/registrar/internal/paths"
@@ -105,21 +104,6 @@ func ParseFlags(flags *flag.FlagSet, args []string) error {
 // Syntax returns a SyntaxError that points to the help.
 func Syntax(format string, args ...any) error {
 	return SyntaxError{fmt.Errorf(format+"; see registrar --help", args...)}
-}
-
-// IsProbeMode recognises upstream's exec probe without reading anything else, since that probe must always succeed.
-func IsProbeMode(args []string) bool {
-	const mode = "kubelet-registration-probe"
-	for i, arg := range args {
-		name, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		if (name == "-mode" || name == "--mode") && value == mode {
-			return true
-		}
-	}
-	return false
 }
 
 func blame(flagName string, err error) error {
