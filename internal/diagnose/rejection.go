@@ -39,7 +39,7 @@ func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) problem.
 	case has("detected topology value collision"):
 		return topologyCollision(cause)
 	case has("Another driver with the same name", "already registered", "device plugin already connected"):
-		return problem.New(problem.DuplicateDriver, "the kubelet has this name from another registration socket already")
+		return problem.New(problem.DuplicateDriver, "the kubelet has %s from another registration socket already", s.Name)
 	case has("driverNodeID must not be empty", "must be 256 characters or less"):
 		return problem.New(problem.NodeInfoFailed, "the node ID from NodeGetInfo is empty or too long: %s", cause)
 	}

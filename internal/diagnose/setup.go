@@ -22,6 +22,8 @@ const (
 
 // Setup is a sidecar's paths. It is not safe for concurrent use.
 type Setup struct {
+	// Name is the plugin's.
+	Name string
 	// Socket is the registration socket, and DriverSocket the driver's, as this container sees them.
 	Socket, DriverSocket string
 	// Endpoint is the driver's socket as we advertise it.
@@ -68,12 +70,22 @@ func (s *Setup) SuspectRegistry() *problem.Problem {
 func (s *Setup) SuspectLength() *problem.Problem {
 	dir := s.HostRegistryDir
 	if dir == "" {
-		dir = cmp.Or(rootOfEndpoint(s.Endpoint), s.guessRoot()) + registryName
+		dir = cmp.Or(rootOfEndpoint(s.Endpoint), s.guessRoot()) + registryName + s.registrySubdir()
 	}
 	if onHost := dir + "/" + filepath.Base(s.Socket); len(onHost) > socket.MaxPath {
 		return new(TooLong(onHost))
 	}
 	return nil
+}
+
+// registrySubdir is how far below plugins_registry the volume's hostPath lies, from its slash on.
+func (s *Setup) registrySubdir() string {
+	m := s.table()
+	rest, belowRoot := m.belowRoot(m.registry)
+	if subdir, inRegistry := cutDir(rest, registryName); belowRoot && inRegistry {
+		return subdir
+	}
+	return ""
 }
 
 // TooLong describes a registration socket whose path cannot be dialled.

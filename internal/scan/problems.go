@@ -44,10 +44,14 @@ func (r *Report) flagDuplicates() {
 	}
 }
 
-func (r *Report) flagLinks(links []link) {
-	for _, l := range links {
+func (r *Report) flagLinks(found tree) {
+	for _, l := range found.links {
 		r.flag(l.sockets, problem.New(problem.RegistryDirSymlinked,
 			"%s is a link to a directory, and after its next restart the kubelet will not look for sockets there", l.path))
+	}
+	for _, path := range found.outward {
+		r.flag(nil, problem.New(problem.RegistryDirSymlinked,
+			"%s is a link that only the host can follow; if it leads to a directory, the kubelet will not look for sockets there after its next restart", path))
 	}
 }
 

@@ -68,6 +68,6 @@ func Dir(ctx context.Context, sys socket.System, dir string) (Report, error) {
 
 	report := Report{Items: items, Problems: []problem.Problem{}, bySocket: map[string][]problem.Problem{}}
 	report.flagDuplicates()
-	report.flagLinks(found.links)
+	report.flagLinks(found)
 	return report, nil
 }

@@ -184,6 +184,18 @@ func TestLinkedDirectories(t *testing.T) {
 	expect(t, "problems of a linked registry", codesOf(report.Problems), nil)
 }
 
+func TestLinksThatOnlyTheHostCanFollow(t *testing.T) {
+	r := newRegistry(t)
+	r.link("dir", filepath.Join(r.dir, "..", "on-the-host"))
+	r.link("socket", filepath.Join(r.dir, "..", "on-the-host", "reg.sock"))
+	r.link("leftover", ".gone")
+
+	report := r.scan(socket.Native())
+	r.expectItems(report, "dir dead", "leftover dead", "socket dead")
+	expect(t, "problems", codesOf(report.Problems), []problem.Code{problem.RegistryDirSymlinked})
+	expect(t, "it names the link", strings.HasPrefix(report.Problems[0].Message, r.path("dir")+" "), true)
+}
+
 func TestDuplicates(t *testing.T) {
 	type answer struct {
 		kind           plugin.Type

@@ -26,6 +26,8 @@ type tree struct {
 	sockets  []string // the paths worth dialling
 	deadEnds []Item   // links and directories that we cannot see through
 	links    []link
+	// outward links lead out of what this container can see, probably to a directory.
+	outward []string
 }
 
 // link is a symlink to a directory, with the sockets that are reached through it.
@@ -97,9 +99,12 @@ func (w *walker) consider(path string) (isDir bool) {
 	case err != nil, w.sys.CouldBeSocket(info):
 		w.sockets = append(w.sockets, path) // the dial decides
 	case info.Mode()&fs.ModeSymlink != 0:
-		target, _ := os.Readlink(path) // only for the message
+		target, _ := os.Readlink(path) // an empty one only makes the message poorer
 		_, err := w.sys.Stat(path)
 		w.deadEnds = append(w.deadEnds, unreachable(path, fmt.Errorf("a link to %s, which only the host may be able to follow: %w", target, err)))
+		if !filepath.IsLocal(target) && !strings.HasSuffix(path, ".sock") && !strings.HasSuffix(target, ".sock") {
+			w.outward = append(w.outward, path)
+		}
 	default:
 		return info.IsDir()
 	}

@@ -147,7 +147,7 @@ func (m *machine) followName() {
 			site:  m.openSite(path, desk),
 			desk:  desk,
 			path:  path,
-			setup: &diagnose.Setup{Socket: path, Endpoint: s.Endpoint, DriverSocket: m.driver.Address},
+			setup: &diagnose.Setup{Name: wanted.name, Socket: path, Endpoint: s.Endpoint, DriverSocket: m.driver.Address},
 		}
 	}
 	m.post.wanted = wanted
