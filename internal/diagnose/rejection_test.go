@@ -1,0 +1,85 @@
+package diagnose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/text"
+)
+
+const (
+	endpoint       = "/var/lib/kubelet/plugins/disk/csi.sock"
+	inRegister     = "RegisterPlugin error -- plugin registration failed with err: "
+	inValidate     = "RegisterPlugin error -- plugin validation failed with err: "
+	inNodeUpdate   = inRegister + "error updating Node object with CSI driver node info: error updating node: timed out waiting for the condition; caused by: "
+	dialOfEndpoint = inRegister + `rpc error: code = Unavailable desc = connection error: desc = "transport: Error while dialing: dial unix ` + endpoint + `: connect: no such file or directory"`
+)
+
+func collision(value string) string {
+	return inNodeUpdate + `detected topology value collision: driver reported "example.com/zone":"` + value + `" but existing label is "example.com/zone":"a"`
+}
+
+var rejections = map[string]struct {
+	kubeletError string
+	driverWasUp  bool
+	want         problem.Code
+	says         string
+}{
+	"a wrong endpoint":        {dialOfEndpoint, true, problem.WrongEndpointPath, endpoint},
+	"a driver that was away":  {dialOfEndpoint, false, problem.KubeletRejected, "was away"},
+	"a device plugin":         {inRegister + "failed to dial device plugin: context deadline exceeded", true, problem.WrongEndpointPath, endpoint},
+	"the driver's own dial":   {inRegister + "rpc error: code = Unavailable desc = dial unix /run/backend.sock: refused", true, problem.NodeInfoFailed, "/run/backend.sock"},
+	"a driver that mimics":    {inRegister + "rpc error: code = Internal desc = host already registered", true, problem.NodeInfoFailed, "host already registered"},
+	"an empty node ID":        {inRegister + "error adding CSI driver node info: driverNodeID must not be empty", true, problem.NodeInfoFailed, "node ID"},
+	"a collision":             {collision("b"), true, problem.TopologyCollision, "kubectl label node n1 example.com/zone=b --overwrite"},
+	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, problem.TopologyCollision, "label"},
+	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, problem.DuplicateDriver, "disk.example.com"},
+	"an API error":            {inNodeUpdate + "nodes is forbidden", true, problem.KubeletRejected, "plugin: nodes is forbidden"},
+	"no reason":               {"", true, problem.KubeletRejected, "no reason"},
+}
+
+func outsideAPod() *Setup {
+	return &Setup{Name: "disk.example.com", Endpoint: endpoint, mounts: &mounts{}}
+}
+
+func TestExplainRejection(t *testing.T) {
+	t.Setenv("NODE_NAME", "n1")
+	for name, test := range rejections {
+		got := outsideAPod().ExplainRejection(test.kubeletError, test.driverWasUp)
+		if got.Code != test.want || !strings.Contains(got.Message+got.Fix, test.says) {
+			t.Errorf("%s: got %+v, want %s with %q", name, got, test.want, test.says)
+		}
+	}
+}
+
+func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
+	setup := &Setup{Endpoint: `c:\plugins\csi.sock`, mounts: &mounts{}}
+	got := setup.ExplainRejection(inRegister+`rpc error: code = Unavailable desc = "dial unix c:\\plugins\\csi.sock: connect: refused"`, true)
+	if got.Code != problem.WrongEndpointPath {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// FuzzExplainRejection also holds the one command that we offer for pasting to harmless words.
+func FuzzExplainRejection(f *testing.F) {
+	for _, test := range rejections {
+		f.Add(test.kubeletError, test.driverWasUp)
+	}
+	f.Add(collision("b; reboot"), true)
+	f.Add(collision(strings.Repeat("b", 9000)), true)
+	harmless := regexp.MustCompile(`^If the driver is right, run: kubectl label node \S+ [\w./-]+=[\w.-]* --overwrite  `)
+	f.Fuzz(func(t *testing.T, kubeletError string, driverWasUp bool) {
+		got := outsideAPod().ExplainRejection(kubeletError, driverWasUp)
+		switch {
+		case !slices.Contains(problem.Codes(), got.Code), got.Message == "", got.Fix == "":
+			t.Errorf("incomplete: %+v", got)
+		case len(got.Message) > text.MaxLen+8, len(got.Fix) > text.MaxLen+8:
+			t.Errorf("too long: %d and %d bytes", len(got.Message), len(got.Fix))
+		case strings.Contains(got.Fix, "kubectl") && !harmless.MatchString(got.Fix):
+			t.Errorf("unsafe to paste: %q", got.Fix)
+		}
+	})
+}

@@ -1,0 +1,134 @@
+//go:build !windows
+
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/registrar/registrar/internal/problem"
+)
+
+// layout is where a pod's mounts come from, each as "device path".
+type layout struct{ root, registry, driver string }
+
+func (l layout) mountinfo() string {
+	var out strings.Builder
+	add := func(source, below, mountPoint string) {
+		if device, dir, mounted := strings.Cut(source, " "); mounted {
+			fmt.Fprintf(&out, "10 9 %s %s %s rw - ext4 /dev/x rw\n", device, path.Join(dir, below), mountPoint)
+		}
+	}
+	add("0:50 /", "", "/")
+	add(l.root, "pods/uid/etc-hosts", "/etc/hosts")
+	add(l.registry, "", "/registration")
+	add(l.driver, "", "/csi")
+	return out.String()
+}
+
+func (l layout) setup(endpoint string) *Setup {
+	return &Setup{
+		Socket: "/registration/disk-reg.sock", DriverSocket: "/csi/csi.sock", Endpoint: endpoint,
+		mounts: new(readMounts(strings.NewReader(l.mountinfo()), "/registration", "/csi/csi.sock")),
+	}
+}
+
+func under(root string) layout {
+	return layout{root, path.Join(root, "plugins_registry"), path.Join(root, "plugins/disk")}
+}
+
+func TestHealthyPodsAreNotSuspected(t *testing.T) {
+	for name, test := range map[string]struct {
+		layout
+		endpoint string
+	}{
+		"the default root":        {under("8:1 /var/lib/kubelet"), endpoint},
+		"a disk at /var":          {under("8:2 /lib/kubelet"), endpoint},
+		"a disk at the root":      {under("8:2 /"), endpoint},
+		"a symlink for the root":  {under("8:1 /data/kubelet"), endpoint},
+		"k0s":                     {under("8:1 /var/lib/k0s/kubelet"), "/var/lib/k0s/kubelet/plugins/disk/csi.sock"},
+		"a root called pods":      {under("8:1 /pods/pods"), "/pods/pods/plugins/disk/csi.sock"},
+		"a space in the root":     {under(`8:1 /my\040disk`), "/my disk/plugins/disk/csi.sock"},
+		"a socket outside it":     {layout{"8:1 /var/lib/kubelet", "8:1 /var/lib/kubelet/plugins_registry", "0:25 /disk"}, "/var/run/disk/csi.sock"},
+		"a registry subdirectory": {layout{"8:1 /var/lib/kubelet", "8:1 /var/lib/kubelet/plugins_registry/disk", "8:1 /var/lib/kubelet/plugins/disk"}, endpoint},
+		"no pod":                  {layout{}, endpoint},
+	} {
+		s := test.setup(test.endpoint)
+		if found := cmp.Or(s.SuspectRegistry(), s.SuspectLength(), s.SuspectEndpoint()); found != nil {
+			t.Errorf("%s: %+v", name, *found)
+		}
+		if found := s.ExplainSilence(); found.Code != problem.KubeletSilent {
+			t.Errorf("%s: silence is put down to %+v", name, found)
+		}
+	}
+}
+
+func TestMistakesAreNamedWithTheirMend(t *testing.T) {
+	const root, k0s = "8:1 /var/lib/kubelet", "8:1 /var/lib/k0s/kubelet"
+	const registry, driver = root + "/plugins_registry", root + "/plugins/disk"
+	for name, test := range map[string]struct {
+		layout
+		endpoint, toldRegistry string
+		want                   problem.Code
+		fix                    string
+	}{
+		"the default path on k0s":  {layout{k0s, registry, driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/k0s/kubelet/plugins_registry"},
+		"no volume":                {layout{root, "", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"an emptyDir":              {layout{root, root + "/pods/uid/volumes/kubernetes.io~empty-dir/r", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"plugins for the registry": {layout{root, root + "/plugins", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"a disk of its own":        {layout{"8:2 /", registry, driver}, endpoint, "", problem.WrongRegistryDir, "<kubelet root>/plugins_registry"},
+		"a deep subdirectory":      {layout{root, registry + "/" + strings.Repeat("d", 60), driver}, endpoint, "", problem.SocketPathTooLong, "at most 12 bytes"},
+		"a long root":              {under("8:1 /" + strings.Repeat("r", 78)), "/" + strings.Repeat("r", 78) + "/plugins/disk/csi.sock", "", problem.SocketPathTooLong, "at most 10 bytes"},
+		"the container's path":     {under(root), "/csi/csi.sock", "", problem.WrongEndpointPath, "=" + endpoint},
+		"another directory":        {under(root), "/var/lib/kubelet/plugins/other/csi.sock", "", problem.WrongEndpointPath, "=" + endpoint},
+		"another root":             {under(k0s), endpoint, "/var/lib/k0s/kubelet/plugins_registry", problem.WrongEndpointPath, "=/var/lib/k0s/kubelet/plugins/disk/csi.sock"},
+		"a socket on no hostPath":  {layout{root, registry, ""}, endpoint, "", problem.WrongEndpointPath, "not on a hostPath volume"},
+	} {
+		s := test.setup(test.endpoint)
+		s.HostRegistryDir = test.toldRegistry
+		found := cmp.Or(s.SuspectRegistry(), s.SuspectLength(), s.SuspectEndpoint())
+		if found == nil || found.Code != test.want || !strings.Contains(found.Fix, test.fix) {
+			t.Errorf("%s: got %#v, want %s with %q", name, found, test.want, test.fix)
+		}
+	}
+}
+
+// endless is a mount table that never ends.
+type endless struct{ read int }
+
+func (e *endless) Read(into []byte) (int, error) {
+	n := copy(into, "10 9 8:1 /x /y "+strings.Repeat("rw,", 1000)+"\n")
+	e.read += n
+	return n, nil
+}
+
+func TestOversizedTableYieldsNoGuess(t *testing.T) {
+	rest := new(endless)
+	found := readMounts(io.MultiReader(strings.NewReader(under("8:1 /k").mountinfo()), rest), "/registration", "/csi/csi.sock")
+	if found.inPod || rest.read > maxMountinfo {
+		t.Errorf("it read %d bytes and found %+v", rest.read, found)
+	}
+}
+
+func FuzzMountinfo(f *testing.F) {
+	f.Add(under("8:1 /var/lib/kubelet").mountinfo(), endpoint)
+	f.Add(layout{`8:2 /a\040b\`, "8:1 /x//deleted", "8:1 ../.."}.mountinfo(), "/csi/csi.sock")
+	f.Fuzz(func(t *testing.T, mountinfo, endpoint string) {
+		s := layout{}.setup(endpoint)
+		s.mounts = new(readMounts(strings.NewReader(mountinfo), "/registration", s.DriverSocket))
+		for _, source := range []source{s.mounts.registry, s.mounts.driver} {
+			if source.mountPoint != "" && (!path.IsAbs(source.path) || path.Clean(source.path) != source.path) {
+				t.Errorf("the source %+v is not clean and absolute", source)
+			}
+		}
+		for _, found := range []*problem.Problem{new(s.ExplainSilence()), s.SuspectEndpoint()} {
+			if found != nil && (found.Message == "" || found.Fix == "") {
+				t.Errorf("incomplete: %#v", found)
+			}
+		}
+	})
+}

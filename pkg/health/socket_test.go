@@ -1,0 +1,264 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+
+	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+const driverName = "disk.example.com"
+
+// pod is a Monitor and the path that it watches.
+type pod struct {
+	*testing.T
+	*Monitor
+	path string
+}
+
+func withEachSystem(t *testing.T, test func(*pod)) {
+	t.Parallel()
+	for name, system := range map[string]socket.System{"native": socket.Native(), "windows": testkit.WindowsLike()} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(newPod(t, plugin.CSI, system))
+		})
+	}
+}
+
+func newPod(t *testing.T, pluginType plugin.Type, system socket.System) *pod {
+	path := filepath.Join(testkit.Dir(t), "plugin.sock")
+	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
+	testkit.Check(t, err)
+	monitor.link = newSocketLink(path, true, system)
+	testkit.Go(t, monitor.Run)
+	return &pod{t, monitor, path}
+}
+
+func newDriver() sample.Plugin {
+	return sample.NewCSIDriver(sample.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1"})
+}
+
+func (p *pod) serve(served sample.Plugin) *sample.Server {
+	server, err := sample.Serve(p.path, served)
+	testkit.Check(p, err)
+	p.Cleanup(server.Stop)
+	return server
+}
+
+func (p *pod) await(what string, met func(plugin.State) bool) (state plugin.State) {
+	p.Helper()
+	testkit.Eventually(p, "the plugin "+what, func() bool {
+		state, _ = p.State()
+		return met(state)
+	})
+	return state
+}
+
+func (p *pod) awaitReady() plugin.State {
+	p.Helper()
+	return p.await("is ready", func(s plugin.State) bool { return s.Ready && s.Problem == nil })
+}
+
+func (p *pod) awaitProblem(code problem.Code) plugin.State {
+	p.Helper()
+	return p.await("has "+string(code), func(s plugin.State) bool { return !s.Ready && s.Problem != nil && s.Problem.Code == code })
+}
+
+// expectProbe probes twice, since the first may join a probe that began before the test's latest step.
+func (p *pod) expectProbe(passes bool) {
+	p.Helper()
+	_ = p.Probe(p.Context())
+	if err := p.Probe(p.Context()); (err == nil) != passes {
+		p.Fatalf("Probe returned %v", err)
+	}
+}
+
+func TestSaysWhyItIsWaiting(t *testing.T) {
+	withEachSystem(t, func(p *pod) {
+		p.awaitProblem(problem.DriverSocketMissing)
+		testkit.DeadSocket(p, p.path)
+		p.awaitProblem(problem.DriverSocketRefused)
+		p.serve(newDriver())
+		if state := p.awaitReady(); state.Name != driverName || state.VendorVersion != "1.2" || state.Address != p.path {
+			p.Errorf("the state is %+v", state)
+		}
+	})
+}
+
+func TestSocketThatWeMayNotOpen(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" || os.Geteuid() == 0 {
+		t.Skip("a file mode stops neither root nor Windows; test/e2e provokes this in a pod")
+	}
+	p := newPod(t, plugin.CSI, socket.Native())
+	p.serve(newDriver())
+	testkit.Check(t, os.Chmod(p.path, 0))
+	p.expectProbe(false)
+	p.awaitProblem(problem.DriverSocketDenied)
+}
+
+func TestProbeFailsWheneverANewConnectionWould(t *testing.T) {
+	for code, spoil := range map[problem.Code]func(*pod){
+		problem.DriverSocketMissing: func(p *pod) { testkit.Check(p, os.Remove(p.path)) },
+		problem.DriverSocketRefused: func(p *pod) { testkit.DeadSocket(p, p.path) },
+	} {
+		t.Run(string(code), func(t *testing.T) {
+			withEachSystem(t, func(p *pod) {
+				p.serve(newDriver())
+				p.awaitReady()
+				spoil(p) // the driver goes on serving the connection that we have
+				p.expectProbe(false)
+				p.awaitProblem(code)
+			})
+		})
+	}
+}
+
+func TestEveryProbeReachesTheDriver(t *testing.T) {
+	withEachSystem(t, func(p *pod) {
+		driver := newDriver()
+		p.serve(driver)
+		p.awaitReady()
+		p.expectProbe(true)
+		before := driver.Calls("Probe")
+		for range 10 {
+			testkit.Check(p, p.Probe(p.Context()))
+		}
+		if got := driver.Calls("Probe") - before; got != 10 {
+			p.Errorf("10 probes made %d calls", got)
+		}
+	})
+}
+
+func TestRestartIsANewInstance(t *testing.T) {
+	withEachSystem(t, func(p *pod) {
+		first := p.serve(newDriver())
+		before := p.awaitReady()
+		first.Kill()
+		if away := p.awaitProblem(problem.DriverSocketRefused); away.Reachable || away.Name != driverName {
+			p.Errorf("while the driver is away the state is %+v", away)
+		}
+		p.serve(sample.NewCSIDriver(sample.Behavior{Name: "other.example.com"}))
+		if after := p.awaitReady(); after.Instance <= before.Instance || after.Name != "other.example.com" {
+			p.Errorf("the state went from %+v to %+v", before, after)
+		}
+	})
+}
+
+func TestSuccessorFreesACallThatHangs(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot tell one socket file from the next")
+	}
+	p, hung := newPod(t, plugin.CSI, socket.Native()), sample.NewCSIDriver(sample.Behavior{Name: driverName, ProbeDelay: time.Hour})
+	p.serve(hung)
+	testkit.Eventually(t, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
+	p.serve(newDriver())
+	p.awaitReady()
+}
+
+func TestProbeOfEachType(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		pluginType plugin.Type
+		served     sample.Plugin
+		ready      bool
+	}{
+		"CSI, Probe unimplemented": {plugin.CSI, sample.NewCSIDriver(sample.Behavior{ProbeUnimplemented: true}), true},
+		"CSI, not ready":           {plugin.CSI, sample.NewCSIDriver(sample.Behavior{NotReady: true}), false},
+		"CSI, Probe fails":         {plugin.CSI, sample.NewCSIDriver(sample.Behavior{ProbeError: errors.New("no backend")}), false},
+		"device, no health":        {plugin.Device, sample.NewDevicePlugin(sample.Behavior{}), true},
+		"device, serving":          {plugin.Device, sample.NewDevicePlugin(sample.Behavior{HealthService: true}), true},
+		"device, not serving":      {plugin.Device, sample.NewDevicePlugin(sample.Behavior{HealthService: true, NotReady: true}), false},
+		"DRA, no health":           {plugin.DRA, sample.NewDRADriver(sample.Behavior{}), true},
+		"DRA, not serving":         {plugin.DRA, sample.NewDRADriver(sample.Behavior{HealthService: true, NotReady: true}), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newPod(t, test.pluginType, socket.Native())
+			p.serve(test.served)
+			p.await("is reachable", func(s plugin.State) bool { return s.Reachable })
+			p.expectProbe(test.ready)
+			if !test.ready {
+				p.awaitProblem(problem.DriverNotReady)
+			}
+		})
+	}
+}
+
+func TestHugeAnswersAreNotKept(t *testing.T) {
+	t.Parallel()
+	const bound = 8 << 10
+	for _, size := range []int{30 << 10, 3 << 20} { // under and over the limit of a message
+		huge := strings.Repeat("x", size)
+		for _, behavior := range []sample.Behavior{
+			{Name: huge, VendorVersion: huge, NotReady: true},
+			{InfoError: errors.New(huge)},
+			{Name: driverName, ProbeError: errors.New(huge)},
+		} {
+			p := newPod(t, plugin.CSI, socket.Native())
+			p.serve(sample.NewCSIDriver(behavior))
+			state := p.await("has answered", func(s plugin.State) bool {
+				return s.Problem != nil && s.Problem.Code != problem.DriverSocketMissing
+			})
+			if kept := len(state.Name) + len(state.VendorVersion) + len(state.Problem.Message); kept > bound {
+				t.Errorf("%d bytes of an answer of %d are kept", kept, size)
+			}
+		}
+	}
+}
+
+type tcpDriver struct {
+	csi.UnimplementedIdentityServer
+}
+
+func (tcpDriver) GetPluginInfo(context.Context, *csi.GetPluginInfoRequest) (*csi.GetPluginInfoResponse, error) {
+	return &csi.GetPluginInfoResponse{Name: driverName}, nil
+}
+
+func TestTCPTarget(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Check(t, err)
+	server := grpc.NewServer()
+	csi.RegisterIdentityServer(server, tcpDriver{})
+	go func() { _ = server.Serve(listener) }()
+	defer server.Stop()
+
+	monitor, err := New(Config{Address: listener.Addr().String()})
+	testkit.Check(t, err)
+	testkit.Go(t, monitor.Run)
+	p := &pod{T: t, Monitor: monitor}
+	p.awaitReady()
+	server.Stop()
+	p.awaitProblem(problem.DriverSocketRefused)
+}
+
+func TestConfigThatCanNeverWork(t *testing.T) {
+	for field, config := range map[string]Config{
+		"Address": {},
+		"Type":    {Address: "/csi/csi.sock", Type: "GPUPlugin"},
+		"timeout": {Address: "/csi/csi.sock", ProbeTimeout: -time.Second},
+	} {
+		if _, err := New(config); err == nil || !strings.Contains(err.Error(), field) {
+			t.Errorf("New(%+v) = %v, want an error about the %s", config, err, field)
+		}
+	}
+}

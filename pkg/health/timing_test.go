@@ -1,0 +1,217 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+const (
+	infoMethod  = csi.Identity_GetPluginInfo_FullMethodName
+	probeMethod = csi.Identity_Probe_FullMethodName
+)
+
+// script says how the driver in a bubble behaves.
+type script struct {
+	absent bool
+	delay  map[string]time.Duration
+	code   map[string]codes.Code
+}
+
+// bubble is a Monitor on a fake clock. It is its own link and driver.
+type bubble struct {
+	*testing.T
+	*Monitor
+	grpc.ClientConnInterface
+	script   latest.Value[script]
+	session  *session
+	signal   latest.Signal
+	connects atomic.Int64
+	probes   atomic.Int64
+}
+
+func inBubble(t *testing.T, first script, test func(*bubble)) {
+	synctest.Test(t, func(t *testing.T) {
+		monitor, err := New(Config{Address: "/csi/csi.sock"})
+		testkit.Check(t, err)
+		b := &bubble{T: t, Monitor: monitor, signal: latest.NewSignal()}
+		b.session, monitor.link = &session{b, 1, func() bool { return true }}, b
+		b.script.Store(first)
+		testkit.Go(t, monitor.Run)
+		synctest.Wait()
+		test(b)
+	})
+}
+
+func (b *bubble) connect() (*session, error) {
+	b.connects.Add(1)
+	if b.script.Get().absent {
+		return nil, problem.New(problem.DriverSocketMissing, "absent")
+	}
+	return b.session, nil
+}
+
+func (b *bubble) changed() latest.Signal { return b.signal }
+func (*bubble) watch(context.Context)    {}
+
+func (b *bubble) Invoke(ctx context.Context, method string, _, _ any, _ ...grpc.CallOption) error {
+	if method == probeMethod {
+		b.probes.Add(1)
+	}
+	script := b.script.Get()
+	select {
+	case <-time.After(script.delay[method]):
+		return status.Error(script.code[method], "scripted")
+	case <-ctx.Done():
+		return status.FromContextError(ctx.Err()).Err()
+	}
+}
+
+func (b *bubble) sleep(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// expect takes the empty code for a ready driver.
+func (b *bubble) expect(want problem.Code) {
+	b.Helper()
+	state, _ := b.State()
+	var got problem.Code
+	if state.Problem != nil {
+		got = state.Problem.Code
+	}
+	if got != want || state.Ready != (want == "") {
+		b.Fatalf("the state is %+v with %q, want %q", state, got, want)
+	}
+}
+
+func TestLateDriverIsNoticedAtOnce(t *testing.T) {
+	inBubble(t, script{absent: true}, func(b *bubble) {
+		b.sleep(time.Hour)
+		b.expect(problem.DriverSocketMissing)
+		if perSecond := float64(b.connects.Load()) / time.Hour.Seconds(); perSecond > 1.01 {
+			b.Errorf("it looked %.1f times a second", perSecond)
+		}
+		b.script.Store(script{})
+		b.signal.Raise()
+		b.sleep(0)
+		b.expect("")
+	})
+}
+
+func TestLateDriverIsNoticedWithoutAnEvent(t *testing.T) {
+	inBubble(t, script{absent: true}, func(b *bubble) {
+		b.sleep(time.Hour)
+		b.script.Store(script{})
+		b.sleep(time.Second)
+		b.expect("")
+	})
+}
+
+func TestDeadlineGrowsWhileTheDriverIsSlow(t *testing.T) {
+	for slowness, within := range map[time.Duration]time.Duration{2500 * time.Millisecond: 6 * time.Second, 100 * time.Second: 4 * time.Minute} {
+		inBubble(t, script{delay: map[string]time.Duration{infoMethod: slowness}}, func(b *bubble) {
+			b.sleep(time.Second)
+			b.expect(problem.DriverSlow)
+			b.sleep(within - time.Second)
+			b.expect("")
+		})
+	}
+}
+
+func TestHungProbeEndsAtItsTimeout(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		b.script.Store(script{delay: map[string]time.Duration{probeMethod: time.Hour}})
+		began := time.Now()
+		if err := b.Probe(b.Context()); status.Code(err) != codes.DeadlineExceeded || time.Since(began) != 3*time.Second {
+			b.Errorf("Probe returned %v after %v", err, time.Since(began))
+		}
+		b.expect(problem.DriverSlow)
+	})
+}
+
+func TestConcurrentCallersShareOneProbe(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		b.script.Store(script{delay: map[string]time.Duration{probeMethod: time.Second}})
+		before := b.probes.Load()
+		impatient, leave := context.WithCancel(b.Context())
+		var callers sync.WaitGroup
+		callers.Go(func() { _ = b.Probe(impatient) })
+		synctest.Wait()
+		for range 200 {
+			callers.Go(func() {
+				if err := b.Probe(b.Context()); err != nil {
+					b.Errorf("the first caller's leaving failed another: %v", err)
+				}
+			})
+		}
+		leave()
+		if err := b.Probe(impatient); !errors.Is(err, context.Canceled) {
+			b.Errorf("a caller that left got %v", err)
+		}
+		callers.Wait()
+		if got := b.probes.Load() - before; got != 1 {
+			b.Errorf("the driver got %d calls", got)
+		}
+	})
+}
+
+func TestProbesOnlyIfNobodyElseDoes(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		countDuring := func(do func()) int64 {
+			before := b.probes.Load()
+			do()
+			return b.probes.Load() - before
+		}
+		if got := countDuring(func() { b.sleep(time.Minute) }); got != 3 {
+			b.Errorf("left alone for a minute, it probed %d times", got)
+		}
+		probeForAMinute := func() {
+			for range 6 {
+				testkit.Check(b, b.Probe(b.Context()))
+				b.sleep(10 * time.Second)
+			}
+		}
+		if got := countDuring(probeForAMinute); got != 6 {
+			b.Errorf("6 probes from outside made %d calls", got)
+		}
+	})
+}
+
+func TestRecoveryIsNoticedSoon(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		b.script.Store(script{code: map[string]codes.Code{probeMethod: codes.FailedPrecondition}})
+		_ = b.Probe(b.Context())
+		b.sleep(0)
+		b.expect(problem.DriverNotReady)
+		b.script.Store(script{})
+		b.sleep(2 * time.Second)
+		b.expect("")
+	})
+}
+
+func TestMadeUpCodesAddNoSeries(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		for code := codes.Code(100); code < 200; code++ {
+			b.script.Store(script{code: map[string]codes.Code{probeMethod: code}})
+			_ = b.Probe(b.Context())
+		}
+		calls := b.Calls()
+		if len(calls) != 3 || !calls[0].Anonymous || calls[1].Anonymous || calls[2].Code != codes.Unknown {
+			b.Errorf("the series are %+v", calls)
+		}
+	})
+}

@@ -1,0 +1,74 @@
+package registration
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"testing"
+
+	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+func TestImportBringsInNeitherChiNorPrometheus(t *testing.T) {
+	t.Parallel()
+	imports, err := exec.Command("go", "list", "-deps", ".", "../health").Output()
+	testkit.Check(t, err)
+	for path := range strings.Lines(string(imports)) {
+		if strings.Contains(path, "go-chi") || strings.Contains(path, "prometheus") || strings.Contains(path, "http/pprof") {
+			t.Errorf("it imports %s", path)
+		}
+	}
+}
+
+func TestImportDefinesNoFlag(t *testing.T) {
+	flag.VisitAll(func(f *flag.Flag) {
+		if !strings.HasPrefix(f.Name, "test.") && !strings.HasPrefix(f.Name, "seed") {
+			t.Errorf("the flag -%s is defined", f.Name)
+		}
+	})
+}
+
+// This test is not parallel, so that every goroutine is its own.
+func TestRunLeavesNoGoroutine(t *testing.T) {
+	for _, strategy := range []strategy{native, windows} {
+		n := newNode(t, strategy, fakekubelet.UpTo135)
+		before := runtime.NumGoroutine()
+		first := n.startSettled()
+		second := n.start()
+		first.awaitReady(Standby)
+		first.stop()
+		second.stop()
+		t.Cleanup(func() {
+			if t.Failed() {
+				_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
+			}
+		})
+		testkit.Eventually(t, "the driver's end of our connections has gone too", func() bool { return runtime.NumGoroutine() <= before })
+	}
+}
+
+func TestConfigThatCanNeverWork(t *testing.T) {
+	const endpoint = "/var/lib/kubelet/plugins/d/csi.sock"
+	for _, test := range []struct {
+		config Config
+		field  string
+	}{
+		{Config{Endpoint: endpoint}, "Name"},
+		{Config{Name: "../d", Endpoint: endpoint}, "Name"},
+		{Config{Name: "card", Type: DevicePlugin, Endpoint: endpoint}, "Name"},
+		{Config{Name: "d", Type: "GPUPlugin", Endpoint: endpoint}, "Type"},
+		{Config{Name: "d", Type: DRAPlugin, Endpoint: endpoint}, "SupportedVersions"},
+		{Config{Name: "d"}, "Endpoint"},
+		{Config{Name: "d", Endpoint: "csi.sock"}, "Endpoint"},
+		{Config{Name: "d", Endpoint: endpoint, SocketName: ".hidden"}, "SocketName"},
+		{Config{Name: "d", Endpoint: endpoint, SocketName: "a/b"}, "SocketName"},
+	} {
+		if _, err := New(test.config); err == nil || !strings.Contains(err.Error(), test.field) {
+			t.Errorf("New(%+v) = %v, want an error about %s", test.config, err, test.field)
+		}
+	}
+}
