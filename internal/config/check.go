@@ -2,7 +2,9 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -138,13 +140,13 @@ func (r *rawConfig) checkLogging() error {
 	case r.LogFormat == "json" && r.VModule != "":
 		return refuse("vmodule", "it conflicts with --logging-format=json: use --v")
 	}
-	for name, split := range r.splitStream {
-		if *split {
+	for _, name := range slices.Sorted(maps.Keys(r.splitStream)) {
+		if *r.splitStream[name] {
 			return refuse(name, alpha)
 		}
 	}
-	for name, size := range r.bufferSize {
-		if strings.TrimRight(*size, "kKMGi") != "0" {
+	for _, name := range slices.Sorted(maps.Keys(r.bufferSize)) {
+		if strings.TrimRight(*r.bufferSize[name], "kKMGi") != "0" {
 			return refuse(name, alpha)
 		}
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -66,7 +67,7 @@ func Parse(args []string, env Environment) (Config, error) {
 	var raw rawConfig
 	flags := raw.flagSet()
 	if err := ParseFlags(flags, args); err != nil {
-		return Config{}, err
+		return Config{}, cmp.Or(raw.badValue, err)
 	}
 	if raw.ShowVersion {
 		return raw.Config, nil
@@ -77,13 +78,16 @@ func Parse(args []string, env Environment) (Config, error) {
 		raw.given[f.Name] = true
 		errs = append(errs, blame(f.Name, paths.CheckExpanded(f.Value.String())))
 	})
+	err := cmp.Or(append(errs, raw.checkType(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging())...)
 	if flags.NArg() > 0 {
-		raw.Warnings = append(raw.Warnings, fmt.Sprintf("ignoring %q: flags end at the first argument that is none, and a command must come first", flags.Args()))
-	}
-	for _, err := range append(errs, raw.checkType(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging()) {
+		stray := fmt.Sprintf("ignoring %q: flags end at the first argument that is none, and a command must come first", flags.Args())
+		raw.Warnings = append(raw.Warnings, stray)
 		if err != nil {
-			return Config{}, err
+			err = fmt.Errorf("%w (%s)", err, stray) // what is missing may well be among them
 		}
+	}
+	if err != nil {
+		return Config{}, err
 	}
 	return raw.Config, nil
 }

@@ -11,6 +11,8 @@ import (
 type rawConfig struct {
 	Config
 	given map[string]bool
+	// badValue explains the value that ended the parsing.
+	badValue error
 
 	pluginAddress  string
 	versions       string
@@ -41,7 +43,7 @@ func Groups() []Group {
 func (r *rawConfig) flagSet() *flag.FlagSet {
 	all := flag.NewFlagSet("registrar", flag.ContinueOnError)
 	r.define(func(_ string, flags *flag.FlagSet) {
-		flags.VisitAll(func(f *flag.Flag) { all.Var(f.Value, f.Name, f.Usage) })
+		flags.VisitAll(func(f *flag.Flag) { all.Var(explainedValue{f.Value, f.Name, &r.badValue}, f.Name, f.Usage) })
 	})
 	return all
 }

@@ -53,13 +53,18 @@ func (r Rules) Endpoint(given string) (string, error) {
 	return endpoint, nil
 }
 
-// Address returns where a plugin listens: a socket's path, or else a gRPC target, unchanged.
+// Address returns where a plugin listens: a socket's path, or else a gRPC target.
 func (r Rules) Address(given string) (address string, isPath bool, err error) {
 	switch {
 	case given == "":
 		return "", false, errors.New("it is empty: give the path of the driver's socket in this container")
 	case isTarget(given):
-		return given, false, CheckExpanded(given)
+		// Drivers take tcp://host:port as their endpoint, but gRPC knows no such scheme.
+		target, _ := cutScheme(given, "tcp")
+		if target == "" {
+			return "", false, fmt.Errorf("%q has no address: add host:port", given)
+		}
+		return target, false, CheckExpanded(given)
 	}
 	address, err = r.Socket(given)
 	return address, true, err
@@ -70,6 +75,15 @@ func isTarget(address string) bool {
 	scheme, _, found := strings.Cut(strings.ToLower(address), ":")
 	isDrive := len(scheme) == 1 && unicode.IsLetter(rune(scheme[0]))
 	return found && !isDrive && scheme != "unix" && scheme != "npipe" && !strings.ContainsAny(scheme, `/\"'`)
+}
+
+// cutScheme removes "scheme:" or "scheme://", in either case.
+func cutScheme(given, scheme string) (rest string, found bool) {
+	before, rest, found := strings.Cut(given, ":")
+	if !found || !strings.EqualFold(before, scheme) {
+		return given, false
+	}
+	return strings.TrimPrefix(rest, "//"), true
 }
 
 // Local returns the path of one of this process's own files.
@@ -83,10 +97,10 @@ func (r Rules) Local(given string) (string, error) {
 	if strings.ContainsFunc(given, unicode.IsControl) {
 		return "", fmt.Errorf("%q has a control character: check the YAML for a stray line break or escape", given)
 	}
-	if rest, found := strings.CutPrefix(given, "unix:"); found {
-		given = strings.TrimPrefix(rest, "//")
+	if _, isPipe := cutScheme(given, "npipe"); isPipe {
+		return "", fmt.Errorf("%q is a Windows named pipe: give the path of a Unix socket", given)
 	}
-	if given == "" {
+	if given, _ = cutScheme(given, "unix"); given == "" {
 		return "", errors.New("it is empty: give a path")
 	}
 	// Not cleaned: ".." after a symlink means something else than it appears to.
@@ -96,10 +110,15 @@ func (r Rules) Local(given string) (string, error) {
 // Socket is Local for a path that must fit in a socket address.
 func (r Rules) Socket(given string) (string, error) {
 	local, err := r.Local(given)
-	if err == nil && len(local) > socket.MaxPath {
+	switch {
+	case err != nil:
+		return "", err
+	case strings.HasSuffix(local, "/"):
+		return "", fmt.Errorf("%q is a directory: add the socket's name, such as csi.sock", given)
+	case len(local) > socket.MaxPath:
 		return "", fmt.Errorf("%q has %d bytes, and a socket's path may have %d: move the socket to a shorter directory", local, len(local), socket.MaxPath)
 	}
-	return local, err
+	return local, nil
 }
 
 // CheckSocketName says why the kubelet would not register a socket of this name.
@@ -124,7 +143,7 @@ func (r Rules) IsVisibleIn(dir, socketPath string) bool {
 		return path.Clean(p)
 	}
 	socketPath = canonical(socketPath)
-	return strings.HasPrefix(socketPath, canonical(dir)+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
+	return strings.HasPrefix(socketPath, strings.TrimSuffix(canonical(dir), "/")+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
 }
 
 // CheckExpanded catches a $(VAR) that Kubernetes left as it was.
