@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+const modulePath = "github.com/registrar/registrar"
+
 // Release builds set these with -ldflags -X.
 var version, commit string
 
@@ -37,19 +39,30 @@ func (i Info) String() string {
 }
 
 func fromBuild(build *debug.BuildInfo) Info {
+	// In a driver that embeds the library, the main module and its revision are the driver's.
+	for _, dependency := range build.Deps {
+		if dependency.Path == modulePath {
+			return fromModule(cmp.Or(dependency.Replace, dependency))
+		}
+	}
+	info := fromModule(&build.Main)
+	for _, setting := range build.Settings {
+		if setting.Key == "vcs.revision" {
+			info.Commit = setting.Value
+		}
+	}
+	return info
+}
+
+func fromModule(module *debug.Module) Info {
 	var info Info
-	if build.Main.Version != "(devel)" {
-		info.Version = build.Main.Version
+	if module.Version != "(devel)" {
+		info.Version = module.Version
 	}
 	// "go install ...@commit" records no revision, but its pseudo-version ends in one.
 	const shortCommit = 12
 	if parts := strings.Split(info.Version, "-"); len(parts) >= 3 && len(parts[len(parts)-1]) == shortCommit {
 		info.Commit = parts[len(parts)-1]
-	}
-	for _, setting := range build.Settings {
-		if setting.Key == "vcs.revision" {
-			info.Commit = setting.Value
-		}
 	}
 	return info
 }
