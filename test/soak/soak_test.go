@@ -1,0 +1,75 @@
+//go:build linux
+
+// Package soak looks for leaks in the release binary. It takes about six minutes:
+//
+//	go test ./soak -bench . -timeout 30m
+package soak
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+const (
+	rounds         = 10
+	probesPerRound = 10_000
+	cyclesPerRound = 100
+)
+
+// Each fault ends in one new registration.
+var faults = []func(*bench){
+	func(b *bench) { testkit.Check(b, os.Remove(b.socket())) },
+	func(b *bench) { testkit.DeadSocket(b, b.socket()) },
+	func(b *bench) { testkit.Check(b, b.kubelet.Restart()) },
+	func(b *bench) { b.restartDriver(func(d *sample.Behavior) { d.MaxVolumes++ }) },
+	rejectOnce,
+	surgeAndRollBack,
+}
+
+func rejectOnce(b *bench) {
+	b.driver.Set(func(d *sample.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
+	testkit.Check(b, b.kubelet.Restart())
+	b.sidecar.awaitState("Rejected")
+	b.restartDriver(func(d *sample.Behavior) { d.NodeInfoError = nil })
+}
+
+func surgeAndRollBack(b *bench) {
+	successor := b.startSidecar()
+	b.sidecar.awaitState("Standby")
+	successor.awaitState("Registered")
+	testkit.Check(b, successor.Stop())
+	b.sidecar.awaitState("Registered")
+	testkit.Check(b, b.kubelet.Restart())
+}
+
+func BenchmarkSoak(tb *testing.B) {
+	for tb.Loop() {
+		b := newBench(tb)
+		var first, last usage
+		fmt.Println("\n| Probes | Fault cycles | Live heap | Goroutines | Descriptors | Directory entries |\n| --- | --- | --- | --- | --- | --- |")
+		for round := 1; round <= rounds; round++ {
+			for cycle := range cyclesPerRound {
+				b.recoverFrom(faults[cycle%len(faults)])
+			}
+			for range probesPerRound {
+				b.sidecar.get("/healthz/driver")
+			}
+			last = b.settledUsage()
+			fmt.Printf("| %d | %d | %d kB | %d | %d | %d |\n", round*probesPerRound, round*cyclesPerRound, last.heap/1000, last.goroutines, last.descriptors, last.entries)
+			if round == 1 {
+				first = last // by now every bounded list is full
+			}
+		}
+		// A leak of one small object in each probe would be ten times this.
+		const heapNoise = 150_000
+		if last.heap > first.heap+heapNoise || last.goroutines > first.goroutines || last.descriptors > first.descriptors || last.entries > first.entries {
+			tb.Errorf("the sidecar grew from %+v to %+v", first, last)
+		}
+		tb.ReportMetric(float64(last.heap-first.heap), "heap-growth-B")
+	}
+}
