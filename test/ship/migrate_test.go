@@ -2,12 +2,11 @@ package ship
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/registrar/registrar/test/node"
 )
@@ -19,7 +18,9 @@ type shape struct {
 	driver, registrar, livenessprobe string
 	// Its livenessprobe's settings.
 	host, port, timeout string
-	absentProbes        []string
+	// The probes that its driver lacks, and whether its registrar has --health-port.
+	absentProbes  []string
+	hasHealthPort bool
 }
 
 var shapes = []shape{
@@ -29,11 +30,11 @@ var shapes = []shape{
 	},
 	{
 		name: "loopback", driver: "disk", registrar: "driver-registrar", livenessprobe: "livenessprobe",
-		host: "localhost", port: "29603", timeout: "10s", absentProbes: []string{"startupProbe", "readinessProbe"},
+		host: "localhost", port: "29603", timeout: "5s", absentProbes: []string{"startupProbe", "readinessProbe"},
 	},
 	{
 		name: "prestop-hook", driver: "csi-plugin", registrar: "registrar", livenessprobe: "probe",
-		port: "9809", timeout: "9s", absentProbes: []string{"readinessProbe"},
+		port: "9809", timeout: "4s", absentProbes: []string{"readinessProbe"}, hasHealthPort: true,
 	},
 }
 
@@ -54,7 +55,10 @@ func (s shape) migrate(t *testing.T, components string) string {
 		"--http-endpoint=:9808", "--http-endpoint="+s.host+":"+s.port,
 		"--probe-timeout=3s", "--probe-timeout="+s.timeout)
 	if s.host != "" {
-		edit(t, step2, "host: null", "host: "+s.host)
+		edit(t, step2, "&host null", "&host "+s.host, "name: registrar # Another", "name: healthz # Another")
+	}
+	if !s.hasHealthPort {
+		write(t, step2, regexp.MustCompile(`(?s) *- op: add # Delete.*=0\n`).ReplaceAllString(read(t, step2), ""))
 	}
 	for _, probe := range s.absentProbes {
 		write(t, step2, regexp.MustCompile(" *"+probe+": {.*\n").ReplaceAllString(read(t, step2), ""))
@@ -74,67 +78,98 @@ func TestFirstStepChangesOnlyTheImage(t *testing.T) {
 	}
 }
 
-func TestSecondStepDropsLivenessprobe(t *testing.T) {
+func TestRunningDaemonSetMigratesAndGoesBack(t *testing.T) {
 	t.Parallel()
 	for _, s := range shapes {
 		t.Run(string(s.name), func(t *testing.T) {
 			t.Parallel()
-			migrated := s.migrate(t, "swap-image, drop-livenessprobe")
-			if err := validate(migrated); err != nil {
-				t.Fatal(err)
+			first, second := s.migrate(t, "swap-image"), s.migrate(t, "swap-image, drop-livenessprobe")
+			for _, step := range []string{first, second} {
+				if err := validate(step); err != nil {
+					t.Fatal(err)
+				}
 			}
-			pod := s.name.run(t, migrated+"---\n"+read(t, manifests+"/csi-driver/csidriver.yaml"))
-			checkMigrated(t, pod, s)
+			csiDriver := "---\n" + read(t, manifests+"/csi-driver/csidriver.yaml")
+
+			awaitProbes(t, s.name.run(t, s.withStandInLivenessprobe(t, first)+csiDriver))
+			node.Mount(t, s.name.driver())
+
+			checkMigrated(t, s.name.run(t, second+csiDriver), s)
+
+			node.Kubectl(t, "rollout", "undo", "daemonset", string(s.name), "-n", namespace)
+			s.name.awaitRollout(t)
+			awaitProbes(t, s.name.pods(t)[0])
+			node.Mount(t, s.name.driver())
 		})
 	}
 }
 
+// withStandInLivenessprobe lets busybox hold livenessprobe's port, since the node cannot pull images.
+func (s shape) withStandInLivenessprobe(t *testing.T, manifest string) string {
+	t.Helper()
+	return replace(t, manifest, "image: registry.example/sig-storage/livenessprobe:v2.19.0", "image: "+node.BusyboxImage+`
+        command: [sh, -c, "trap exit TERM; echo ok >/healthz; httpd -f -h / -p `+s.port+` & wait"]`)
+}
+
 func TestHelmSnippetRuns(t *testing.T) {
 	t.Parallel()
-	chart := t.TempDir()
-	if err := os.CopyFS(chart, os.DirFS("testdata/chart")); err != nil {
-		t.Fatal(err)
-	}
-	write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
-	write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
+	for _, s := range []shape{{name: "helm"}, {name: "helm-loopback", host: "localhost"}} {
+		s.driver, s.registrar, s.port, s.timeout, s.absentProbes = "driver", "registrar", "9900", "4s", []string{"readinessProbe"}
+		t.Run(string(s.name), func(t *testing.T) {
+			t.Parallel()
+			chart := t.TempDir()
+			if err := os.CopyFS(chart, os.DirFS("testdata/chart")); err != nil {
+				t.Fatal(err)
+			}
+			write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
+			write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
 
-	s := shape{name: "helm", driver: "driver", registrar: "registrar", timeout: "7s", absentProbes: []string{"readinessProbe"}}
-	rendered := node.Run(t, installed("helm"), "template", chart,
-		"--set", "registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/helm/csi.sock",
-		"--set", "registrar.port=9900",
-		"--set", "registrar.probeTimeout="+s.timeout)
-	if err := validate(rendered); err != nil {
-		t.Fatal(err)
+			rendered := node.Run(t, installed("helm"), "template", string(s.name), chart,
+				"--set", "registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/"+string(s.name)+"/csi.sock",
+				"--set", "registrar.port="+s.port,
+				"--set", fmt.Sprint("registrar.loopback=", s.host != ""),
+				"--set", "registrar.probeTimeout="+s.timeout)
+			if err := validate(rendered); err != nil {
+				t.Fatal(err)
+			}
+			checkMigrated(t, s.name.run(t, rendered+"\n---\n"+read(t, manifests+"/csi-driver/csidriver.yaml")), s)
+		})
 	}
-	checkMigrated(t, s.name.run(t, rendered+"\n---\n"+read(t, manifests+"/csi-driver/csidriver.yaml")), s)
 }
 
 func checkMigrated(t *testing.T, pod node.Pod, s shape) {
 	t.Helper()
+	awaitProbes(t, pod)
 	node.Mount(t, s.name.driver())
 
 	containers := containersOf(t, pod)
 	driver, sidecar := containers[s.driver], containers[s.registrar]
-	if len(containers) != 2 {
-		t.Errorf("the pod has %d containers, want the driver and the sidecar", len(containers))
+	if _, left := containers[s.livenessprobe]; left {
+		t.Error("livenessprobe is still there")
 	}
-	if !slices.Contains(sidecar.Args, "--probe-timeout="+s.timeout) {
-		t.Errorf("the sidecar's flags %q lack the timeout of %s", sidecar.Args, s.timeout)
+	for _, flag := range []string{"--probe-timeout=" + s.timeout, "--http-endpoint=" + s.host + ":" + s.port} {
+		if !slices.Contains(sidecar.Args, flag) {
+			t.Errorf("the sidecar's flags %q lack %s", sidecar.Args, flag)
+		}
+	}
+	if port := sidecar.Ports[0]; fmt.Sprint(port.ContainerPort) != s.port || (port.Name == "registrar") != (s.host == "") {
+		t.Errorf("the sidecar declares %v, want %s, named registrar only if Prometheus can reach it", port, s.port)
+	}
+	if sidecar.ReadinessProbe == nil {
+		t.Error("the sidecar has no readiness probe, so a rejection would not stop a rollout")
 	}
 	if got, want := len(driver.probes()), 3-len(s.absentProbes); got != want {
 		t.Errorf("the driver has %d probes, want %d", got, want)
 	}
+
+	pod.Signal(t, s.driver, "SIGSTOP")
+	defer pod.Signal(t, s.driver, "SIGCONT")
 	for _, p := range driver.probes() {
-		if p.HTTPGet.Path != "/healthz/driver" {
-			t.Errorf("a probe of the driver is left on %s", p.HTTPGet.Path)
+		if err := driver.try(t, pod, p); err == nil || !strings.Contains(err.Error(), "DeadlineExceeded") {
+			t.Errorf("with the driver frozen, its probe of %s gives %v, want a timeout", p.HTTPGet.Path, err)
 		}
 	}
-	for _, c := range containers {
-		for _, p := range c.probes() {
-			url := c.url(p, pod.Status(t).PodIP)
-			if code, body, err := node.Fetch(url, 10*time.Second); code != http.StatusOK {
-				t.Errorf("the probe of %s at %s fails: %d %s %v", c.Name, url, code, body, err)
-			}
-		}
+	if err := sidecar.try(t, pod, sidecar.LivenessProbe); err != nil {
+		t.Errorf("a frozen driver would get the sidecar restarted: %v", err)
 	}
 }

@@ -51,7 +51,11 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 	}
 	awaitData(t, "("+queries["Which nodes cannot mount, and why"]+`) and on (node, code) registrar_problem{code="TopologyCollision"}`)
 
-	_, metrics, err := node.Fetch(set.pods(t)[0].URL(t, 9808, "/metrics"), 10*time.Second)
+	pod := set.pods(t)[0]
+	if pod.Container(t, "registrar").Ready {
+		t.Error("the sidecar is ready, so a rollout would carry the fault to the next node")
+	}
+	_, metrics, err := node.Fetch(pod.URL(t, 9808, "/metrics"), 10*time.Second)
 	if err == nil {
 		err = pipe(metrics, "promtool", "check", "metrics")
 	}
@@ -62,6 +66,7 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 	node.Kubectl(t, "label", "node", node.Name, zone+"-")
 	awaitData(t, `registrar_registered{daemonset="monitored"} == 1 and on () absent(`+alert+`)`)
 	awaitData(t, queries[healthyNodes])
+	set.awaitRollout(t)
 }
 
 // dashboardQueries returns each panel's query by its title, with Grafana's variables filled in.

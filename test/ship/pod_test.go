@@ -3,6 +3,7 @@ package ship
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"path"
 	"testing"
 
@@ -52,13 +53,33 @@ func (c container) probes() (probes []*probe) {
 	return probes
 }
 
-// url is where the kubelet sends one of the container's HTTP probes.
-func (c container) url(p *probe, podIP string) string {
+// try runs one of the container's probes as the kubelet would, but waits longer.
+func (c container) try(t *testing.T, pod node.Pod, p *probe) error {
+	t.Helper()
+	if len(p.Exec.Command) > 0 {
+		_, err := pod.Exec(c.Name, p.Exec.Command...)
+		return err
+	}
 	port := p.HTTPGet.Port
 	for _, declared := range c.Ports {
 		if declared.Name == port {
 			port = declared.ContainerPort
 		}
 	}
-	return fmt.Sprintf("http://%s:%v%s", cmp.Or(p.HTTPGet.Host, podIP), port, p.HTTPGet.Path)
+	url := fmt.Sprintf("http://%s:%v%s", cmp.Or(p.HTTPGet.Host, pod.Status(t).PodIP), port, p.HTTPGet.Path)
+	code, body, err := node.Fetch(url, node.Patience)
+	if err == nil && code != http.StatusOK {
+		err = fmt.Errorf("%s answers %d: %s", url, code, body)
+	}
+	return err
+}
+
+// awaitProbes waits until every probe of every container passes.
+func awaitProbes(t *testing.T, pod node.Pod) {
+	t.Helper()
+	for _, c := range containersOf(t, pod) {
+		for _, p := range c.probes() {
+			node.Await(t, node.Patience, func() error { return c.try(t, pod, p) })
+		}
+	}
 }

@@ -24,9 +24,11 @@ func TestAPIServerAcceptsEveryKustomization(t *testing.T) {
 		if strings.Contains(read(t, filepath.Join(manifests, path)), "kind: Component") {
 			return nil
 		}
-		if err := validate(render(t, filepath.Dir(path))); err != nil {
-			t.Errorf("%s: %v", path, err)
-		}
+		t.Run(filepath.Dir(path), func(t *testing.T) {
+			if err := validate(render(t, filepath.Dir(path))); err != nil {
+				t.Error(err)
+			}
+		})
 		return nil
 	})
 	if err != nil {

@@ -27,10 +27,10 @@ func TestExecProbesNeedNoPort(t *testing.T) {
 	const set = daemonSet("portless")
 	pod := set.run(t, render(t, "variants/host-network"))
 	node.Mount(t, set.driver())
+	awaitProbes(t, pod)
 
-	liveness := containersOf(t, pod)["registrar"].LivenessProbe
-	if out, err := pod.Exec("registrar", liveness.Exec.Command...); err != nil {
-		t.Errorf("the liveness probe fails: %v\n%s", err, out)
+	if code, _, err := node.Fetch(pod.URL(t, 9808, "/healthz"), node.Patience); err == nil {
+		t.Errorf("the sidecar's usual port is open, and answers %d", code)
 	}
 }
 

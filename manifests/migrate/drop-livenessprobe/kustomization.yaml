@@ -27,25 +27,35 @@ patches:
 
               - name: node-driver-registrar # Your registrar's container
                 ports:
-                  - name: registrar
+                  - name: registrar # Another name on loopback, where Prometheus would scrape it in vain
                     containerPort: *port
                 livenessProbe:
                   exec: null
                   httpGet:
                     path: /healthz
                     port: *port
-                    host: null # Or localhost, if the listen address below is a loopback one
+                    host: &host null # Or localhost, if the listen address below is a loopback one
+                  timeoutSeconds: 5
+                readinessProbe: # makes a rollout wait on each node until the kubelet has accepted the driver
+                  httpGet: {path: /readyz, port: *port, host: *host}
+                  periodSeconds: 5
                   timeoutSeconds: 5
 
               - name: liveness-probe # Your livenessprobe's container
                 $patch: delete
 
-  # The patch above leaves the registrar second in the list. Of two equal flags the last one wins.
+  # Flags can only be appended by position. Of two equal flags the last one wins.
   - target: *daemonset
     patch: |
+      - op: test # that the patch above has left the registrar second in the list
+        path: /spec/template/spec/containers/1/livenessProbe/httpGet/path
+        value: /healthz
       - op: add
         path: /spec/template/spec/containers/1/args/-
         value: --http-endpoint=:9808 # The listen address of livenessprobe
       - op: add
         path: /spec/template/spec/containers/1/args/-
         value: --probe-timeout=3s # The --probe-timeout of livenessprobe, if it has one
+      - op: add # Delete this unless the registrar has a --health-port, which it cancels
+        path: /spec/template/spec/containers/1/args/-
+        value: --health-port=0

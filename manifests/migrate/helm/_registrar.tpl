@@ -11,17 +11,18 @@ It expects the volumes plugin-dir and registration-dir.
   args:
     - --csi-address={{ .csiAddress }}
     - --kubelet-registration-path={{ required "registrar.kubeletRegistrationPath must be the driver's socket on the host" .kubeletRegistrationPath }}
-    - --http-endpoint=:{{ .port }}
+    - --http-endpoint={{ if .loopback }}localhost{{ end }}:{{ .port }}
     - --probe-timeout={{ .probeTimeout }}
   ports:
-    - name: registrar
+    {{- /* The shipped scrape configuration takes every port named registrar. */}}
+    - name: {{ if .loopback }}healthz{{ else }}registrar{{ end }}
       containerPort: {{ .port }}
   livenessProbe:
-    httpGet: {path: /healthz, port: registrar}
+    httpGet: {path: /healthz, {{ include "registrar.address" . }}}
     timeoutSeconds: 5
   {{- if .readinessProbe }}
   readinessProbe:
-    httpGet: {path: /readyz, port: registrar}
+    httpGet: {path: /readyz, {{ include "registrar.address" . }}}
     periodSeconds: 5
     timeoutSeconds: 5
   {{- end }}
@@ -31,6 +32,7 @@ It expects the volumes plugin-dir and registration-dir.
     allowPrivilegeEscalation: false
     readOnlyRootFilesystem: true
     capabilities: {drop: [ALL]}
+    seccompProfile: {type: RuntimeDefault}
   volumeMounts:
     - {name: plugin-dir, mountPath: {{ dir .csiAddress }}}
     - {name: registration-dir, mountPath: /registration}
@@ -43,5 +45,9 @@ The target of every probe on the driver's container.
     {{- include "registrar.driverProbe" .Values.registrar | nindent 12 }}
 */}}
 {{- define "registrar.driverProbe" -}}
-httpGet: {path: /healthz/driver, port: {{ .port }}}
+httpGet: {path: /healthz/driver, {{ include "registrar.address" . }}}
+{{- end }}
+
+{{- define "registrar.address" -}}
+{{ if .loopback }}host: localhost, {{ end }}port: {{ .port }}
 {{- end }}

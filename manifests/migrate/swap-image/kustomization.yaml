@@ -1,7 +1,8 @@
 # Step 1: the same container with another image. Its flags, probes and mounts stay as they are.
+# Copy this directory, and edit the lines that have a capitalised comment.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 images:
   - name: .*node-driver-registrar # from any registry
-    newName: localhost/registrar # where you pushed the image
-    newTag: local
+    newName: localhost/registrar # Where you pushed the image
+    newTag: local # Its tag

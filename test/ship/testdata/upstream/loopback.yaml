@@ -11,7 +11,7 @@ spec:
       containers:
         - name: livenessprobe
           image: registry.example/sig-storage/livenessprobe:v2.19.0
-          args: [--csi-address=/csi/csi.sock, --probe-timeout=10s, "--http-endpoint=localhost:29603"]
+          args: [--csi-address=/csi/csi.sock, --probe-timeout=5s, "--http-endpoint=localhost:29603"]
           volumeMounts: [{name: plugin-dir, mountPath: /csi}]
         - name: driver-registrar
           image: registry.example/kubernetes-csi/node-driver-registrar:v2.8.0-patch.1

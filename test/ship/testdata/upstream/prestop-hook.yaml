@@ -1,4 +1,5 @@
-# The registrar comes first, with a command, one-dash flags, a digest and a hook that needs a shell.
+# The registrar comes first, with a command, one-dash flags, the deprecated port flag, a digest
+# and a hook that needs a shell.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: prestop-hook, namespace: kube-system}
@@ -11,7 +12,7 @@ spec:
         - name: registrar
           image: registry.example/csi-node-driver-registrar:v2.17.0@sha256:0000000000000000000000000000000000000000000000000000000000000000
           command: [/csi-node-driver-registrar]
-          args: [-csi-address, /csi/csi.sock, -kubelet-registration-path, /var/lib/kubelet/plugins/prestop-hook/csi.sock]
+          args: [-csi-address, /csi/csi.sock, -kubelet-registration-path, /var/lib/kubelet/plugins/prestop-hook/csi.sock, -health-port, "9810"]
           lifecycle:
             preStop:
               exec:
@@ -21,7 +22,7 @@ spec:
             - {name: registration-dir, mountPath: /registration}
         - name: probe
           image: registry.example/sig-storage/livenessprobe:v2.19.0
-          args: [--csi-address=/csi/csi.sock, --health-port=9809, --probe-timeout=9s]
+          args: [--csi-address=/csi/csi.sock, --health-port=9809, --probe-timeout=4s]
           volumeMounts: [{name: plugin-dir, mountPath: /csi}]
         - name: csi-plugin
           image: localhost/sample-plugin:local

@@ -1,4 +1,5 @@
 # Both sidecars serve a /healthz, each on a port of its own. The flags come from variables.
+# The first container has no part in the migration.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: two-ports, namespace: kube-system}
@@ -8,6 +9,9 @@ spec:
     metadata: {labels: {app.kubernetes.io/name: two-ports}}
     spec:
       containers:
+        - name: bystander
+          image: localhost/busybox:local
+          args: [sh, -c, "trap exit TERM; sleep 600 & wait"]
         - name: plugin
           image: localhost/sample-plugin:local
           args: [--name=two-ports.example.com]

@@ -1,15 +1,16 @@
 apiVersion: apps/v1
 kind: DaemonSet
-metadata: {name: helm, namespace: kube-system}
+metadata: {name: {{ .Release.Name }}, namespace: kube-system}
 spec:
-  selector: {matchLabels: {app.kubernetes.io/name: helm}}
+  selector: {matchLabels: {app.kubernetes.io/name: {{ .Release.Name }}}}
   template:
-    metadata: {labels: {app.kubernetes.io/name: helm}}
+    metadata: {labels: {app.kubernetes.io/name: {{ .Release.Name }}}}
     spec:
+      hostNetwork: {{ .Values.registrar.loopback }}
       containers:
         - name: driver
           image: localhost/sample-plugin:local
-          args: [--name=helm.example.com]
+          args: [--name={{ .Release.Name }}.example.com]
           securityContext: {privileged: true}
           volumeMounts:
             - {name: plugin-dir, mountPath: /csi}
@@ -24,5 +25,5 @@ spec:
         {{- include "registrar.container" .Values.registrar | nindent 8 }}
       volumes:
         - {name: kubelet, hostPath: {path: /var/lib/kubelet}}
-        - {name: plugin-dir, hostPath: {path: /var/lib/kubelet/plugins/helm, type: DirectoryOrCreate}}
+        - {name: plugin-dir, hostPath: {path: /var/lib/kubelet/plugins/{{ .Release.Name }}, type: DirectoryOrCreate}}
         - {name: registration-dir, hostPath: {path: /var/lib/kubelet/plugins_registry}}
