@@ -41,6 +41,8 @@ function kubeletLink({ state, registered, problems }) {
   if (state === "Rejected") return ["broken", "rejected"];
   if (state === "Stopping") return ["idle", "stopping"];
   if (state === "Standby") return [registered ? "ok" : "waiting", "held by another"];
+  // The kubelet says yes to a DRA driver without dialling it.
+  if (state === "Registered" && problems.some(({ code }) => code === "WrongEndpointPath")) return ["broken", "wrong endpoint"];
   if (state === "Registered") return ["ok", "registered"];
   if (blocked) return ["broken", "no contact"];
   if (state === "WaitingForDriver") return ["idle", "not published"];

@@ -29,11 +29,7 @@ type browser struct {
 type object = map[string]any
 
 func startBrowser(t *testing.T) *browser {
-	program, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
-	cmd := exec.Command(program, "--headless", "--remote-debugging-pipe", "--user-data-dir="+tempDir(t),
+	cmd := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--user-data-dir="+tempDir(t),
 		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	if os.Geteuid() == 0 {

@@ -3,7 +3,8 @@
 package page
 
 import (
-	"net"
+	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,7 +52,7 @@ func (n *node) startDriver() {
 
 // startSidecar returns once the port is open.
 func (n *node) startSidecar() {
-	sidecar, err := process.Start(n.dir, exec.Command(n.binary, "--csi-address="+n.endpoint(), "--kubelet-registration-path="+n.endpoint(),
+	sidecar, err := process.Start(n.dir, exec.Command("env", "NODE_NAME="+nodeName, n.binary, "--csi-address="+n.endpoint(), "--kubelet-registration-path="+n.endpoint(),
 		"--plugin-registration-path="+n.registry(), "--http-endpoint="+n.address, "--admin-socket="))
 	must(n.t, err)
 	n.sidecar = sidecar
@@ -60,12 +61,27 @@ func (n *node) startSidecar() {
 			n.t.Errorf("the sidecar ended with %v after:\n%s", err, sidecar.Log())
 		}
 	})
+	n.awaitOK("healthz")
+}
+
+// startHealthy returns once the driver is registered, so that a page need not wait for its second poll.
+func (n *node) startHealthy() {
+	n.startDriver()
+	n.startSidecar()
+	n.awaitOK("readyz")
+}
+
+func (n *node) awaitOK(route string) {
 	await(n.t, func() error {
-		conn, err := net.Dial("tcp", n.address)
+		answer, err := http.Get(n.url() + route)
 		if err != nil {
 			return err
 		}
-		return conn.Close()
+		defer answer.Body.Close()
+		if answer.StatusCode != http.StatusOK {
+			return fmt.Errorf("/%s answers %s", route, answer.Status)
+		}
+		return nil
 	})
 }
 

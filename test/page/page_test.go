@@ -19,6 +19,7 @@ import (
 
 const (
 	driverName = "disk.example.com"
+	nodeName   = "node-1"
 	zoneLabel  = "topology.example.com/zone"
 	markup     = `<img src=x onerror="faults.push('ran')"><em>bold</em></script>&amp;`
 )
@@ -30,6 +31,7 @@ func TestPage(t *testing.T) {
 	must(t, err)
 	for name, test := range map[string]func(*browser, *node){
 		"follows the registration":    followsTheRegistration,
+		"marks the broken link":       marksTheBrokenLink,
 		"says when it is cut off":     saysWhenItIsCutOff,
 		"keeps markup as text":        keepsMarkupAsText,
 		"works under a prefix":        worksUnderAPrefix,
@@ -38,7 +40,7 @@ func TestPage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
-			test(b, newNode(t, binary, sample.Behavior{Name: driverName, NodeID: "node-1", Topology: map[string]string{zoneLabel: "b"}}))
+			test(b, newNode(t, binary, sample.Behavior{Name: driverName, NodeID: nodeName, Topology: map[string]string{zoneLabel: "b"}}))
 			b.expect("faults", "")
 			b.expect(`performance.getEntriesByType("resource").filter(({name}) => !name.startsWith(location.href)).length`, "0")
 			b.open("about:blank")
@@ -59,16 +61,32 @@ func followsTheRegistration(b *browser, n *node) {
 	b.awaitText(".to-kubelet.broken", "✕", "rejected")
 	b.awaitText(".to-driver.ok", "✓")
 	b.awaitText(".problem", "TopologyCollision", zoneLabel)
-	b.expect(`document.querySelector(".problem code").textContent`, "kubectl label node NODE "+zoneLabel+"=b --overwrite")
+	b.expect(`document.querySelector(".problem code").textContent`, "kubectl label node "+nodeName+" "+zoneLabel+"=b --overwrite")
 	b.awaitText(".event small", "times")
 	b.awaitText("pre", "detected topology value collision")
 
 	n.kubelet.DeleteLabel(zoneLabel)
 	b.awaitHealthy()
-	b.awaitText("dl", n.endpoint(), n.registry(), "node-1", zoneLabel+"=b")
+	b.awaitText("dl", n.endpoint(), n.registry(), nodeName, zoneLabel+"=b")
 	b.awaitText(".event:nth-child(-n+3)", "Registered")
 	b.expect("document.title", "Registered "+driverName+" · registrar")
 	b.expect("window.sameDocument", "true")
+}
+
+// marksTheBrokenLink draws states that only a real node can bring about.
+func marksTheBrokenLink(b *browser, n *node) {
+	b.openHealthy(n)
+	for _, c := range []struct{ state, code, want string }{
+		{"WaitingForKubelet", "WrongRegistryDir", "link to-kubelet broken"},
+		{"WaitingForKubelet", "KubeletSilent", "link to-kubelet broken"},
+		{"WaitingForKubelet", "SocketPathTooLong", "link to-kubelet broken"},
+		{"Registered", "WrongEndpointPath", "link to-kubelet broken"},
+		{"Registered", "DriverSocketDenied", "link to-driver broken"},
+		{"Registered", "PortInUse", ""},
+	} {
+		status := fmt.Sprintf("{state: %q, problems: [{code: %q}], driver: {ready: true}, kubelet: {}}", c.state, c.code)
+		b.expect("[...chain("+status+`).querySelectorAll(".broken")].map((e) => e.className)`, c.want)
+	}
 }
 
 func saysWhenItIsCutOff(b *browser, n *node) {
@@ -102,8 +120,7 @@ func keepsMarkupAsText(b *browser, n *node) {
 }
 
 func worksUnderAPrefix(b *browser, n *node) {
-	n.startDriver()
-	n.startSidecar()
+	n.startHealthy()
 	proxy := httptest.NewServer(http.StripPrefix("/some/prefix", httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: n.address})))
 	b.t.Cleanup(proxy.Close)
 	for _, path := range []string{"/some/prefix/", "/some/prefix"} {
@@ -136,8 +153,7 @@ func refusesWhatIsNotItsOwn(b *browser, n *node) {
 
 func (b *browser) openHealthy(n *node) {
 	b.t.Helper()
-	n.startDriver()
-	n.startSidecar()
+	n.startHealthy()
 	b.open(n.url())
 	b.awaitHealthy()
 }
