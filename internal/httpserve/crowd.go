@@ -1,8 +1,10 @@
 package httpserve
 
 import (
+	"context"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 )
 
@@ -13,6 +15,8 @@ const maxConnections = 256
 // because the newcomer may be the kubelet's probe, and a failed probe restarts the driver.
 type crowd struct {
 	limit int
+	// serving also counts the evicted, until their goroutines end.
+	serving sync.WaitGroup
 
 	mu      sync.Mutex
 	clock   uint64
@@ -28,12 +32,41 @@ type member struct {
 func newCrowd(limit int) *crowd { return &crowd{limit: limit, members: map[net.Conn]member{}} }
 
 func (c *crowd) track(conn net.Conn, state http.ConnState) {
-	if evicted := c.update(conn, state); evicted != nil {
+	evicted, size := c.update(conn, state)
+	if evicted != nil {
 		_ = evicted.Close()
+	}
+	switch state {
+	case http.StateNew:
+		c.serving.Add(1)
+		if size > c.limit/2 {
+			// With one processor, a full queue would all be accepted before any request is read,
+			// and a probe at its head would be evicted as silent.
+			runtime.Gosched()
+		}
+	case http.StateClosed, http.StateHijacked:
+		c.serving.Done()
+	default:
 	}
 }
 
-func (c *crowd) update(conn net.Conn, state http.ConnState) (evicted net.Conn) {
+type connKey struct{}
+
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
+}
+
+// watchBodies counts a request with a body as waiting, since its client can stall it. No probe has one.
+func (c *crowd) watchBodies(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 {
+			c.update(r.Context().Value(connKey{}).(net.Conn), http.StateIdle)
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (c *crowd) update(conn net.Conn, state http.ConnState) (evicted net.Conn, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, known := c.members[conn]
@@ -48,7 +81,7 @@ func (c *crowd) update(conn net.Conn, state http.ConnState) (evicted net.Conn) {
 		c.clock++
 		c.members[conn] = member{busy: state == http.StateActive, since: c.clock}
 	}
-	return evicted
+	return evicted, len(c.members)
 }
 
 // leastDeserving is the oldest of the larger group, the busy or the waiting. So a flood

@@ -22,18 +22,24 @@ const (
 	listenRetry    = time.Second
 )
 
-// Serve serves until ctx ends, and closes the listener. A handler has answerTimeout to answer.
+// Serve serves until ctx ends. It then closes the listener and the connections, and waits
+// for the handlers, whose contexts have ended too. A handler has answerTimeout to answer.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, answerTimeout time.Duration) error {
+	clients := newCrowd(maxConnections)
 	server := &http.Server{
-		Handler:        handler,
+		Handler:        clients.watchBodies(handler),
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    readTimeout,
 		WriteTimeout:   answerTimeout,
 		IdleTimeout:    idleTimeout,
-		ConnState:      newCrowd(maxConnections).track,
+		ConnState:      clients.track,
+		ConnContext:    withConn,
 		BaseContext:    func(net.Listener) context.Context { return ctx },
 		ErrorLog:       log.New(logWriter{klog.FromContext(ctx)}, "", 0),
+
+		DisableGeneralOptionsHandler: true,
 	}
+	defer clients.serving.Wait()
 	defer server.Close()
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
