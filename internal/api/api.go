@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"io"
@@ -28,8 +29,10 @@ func NewRouter() *chi.Mux {
 		Fail(w, http.StatusNotFound, "there is no such route")
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		// Under chi's Mount the URL keeps its prefix.
+		route := cmp.Or(chi.RouteContext(r.Context()).RoutePath, r.URL.Path)
 		for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut} {
-			if router.Match(chi.NewRouteContext(), method, r.URL.Path) {
+			if router.Match(chi.NewRouteContext(), method, route) {
 				w.Header().Add("Allow", method)
 			}
 		}

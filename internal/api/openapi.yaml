@@ -9,6 +9,7 @@ paths:
   /healthz:
     get:
       summary: The same as /livez
+      parameters: [{$ref: "#/components/parameters/Verbose"}]
       responses:
         "200": {$ref: "#/components/responses/Text"}
         "500": {$ref: "#/components/responses/Text"}

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,7 +42,7 @@ func (c Client) Call(ctx context.Context, method, route string, result any) erro
 		return fmt.Errorf("%s answered %s, but not as a registrar does: %w", string(c), response.Status, err)
 	}
 	if response.StatusCode != http.StatusOK {
-		return errors.New(failure.Message)
+		return errors.New(cmp.Or(failure.Message, string(c)+" answered "+response.Status))
 	}
 	return nil
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/registrar/registrar/internal/socket"
@@ -40,7 +42,7 @@ func placeFor(goos, mountNamespace, sandboxDir, tempDir string) Place {
 	}
 	// /dev/shm is writable under a read-only root, but shared with the pod or even the node.
 	// A mount namespace's number belongs to one container, and to what is executed in it.
-	return Place{Dirs: []string{"/dev/shm", tempDir}, Prefix: "registrar-" + strings.Trim(mountNamespace, "mnt:[]") + "-"}
+	return Place{Dirs: slices.Compact([]string{"/dev/shm", path.Clean(tempDir)}), Prefix: "registrar-" + strings.Trim(mountNamespace, "mnt:[]") + "-"}
 }
 
 // Listen makes a control socket with a name of its own in the first directory that allows it.
@@ -59,10 +61,14 @@ func (p Place) Listen() (net.Listener, error) {
 
 // sweep removes the dead sockets of earlier containers, whose prefixes differ from ours.
 func sweep(dir string) {
-	const digits, id = "[0-9]*-", "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
-	for _, pattern := range []string{"registrar-" + digits + id, "registrar-" + id} {
-		paths, _ := filepath.Glob(filepath.Join(dir, pattern+socketSuffix)) // the pattern is valid
-		socket.Native().Sweep(paths)
+	id := strings.Repeat("[0-9a-f]", len(socket.NewID())) + socketSuffix
+	entries, _ := os.ReadDir(dir) // Listen reports a directory that is of no use
+	for _, entry := range entries {
+		for _, pattern := range []string{"registrar-" + id, "registrar--" + id, "registrar-[0-9]*-" + id} {
+			if ours, _ := path.Match(pattern, entry.Name()); ours {
+				socket.Native().Sweep([]string{filepath.Join(dir, entry.Name())})
+			}
+		}
 	}
 }
 

@@ -37,6 +37,8 @@ type examination struct {
 	setup  diagnose.Setup
 	// watched: the active test has shown that a kubelet watches the directory.
 	watched bool
+	// blocked: the socket cannot be published, or the kubelet cannot dial it. That explains any silence.
+	blocked bool
 }
 
 // Examine runs the checks in the order of the chain from the driver to a mounted volume.
@@ -78,8 +80,10 @@ func (e *examination) take(codes ...problem.Code) (taken []problem.Problem) {
 func (e *examination) checkDriver(probeErr error) Check {
 	found := e.take(problem.DriverSocketMissing, problem.DriverSocketRefused, problem.DriverSocketDenied,
 		problem.DriverSlow, problem.DriverNotReady, problem.DriverNameInvalid, problem.NodeInfoFailed, problem.TopologyChanged)
-	if state, _ := e.Driver.State(); len(found) == 0 && probeErr != nil && state.Problem != nil {
-		found = append(found, *state.Problem)
+	if len(found) == 0 && probeErr != nil {
+		// The state has no problem while the driver is yet to say who it is, or if it has recovered since.
+		state, _ := e.Driver.State()
+		found = append(found, *cmp.Or(state.Problem, new(problem.New(problem.DriverNotReady, "the driver at %s failed a probe: %v", state.Address, probeErr))))
 	}
 	return judge("driver", fmt.Sprintf("%s answers at %s", e.status.Name, e.status.Driver.Address), found...)
 }
@@ -90,12 +94,14 @@ func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
 	guessed := e.take(problem.WrongRegistryDir, problem.KubeletSilent) // the test knows better
 	test := e.setup
 	test.Socket = testSocket
+	if len(found) == 0 && e.watched && !e.status.Registered && e.setup.SuspectLength() != nil {
+		found = append(found, *e.setup.SuspectLength())
+	}
+	e.blocked = len(found) > 0
 
 	switch {
-	case len(found) > 0:
+	case e.blocked:
 		return judge(name, "", found...)
-	case e.watched && !e.status.Registered && e.setup.SuspectLength() != nil:
-		return judge(name, "", *e.setup.SuspectLength())
 	case e.watched:
 		return judge(name, "a kubelet watches "+e.status.RegistryDir+" as "+cmp.Or(e.setup.HostRegistryDir, "its registry"))
 	case e.status.Registered && test.SuspectLength() != nil:
@@ -164,7 +170,7 @@ func (e *examination) checkRegistration() Check {
 	switch {
 	case e.status.Registered || len(e.open) > 0:
 		return judge(name, "the kubelet's latest verdict is yes", e.open...)
-	case e.watched && e.status.State == registration.WaitingForKubelet && e.setup.SuspectLength() == nil:
+	case e.watched && e.status.State == registration.WaitingForKubelet && !e.blocked:
 		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet watches the directory, but has given no verdict on %s", e.status.Socket).
 			WithFix("Wait: after earlier failures on this path the kubelet backs off for up to two minutes. Restarting the kubelet ends that at once."))
 	}

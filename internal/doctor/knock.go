@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,14 @@ var errNoAnswer = errors.New("no kubelet answered")
 func knockPath(dir string) string { return filepath.Join(dir, knockPrefix+socket.NewID()) }
 
 // Sweep removes the sockets of tests that were cut short by a kill. The kubelet would dial them for ever.
-func Sweep(dir string) { socket.Native().Sweep(socket.Family(dir, knockPrefix, "")) }
+func Sweep(dir string) {
+	// A test that is just starting, ours or another sidecar's, has a socket that does not listen yet.
+	isFresh := func(path string) bool {
+		info, err := os.Lstat(path)
+		return err == nil && time.Since(info.ModTime()).Abs() < time.Second
+	}
+	socket.Native().Sweep(slices.DeleteFunc(socket.Family(dir, knockPrefix, ""), isFresh))
+}
 
 // knock offers a plugin of an unknown type at path. A kubelet that watches the directory refuses it before any
 // handler runs, so no registration is touched. The refusal tells the directory as the kubelet spells it.
@@ -39,7 +47,7 @@ func knock(ctx context.Context, path string, patience time.Duration) (hostDir st
 	select {
 	case refusal := <-door.refusals:
 		_, hostPath, _ := strings.Cut(refusal, " at socket ")
-		dir, _ := strings.CutSuffix(hostPath, filepath.Base(path))
+		dir := hostPath[:max(0, strings.Index(hostPath, filepath.Base(path)))]
 		return strings.TrimRight(dir, `/\`), nil
 	case <-time.After(patience):
 		return "", errNoAnswer

@@ -89,7 +89,7 @@ func (s *Sidecar) tcpHandler() http.Handler {
 		return handler
 	}
 	router := api.NewRouter()
-	router.Mount("/", handler)
+	router.NotFound(handler.ServeHTTP) // a mount would answer 404 for a wrong method on these routes
 	api.Get(router, "/debug/pprof/*", pprof.Index)
 	api.Get(router, "/debug/pprof/cmdline", pprof.Cmdline)
 	api.Get(router, "/debug/pprof/profile", pprof.Profile)

@@ -39,8 +39,8 @@ type Config struct {
 func Handler(config Config) http.Handler {
 	router := api.NewRouter()
 	probes := probes{config.Registrar, config.Driver}
-	api.Get(router, "/healthz", probes.live)
-	api.Get(router, "/livez", probes.live)
+	api.Get(router, "/healthz", probes.live("healthz"))
+	api.Get(router, "/livez", probes.live("livez"))
 	api.Get(router, "/readyz", probes.ready)
 	if config.Driver != nil {
 		api.Get(router, "/healthz/driver", probes.driver)

@@ -27,17 +27,19 @@ type check struct {
 	reason func(*registration.Status) string
 }
 
-func (p probes) live(w http.ResponseWriter, r *http.Request) {
-	status := p.registrar.Status()
-	report(w, r, "livez", http.StatusInternalServerError, status,
-		check{"registry-dir", status.Live, func(*registration.Status) string { return string(problem.RegistryDirGone) }})
+func (p probes) live(route string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		status := p.registrar.Status()
+		report(w, r, route, http.StatusInternalServerError, status,
+			check{"registry-dir", status.Live, func(*registration.Status) string { return string(problem.RegistryDirGone) }})
+	}
 }
 
 func (p probes) ready(w http.ResponseWriter, r *http.Request) {
 	status := p.registrar.Status()
 	report(w, r, "readyz", http.StatusServiceUnavailable, status,
-		check{"driver", status.Driver.Ready, func(s *registration.Status) string { return codesOf(s, true) }},
-		check{"registration", status.Registered, func(s *registration.Status) string { return codesOf(s, false) }})
+		check{"driver", status.Driver.Ready, func(s *registration.Status) string { return cmp.Or(codesOf(s, true), "no answer yet") }},
+		check{"registration", status.Registered, func(s *registration.Status) string { return cmp.Or(codesOf(s, false), string(s.State)) }})
 }
 
 // driver gives livenessprobe's codes and bodies.
@@ -72,7 +74,6 @@ func report(w http.ResponseWriter, r *http.Request, route string, failureCode in
 }
 
 // codesOf lists the codes that explain why the driver is not ready, or else all the others.
-// Where there is none, the state is the reason.
 func codesOf(status *registration.Status, ofDriver bool) string {
 	driverCodes := []problem.Code{
 		problem.DriverSocketMissing, problem.DriverSocketRefused, problem.DriverSocketDenied, problem.DriverSlow, problem.DriverNotReady,
@@ -83,7 +84,7 @@ func codesOf(status *registration.Status, ofDriver bool) string {
 			codes = append(codes, string(found.Code))
 		}
 	}
-	return cmp.Or(strings.Join(codes, ", "), string(status.State))
+	return strings.Join(codes, ", ")
 }
 
 func replyText(w http.ResponseWriter, code int, body string) {

@@ -1,0 +1,230 @@
+package sidecar
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-logr/logr/funcr"
+	"k8s.io/klog/v2"
+
+	"github.com/registrar/registrar/internal/config"
+	"github.com/registrar/registrar/internal/paths"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+const anyPort = "--http-endpoint=127.0.0.1:0"
+
+// running is a sidecar that logs at --v=5.
+type running struct {
+	*Sidecar
+	t       *testing.T
+	stop    func()
+	address atomic.Value
+
+	logMu sync.Mutex
+	log   strings.Builder
+}
+
+func start(t *testing.T, node *testnode.Node, args ...string) *running {
+	c, err := config.Parse(node.Args(args...), config.Environment{Paths: paths.For(runtime.GOOS), Getenv: os.Getenv})
+	testkit.Check(t, err)
+	r := &running{t: t}
+	r.Sidecar, err = New(c)
+	testkit.Check(t, err)
+	r.OnListen = func(address net.Addr) { r.address.Store(address.String()) }
+	log := funcr.New(func(_, line string) {
+		r.logMu.Lock()
+		defer r.logMu.Unlock()
+		r.log.WriteString(line + "\n")
+	}, funcr.Options{Verbosity: 5})
+	r.stop = testkit.Go(t, func(ctx context.Context) { r.Run(klog.NewContext(ctx, log)) })
+	return r
+}
+
+func (r *running) logged() string {
+	r.logMu.Lock()
+	defer r.logMu.Unlock()
+	return r.log.String()
+}
+
+// expect makes a request on a new connection, as the kubelet's probes do.
+func (r *running) expect(method, route string, want int) {
+	r.t.Helper()
+	testkit.Eventually(r.t, "the port is open", func() bool { return r.address.Load() != nil })
+	request, err := http.NewRequest(method, "http://"+r.address.Load().(string)+route, nil)
+	testkit.Check(r.t, err)
+	answer, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		r.t.Errorf("%s %s: %v", method, route, err)
+		return
+	}
+	defer answer.Body.Close()
+	if body, _ := io.ReadAll(answer.Body); answer.StatusCode != want {
+		r.t.Errorf("%s %s answers %d %.200q, want %d", method, route, answer.StatusCode, body, want)
+	}
+}
+
+var memoryRoutes = []string{"/healthz", "/livez", "/readyz", "/readyz?verbose", "/metrics", "/", "/api/v1/registrations", "/api/v1/events", "/api/v1/openapi.yaml"}
+
+func TestTheTCPPortIsReadOnly(t *testing.T) {
+	t.Parallel()
+	for flag, pprofStatus := range map[string]int{"--enable-pprof=false": http.StatusNotFound, "--enable-pprof": http.StatusOK} {
+		r := start(t, testnode.New(t), anyPort, "--http-admin=all", flag)
+		router := r.tcpHandler().(*chi.Mux)
+		var walked int
+		testkit.Check(t, chi.Walk(router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			if walked++; method != http.MethodGet && method != http.MethodHead {
+				t.Errorf("with %s there is a route %s %s", flag, method, route)
+			}
+			r.expect(http.MethodPost, route, http.StatusMethodNotAllowed)
+			return nil
+		}))
+		if walked == 0 {
+			t.Errorf("with %s the walk found no route", flag)
+		}
+		r.expect(http.MethodGet, "/healthz", http.StatusOK)
+		r.expect(http.MethodPost, "/healthz", http.StatusMethodNotAllowed)
+		r.expect(http.MethodGet, "/api/v1/plugins", http.StatusNotFound)
+		r.expect(http.MethodPost, "/api/v1/reregister", http.StatusNotFound)
+		r.expect(http.MethodPost, "/api/v1/doctor", http.StatusNotFound)
+		r.expect(http.MethodPut, "/debug/flags/v", http.StatusNotFound)
+		for _, route := range []string{"/debug/pprof/", "/debug/pprof/goroutine", "/debug/pprof/cmdline"} {
+			r.expect(http.MethodGet, route, pprofStatus)
+		}
+	}
+}
+
+func TestHTTPIsServedBeforeThereIsADriver(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	node.Server.Stop()
+	r := start(t, node, anyPort, "--http-admin=off")
+	r.expect(http.MethodGet, "/healthz", http.StatusOK)
+	r.expect(http.MethodGet, "/readyz", http.StatusServiceUnavailable)
+	r.expect(http.MethodGet, "/healthz/driver", http.StatusInternalServerError)
+	r.expect(http.MethodGet, "/api/v1/registrations", http.StatusForbidden)
+}
+
+func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
+	t.Parallel()
+	squatter, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Check(t, err)
+	defer squatter.Close()
+	r := start(t, testnode.New(t), "--http-endpoint="+squatter.Addr().String())
+	status := testnode.Await(t, r.Registrar, func(s registration.Status) bool { return s.Ready && len(s.Problems) > 0 })
+	if found := status.Problems[0]; found.Code != problem.PortInUse || !strings.Contains(found.Message, squatter.Addr().String()) {
+		t.Errorf("the problem is %+v", found)
+	}
+
+	testkit.Check(t, squatter.Close())
+	testnode.Await(t, r.Registrar, func(s registration.Status) bool { return len(s.Problems) == 0 })
+	r.expect(http.MethodGet, "/readyz", http.StatusOK)
+}
+
+func TestRegistrationNeedsNoControlSocket(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	r := start(t, node, "--admin-socket="+filepath.Join(node.Dir, "missing", "control.sock"))
+	testkit.Eventually(t, "the log names the mend", func() bool { return strings.Contains(r.logged(), "--admin-socket") })
+	testnode.Await(t, r.Registrar, testnode.Settled)
+	if r.address.Load() != nil {
+		t.Error("a port is open that no flag asked for")
+	}
+}
+
+func TestStoppingLeavesNoFile(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	r := start(t, node, anyPort)
+	testnode.Await(t, r.Registrar, testnode.Settled)
+	testkit.Eventually(t, "the control socket exists", func() bool {
+		_, err := os.Lstat(node.Control)
+		return err == nil
+	})
+	r.stop()
+	left, err := os.ReadDir(node.Registry)
+	testkit.Check(t, err)
+	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
+		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
+	}
+}
+
+func TestRequestsDoNotMultiplyIntoCallsOnTheDriver(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	r := start(t, node, anyPort)
+	testnode.Await(t, r.Registrar, testnode.Settled)
+	calls := func() [2]int { return [2]int{node.Driver.Calls("GetPluginInfo"), node.Driver.Calls("NodeGetInfo")} }
+	callsBefore, probesBefore := calls(), node.Driver.Calls("Probe")
+	for range 5 {
+		for _, route := range memoryRoutes {
+			r.expect(http.MethodGet, route, http.StatusOK)
+		}
+	}
+	// The sidecar probes by itself now and then.
+	if probes := node.Driver.Calls("Probe") - probesBefore; probes > 1 {
+		t.Errorf("routes that answer from memory made %d probes", probes)
+	}
+
+	// While the driver holds one probe, a crowd comes and gives up.
+	held, release := make(chan struct{}, 100), make(chan struct{})
+	node.Driver.Set(func(b *sample.Behavior) {
+		b.OnCall = func(string) {
+			held <- struct{}{}
+			<-release
+		}
+	})
+	var first sync.WaitGroup
+	first.Go(func() { r.expect(http.MethodGet, "/healthz/driver", http.StatusOK) })
+	<-held
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	handler := r.tcpHandler()
+	for range 50 {
+		handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(impatient, http.MethodGet, "/healthz/driver", nil))
+	}
+	if len(held) > 0 || calls() != callsBefore {
+		t.Errorf("the crowd made %d more calls, and the other counts went from %v to %v", len(held), callsBefore, calls())
+	}
+	close(release)
+	first.Wait()
+}
+
+func TestAHealthySidecarIsSilentUnderProbes(t *testing.T) {
+	t.Parallel()
+	r := start(t, testnode.New(t), anyPort, "--timeout=1m")
+	testnode.Await(t, r.Registrar, testnode.Settled)
+	r.expect(http.MethodGet, "/healthz", http.StatusOK)
+	before := r.logged()
+	if !strings.Contains(before, `"to"="Registered"`) {
+		t.Fatalf("the log lacks the registration:\n%s", before)
+	}
+	for range 10 {
+		for _, route := range append([]string{"/healthz/driver"}, memoryRoutes...) {
+			r.expect(http.MethodGet, route, http.StatusOK)
+		}
+	}
+	// The kubelet may hang up late on the registration.
+	for line := range strings.Lines(strings.TrimPrefix(r.logged(), before)) {
+		if !strings.Contains(line, "connection closed") {
+			t.Errorf("the probes made it log %s", line)
+		}
+	}
+}

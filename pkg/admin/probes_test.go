@@ -1,0 +1,128 @@
+package admin_test
+
+import (
+	"errors"
+	"net/http"
+	"os"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+func TestProbesInEachState(t *testing.T) {
+	t.Parallel()
+	type node = *testnode.Node
+	behave := func(change func(*sample.Behavior)) func(*testing.T, node) {
+		return func(_ *testing.T, n node) { n.Driver.Set(change) }
+	}
+	tests := map[string]struct {
+		prepare func(*testing.T, node)
+		reached testnode.Condition
+		// notReady is the list of checks, if one fails.
+		notReady string
+	}{
+		"WaitingForDriver": {func(_ *testing.T, n node) { n.Server.Stop() }, testnode.Has(problem.DriverSocketMissing),
+			"[-]driver failed: DriverSocketMissing\n[-]registration failed: WaitingForDriver\n"},
+		"WaitingForKubelet": {func(_ *testing.T, n node) { n.Kubelet.Stop() }, testnode.In(registration.WaitingForKubelet),
+			"[+]driver ok\n[-]registration failed: WaitingForKubelet\n"},
+		"Registering": {behave(func(b *sample.Behavior) { b.NodeInfoDelay = time.Hour }), testnode.In(registration.Registering),
+			"[+]driver ok\n[-]registration failed: Registering\n"},
+		"Rejected": {func(_ *testing.T, n node) { n.Collide() }, testnode.In(registration.Rejected),
+			"[+]driver ok\n[-]registration failed: TopologyCollision\n"},
+		"Registered": {func(*testing.T, node) {}, testnode.Settled, ""},
+		"Registered and not ready": {behave(func(b *sample.Behavior) { b.NotReady = true }),
+			func(s registration.Status) bool { return s.Registered && len(s.Problems) > 0 },
+			"[-]driver failed: DriverNotReady\n[+]registration ok\n"},
+		"Registered before the first probe ends": {behave(func(b *sample.Behavior) { b.ProbeDelay = time.Hour }),
+			func(s registration.Status) bool { return s.Registered },
+			"[-]driver failed: no answer yet\n[+]registration ok\n"},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := testnode.New(t)
+			test.prepare(t, n)
+			running := n.Start()
+			testnode.Await(t, running.Registrar, test.reached)
+			handler := admin.Handler(configOf(running))
+
+			expectAnswer(t, handler, "/healthz", http.StatusOK, "ok")
+			expectAnswer(t, handler, "/livez?other", http.StatusOK, "ok")
+			expectAnswer(t, handler, "/healthz?verbose", http.StatusOK, "[+]registry-dir ok\nhealthz check passed\n")
+			expectAnswer(t, handler, "/livez?verbose=1", http.StatusOK, "[+]registry-dir ok\nlivez check passed\n")
+			if test.notReady == "" {
+				expectAnswer(t, handler, "/readyz", http.StatusOK, "ok")
+				expectAnswer(t, handler, "/readyz?verbose", http.StatusOK, "[+]driver ok\n[+]registration ok\nreadyz check passed\n")
+			} else {
+				expectAnswer(t, handler, "/readyz", http.StatusServiceUnavailable, test.notReady+"readyz check failed\n")
+			}
+		})
+	}
+}
+
+func TestStandbyIsReady(t *testing.T) {
+	t.Parallel()
+	node, older := settled(t)
+	testnode.Await(t, node.Start().Registrar, testnode.Settled)
+	testnode.Await(t, older.Registrar, func(s registration.Status) bool { return s.State == registration.Standby && s.Registered })
+	expectAnswer(t, admin.Handler(older), "/livez", http.StatusOK, "ok")
+	expectAnswer(t, admin.Handler(older), "/readyz", http.StatusOK, "ok")
+}
+
+func TestStoppingIsLiveAndNotReady(t *testing.T) {
+	t.Parallel()
+	running := testnode.New(t).Start()
+	testnode.Await(t, running.Registrar, testnode.Settled)
+	running.Stop()
+	handler := admin.Handler(configOf(running))
+	expectAnswer(t, handler, "/livez", http.StatusOK, "ok")
+	expectAnswer(t, handler, "/readyz", http.StatusServiceUnavailable, "[+]driver ok\n[-]registration failed: Stopping\nreadyz check failed\n")
+}
+
+func TestALostRegistryFailsOurLivenessAndNotTheDrivers(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not let a directory go while it is watched")
+	}
+	node, config := settled(t)
+	node.Kubelet.Stop()
+	testkit.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
+	testnode.Await(t, config.Registrar, testnode.Has(problem.RegistryDirGone))
+	handler := admin.Handler(config)
+	for _, route := range []string{"healthz", "livez"} {
+		expectAnswer(t, handler, "/"+route, http.StatusInternalServerError, "[-]registry-dir failed: RegistryDirGone\n"+route+" check failed\n")
+	}
+	expectAnswer(t, handler, "/healthz/driver", http.StatusOK, "ok")
+}
+
+func TestTheDriversProbeAnswersAsLivenessprobeDoes(t *testing.T) {
+	t.Parallel()
+	node, config := settled(t)
+	handler := admin.Handler(config)
+	for _, test := range []struct {
+		behavior sample.Behavior
+		code     int
+		body     string
+	}{
+		{sample.Behavior{NotReady: true}, http.StatusInternalServerError, "driver responded but is not ready"},
+		{sample.Behavior{ProbeError: errors.New("no\x1b[2J")}, http.StatusInternalServerError, `rpc error: code = Unknown desc = no\x1b[2J`},
+		{sample.Behavior{ProbeUnimplemented: true}, http.StatusOK, "ok"},
+		{sample.Behavior{}, http.StatusOK, "ok"},
+	} {
+		node.Driver.Set(func(b *sample.Behavior) { *b = test.behavior })
+		get(handler, "/healthz/driver") // which may join a probe from before the change
+		expectAnswer(t, handler, "/healthz/driver", test.code, test.body)
+	}
+
+	// The connection that we hold still works, but the kubelet's next one would not.
+	testkit.Check(t, os.Remove(node.Endpoint))
+	get(handler, "/healthz/driver")
+	expectAnswer(t, handler, "/healthz/driver", http.StatusInternalServerError, "there is no socket file at "+node.Endpoint)
+}
