@@ -1,0 +1,184 @@
+// Package openapi holds the OpenAPI document to the real answers of every route.
+package openapi
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+// contract checks answers against the document, and remembers which it has seen.
+type contract struct {
+	*testing.T
+	document *openapi3.T
+	seen     map[string]bool
+}
+
+func newContract(t *testing.T) contract {
+	served := httptest.NewRecorder()
+	api.ServeOpenAPI(served, nil)
+	document, err := openapi3.NewLoader().LoadFromData(served.Body.Bytes())
+	testkit.Check(t, err)
+	testkit.Check(t, document.Validate(t.Context()))
+	c := contract{t, document, map[string]bool{}}
+	for _, e := range c.endpoints() {
+		for _, response := range e.Operation.Responses.Map() {
+			if json := response.Value.Content.Get("application/json"); json != nil {
+				forbidUnlistedFields(json.Schema)
+			}
+		}
+	}
+	return c
+}
+
+// forbidUnlistedFields makes an undocumented field fail here. Clients must allow for new ones, so the document does not.
+func forbidUnlistedFields(schema *openapi3.SchemaRef) {
+	if schema == nil {
+		return
+	}
+	forbidUnlistedFields(schema.Value.Items)
+	for _, property := range schema.Value.Properties {
+		schema.Value.AdditionalProperties.Has = new(false)
+		forbidUnlistedFields(property)
+	}
+}
+
+// endpoints are keyed as "GET /readyz".
+func (c contract) endpoints() map[string]*routers.Route {
+	all := map[string]*routers.Route{}
+	for path, item := range c.document.Paths.Map() {
+		for method, operation := range item.Operations() {
+			all[method+" "+path] = &routers.Route{Spec: c.document, Path: path, PathItem: item, Method: method, Operation: operation}
+		}
+	}
+	return all
+}
+
+func (c contract) ask(ctx context.Context, handler http.Handler, name, body string) {
+	c.Helper()
+	route := c.endpoints()[name]
+	request, answer := httptest.NewRequestWithContext(ctx, route.Method, route.Path, strings.NewReader(body)), httptest.NewRecorder()
+	handler.ServeHTTP(answer, request)
+	c.seen[name+" "+strconv.Itoa(answer.Code)] = true
+	if err := openapi3filter.ValidateResponse(c.Context(), &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route},
+		Status:                 answer.Code,
+		Header:                 answer.Header(),
+		Body:                   io.NopCloser(answer.Body),
+		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
+	}); err != nil {
+		c.Errorf("%s answers %d: %v", name, answer.Code, err)
+	}
+}
+
+// askAll leaves reregister for last, since that changes the state.
+func (c contract) askAll(running testnode.Running) {
+	c.Helper()
+	const reregister = "POST /api/v1/reregister"
+	for name := range c.endpoints() {
+		if name != reregister {
+			c.ask(c.Context(), controlHandler(running), name, "4")
+		}
+	}
+	c.ask(c.Context(), controlHandler(running), reregister, "")
+}
+
+func controlHandler(running testnode.Running) http.Handler {
+	return control.Handler(&doctor.Doctor{Registrar: running.Registrar, Driver: running.Monitor}, func(uint) error { return nil })
+}
+
+func tcpHandler(running testnode.Running) http.Handler {
+	return admin.Handler(admin.Config{Registrar: running.Registrar, Driver: running.Monitor})
+}
+
+func (c contract) start(prepare func(*testnode.Node), reached testnode.Condition) (*testnode.Node, testnode.Running) {
+	node := testnode.New(c)
+	prepare(node)
+	running := node.Start()
+	testnode.Await(c, running.Registrar, reached)
+	return node, running
+}
+
+func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("some answers need a directory to vanish while it is watched")
+	}
+	c := newContract(t)
+
+	_, absent := c.start(func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(problem.DriverSocketMissing))
+	c.askAll(absent)
+	_, rejected := c.start(func(n *testnode.Node) {
+		n.Collide()
+		testkit.DeadSocket(t, filepath.Join(n.Registry, "dead.sock"))
+	}, testnode.In(registration.Rejected))
+	c.askAll(rejected)
+	node, running := c.start(func(*testnode.Node) {}, testnode.Settled)
+	c.askAll(running)
+
+	c.ask(t.Context(), controlHandler(running), "PUT /debug/flags/v", "loud")
+	for name, route := range c.endpoints() {
+		if !slices.Contains(route.Operation.Tags, "control") {
+			c.ask(t.Context(), tcpHandler(running), name, "") // httptest's client is not on loopback
+		}
+	}
+
+	node.Kubelet.Stop()
+	expired, cancel := context.WithDeadline(t.Context(), time.Time{})
+	defer cancel()
+	c.ask(expired, controlHandler(running), "POST /api/v1/reregister", "")
+	testkit.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
+	testnode.Await(t, running.Registrar, testnode.Has(problem.RegistryDirGone))
+	c.askAll(running)
+	running.Stop()
+	c.askAll(running)
+
+	for name, route := range c.endpoints() {
+		for status := range route.Operation.Responses.Map() {
+			if !c.seen[name+" "+status] {
+				t.Errorf("%s never answered %s", name, status)
+			}
+		}
+	}
+}
+
+func TestEveryRouteIsDocumentedOnItsOwnSide(t *testing.T) {
+	c := newContract(t)
+	_, running := c.start(func(*testnode.Node) {}, testnode.Settled)
+	unserved := c.endpoints()
+	for controlOnly, handler := range map[bool]http.Handler{false: tcpHandler(running), true: controlHandler(running)} {
+		testkit.Check(t, chi.Walk(handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			name := strings.Replace(method, http.MethodHead, http.MethodGet, 1) + " " + path
+			if route := c.endpoints()[name]; route == nil || slices.Contains(route.Operation.Tags, "control") != controlOnly {
+				t.Errorf("%s is not documented as it is served; control socket only: %t", name, controlOnly)
+			}
+			delete(unserved, name)
+			return nil
+		}))
+	}
+	for name := range unserved {
+		t.Errorf("%s is documented, but not served", name)
+	}
+}
