@@ -9,7 +9,6 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/registrar/registrar/internal/api"
@@ -88,15 +87,22 @@ func (c *command) parseWithOutput(args []string) error {
 }
 
 func (c *command) call(ctx context.Context, method, route string, result any) error {
-	find := c.place.Find
-	if c.adminSocket != config.AutomaticSocket {
-		find = func() (string, error) { return paths.For(runtime.GOOS).Socket(c.adminSocket) }
-	}
-	path, err := find()
+	path, err := c.findSidecar()
 	if err != nil {
 		return err
 	}
 	return control.Client(path).Call(ctx, method, route, result)
+}
+
+func (c *command) findSidecar() (string, error) {
+	if c.adminSocket == config.AutomaticSocket {
+		return c.place.Find()
+	}
+	path, err := paths.For(runtime.GOOS).Socket(c.adminSocket)
+	if err != nil {
+		return "", fmt.Errorf("--admin-socket: %w", err)
+	}
+	return path, nil
 }
 
 // overview is what status shows.
@@ -152,11 +158,12 @@ func (c *command) status(ctx context.Context, args []string) error {
 }
 
 func (c *command) check(ctx context.Context, args []string) error {
-	var what string
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		what, args = args[0], args[1:]
+	// Flags may stand on either side of the word.
+	if err := config.ParseFlags(c.flags, args); err != nil {
+		return err
 	}
-	if err := c.parse(args); err != nil {
+	what := c.flags.Arg(0)
+	if err := c.parse(c.flags.Args()[min(1, c.flags.NArg()):]); err != nil {
 		return err
 	}
 	if what != "live" && what != "ready" {

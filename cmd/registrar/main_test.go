@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+const asProgram = "REGISTRAR_TEST_AS_PROGRAM"
+
+// TestMain lets the test binary stand in for the program, which spares a build.
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	testkit.Main(m)
+}
+
+// program's time limit only ends a failing test.
+func program(t *testing.T, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	self, err := os.Executable()
+	testkit.Check(t, err)
+	cmd := exec.CommandContext(ctx, self, args...)
+	cmd.Env = append(os.Environ(), asProgram+"=1", "GORACE=atexit_sleep_ms=0")
+	return cmd
+}
+
+func TestExitStatus(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct {
+		line   string
+		status int
+		says   string
+	}{
+		{"--mode=kubelet-registration-probe", 0, ""},
+		{"--no-such-flag --timeout=$(X) --kubelet-registration-path=relative -mode kubelet-registration-probe", 0, ""},
+		{"--version", 0, filepath.Base(os.Args[0]) + " "},
+		{"--kubelet-registration-path=csi.sock", 1, "registrar: --kubelet-registration-path: "},
+		{"--no-such-flag", 2, "-no-such-flag"},
+		{"register", 2, `registrar: "register" is not a command`},
+	} {
+		cmd := program(t, strings.Fields(test.line)...)
+		out, err := cmd.CombinedOutput()
+		lines := min(1, len(test.says))
+		if cmd.ProcessState.ExitCode() != test.status || !strings.Contains(string(out), test.says) || strings.Count(string(out), "\n") != lines {
+			t.Errorf("%s ends with %v after %q, want status %d and %d line with %q", test.line, err, out, test.status, lines, test.says)
+		}
+	}
+}
+
+// runUntil runs a sidecar until it is ready, does something with it, sends the signal, and returns its log.
+func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), args ...string) string {
+	if runtime.GOOS == "windows" {
+		t.Skip("one process cannot send another a signal on Windows")
+	}
+	node := testnode.New(t)
+	var log strings.Builder
+	sidecar := program(t, node.Args(args...)...)
+	sidecar.Stderr = &log
+	testkit.Check(t, sidecar.Start())
+	testkit.Eventually(t, "check ready passes", func() bool { return program(t, "check", "ready", "--admin-socket="+node.Control).Run() == nil })
+	meanwhile(node)
+
+	testkit.Check(t, sidecar.Process.Signal(signal))
+	if err := sidecar.Wait(); err != nil {
+		t.Errorf("the sidecar ended with %v after\n%s", err, log.String())
+	}
+	left, err := os.ReadDir(node.Registry)
+	testkit.Check(t, err)
+	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
+		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
+	}
+	return log.String()
+}
+
+func TestSIGINTEndsItCleanly(t *testing.T) {
+	t.Parallel()
+	log := runUntil(t, os.Interrupt, func(*testnode.Node) {}, "--connection-timeout=1s")
+	for _, want := range []string{`] "Starting" version=`, "--connection-timeout is deprecated", `to="Registered"`, `to="Stopping"`} {
+		if !strings.Contains(log, want) {
+			t.Errorf("no %s in\n%s", want, log)
+		}
+	}
+}
+
+func TestSIGTERMEndsItCleanlyInTheMidstOfDoctor(t *testing.T) {
+	t.Parallel()
+	log := runUntil(t, syscall.SIGTERM, func(node *testnode.Node) {
+		node.Kubelet.Stop()
+		testkit.Go(t, func(ctx context.Context) {
+			_ = control.Client(node.Control).Call(ctx, http.MethodPost, "/api/v1/doctor", new(any))
+		})
+		testkit.Eventually(t, "doctor waits for the kubelet", func() bool {
+			sockets, _ := filepath.Glob(filepath.Join(node.Registry, "dr-*"))
+			return len(sockets) > 0
+		})
+	}, "--logging-format=json", "-v=5")
+	for line := range strings.Lines(log) {
+		if !json.Valid([]byte(line)) {
+			t.Errorf("this is not JSON: %s", line)
+		}
+	}
+	if !strings.Contains(log, `"to":"Stopping"`) {
+		t.Errorf("the log lacks the last state:\n%s", log)
+	}
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
+)
+
+const anyPort = "127.0.0.1:0"
+
+// watchExample runs the example until its story has all the parts, calls meanwhile, stops it and checks that it has cleaned up.
+func watchExample(t *testing.T, address string, meanwhile func(story string), parts ...string) {
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute) // the limit only ends a failing test
+	defer stop()
+	reader, writer := io.Pipe()
+	go func() { writer.CloseWithError(run(ctx, address, anyPort, writer)) }()
+
+	var story string
+	lines := bufio.NewScanner(reader)
+	for _, part := range append(parts, "/api/v1/registrations", "Ctrl-C") {
+		for !strings.Contains(story, part) {
+			if !lines.Scan() {
+				t.Fatalf("the example ended with %v before %q:\n%s", lines.Err(), part, story)
+			}
+			story += lines.Text() + "\n"
+		}
+	}
+	meanwhile(story)
+	stop()
+	_, err := io.Copy(io.Discard, reader)
+	testkit.Check(t, err)
+
+	socket := regexp.MustCompile(`Try deleting (.+)`).FindStringSubmatch(story)[1]
+	if _, err := os.Stat(filepath.Dir(filepath.Dir(socket))); !os.IsNotExist(err) {
+		t.Errorf("the folder of %s is still there: %v", socket, err)
+	}
+}
+
+func TestTheHandshakeIsShownAndTheURLsWork(t *testing.T) {
+	t.Parallel()
+	watchExample(t, "", func(story string) {
+		for _, url := range regexp.MustCompile(`http://\S+`).FindAllString(story, -1) {
+			answer, err := http.Get(url)
+			testkit.Check(t, err)
+			if answer.Body.Close(); answer.StatusCode != http.StatusOK {
+				t.Errorf("%s answers %s", url, answer.Status)
+			}
+		}
+	}, "a sample driver listens", "disk.example.com-reg.sock: found the socket", "GetInfo answered", "accepted the plugin", "is Registered")
+}
+
+func TestTheReadersOwnDriverIsRegisteredAndLeftAlone(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(testkit.Dir(t), "own.sock")
+	server, err := sample.Serve(path, sample.NewCSIDriver(sample.Behavior{Name: "own.example.com", NodeID: "n1"}))
+	testkit.Check(t, err)
+	defer server.Stop()
+	watchExample(t, "unix://"+path, func(story string) {
+		if strings.Contains(story, "sample driver") {
+			t.Errorf("a sample driver was started too:\n%s", story)
+		}
+	}, "own.example.com-reg.sock: accepted the plugin")
+	_, err = os.Lstat(path)
+	testkit.Check(t, err)
+}
+
+func TestAnAddressThatNoKubeletCouldDialIsRefused(t *testing.T) {
+	if _, err := newSidecar("localhost:10000", "/unused", anyPort); err == nil || !strings.HasPrefix(err.Error(), "--csi-address: ") {
+		t.Errorf("got %v", err)
+	}
+}
