@@ -1,0 +1,157 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/config"
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+// section returns what docs/reference.md has under a heading.
+func section(t *testing.T, heading string) string {
+	page, err := os.ReadFile("../../docs/reference.md")
+	testkit.Check(t, err)
+	_, rest, _ := strings.Cut(strings.ReplaceAll(string(page), "\r", ""), "\n## "+heading+"\n")
+	text, _, _ := strings.Cut(rest, "\n## ")
+	return text
+}
+
+// matches returns the first group of every match.
+func matches(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// table maps each name in the first column of a section's tables to the second column.
+func table(t *testing.T, heading string) map[string]string {
+	rows := map[string]string{}
+	for _, row := range matches("(?m)^\\| (`.*)", section(t, heading)) {
+		columns := strings.Split(row, "|")
+		for _, name := range matches("`(.+?)`", columns[0]) {
+			rows[name] = strings.TrimSpace(strings.ReplaceAll(columns[1], "`", ""))
+		}
+	}
+	return rows
+}
+
+func expectSameSet(t *testing.T, documented, actual []string) {
+	t.Helper()
+	for _, name := range documented {
+		if !slices.Contains(actual, name) {
+			t.Errorf("the reference has %q, and the program does not", name)
+		}
+	}
+	for _, name := range actual {
+		if !slices.Contains(documented, name) {
+			t.Errorf("the reference lacks %q", name)
+		}
+	}
+	if len(actual) == 0 {
+		t.Error("there is nothing to compare")
+	}
+}
+
+func TestReferenceHasEachFlagWithItsDefault(t *testing.T) {
+	var documented, actual []string
+	for name, value := range table(t, "Flags") {
+		documented = append(documented, name+"="+value)
+	}
+	for _, group := range config.Groups() {
+		for _, f := range group.Flags {
+			actual = append(actual, "--"+f.Name+"="+f.DefValue)
+		}
+	}
+	expectSameSet(t, documented, actual)
+}
+
+func TestReferenceHasEachCommandOfTheHelp(t *testing.T) {
+	help, err := program(t, "help").Output()
+	testkit.Check(t, err)
+	documented := strings.Join(slices.Collect(maps.Keys(table(t, "Commands"))), "\n")
+	const command = `(\w+(?: \[[^]]+\])*)`
+	expectSameSet(t, matches("(?m)^"+command, documented), matches("(?m)^  registrar "+command, string(help)))
+}
+
+func TestReferenceHasEachStateOfTheSchema(t *testing.T) {
+	document := httptest.NewRecorder()
+	api.ServeOpenAPI(document, nil)
+	states := matches(`enum: \[(WaitingForDriver.*)\]`, document.Body.String())
+	expectSameSet(t, slices.Collect(maps.Keys(table(t, "States"))), strings.Split(strings.Join(states, ""), ", "))
+}
+
+func TestReferenceMatchesARunningSidecar(t *testing.T) {
+	t.Parallel()
+	// A rejected driver has a value in every field and every metric.
+	node := testnode.New(t)
+	node.Collide()
+	running := node.Start()
+	status := testnode.Await(t, running.Registrar, func(s registration.Status) bool {
+		return len(s.Problems) > 0 && s.Kubelet.LastError != "" && s.Driver.NodeID != ""
+	})
+	served := admin.Config{Registrar: running.Registrar, Driver: running.Monitor}
+
+	t.Run("routes", func(t *testing.T) {
+		var documented []string
+		for route, clients := range table(t, "Routes") {
+			if clients == "control socket" {
+				route += " (control)"
+			}
+			documented = append(documented, route)
+		}
+		actual := []string{"GET /debug/pprof/"} // which the sidecar adds, and tests
+		for suffix, handler := range map[string]http.Handler{"": admin.Handler(served), " (control)": control.Handler(&doctor.Doctor{Registrar: running.Registrar}, nil)} {
+			testkit.Check(t, chi.Walk(handler.(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+				if method != http.MethodHead {
+					actual = append(actual, method+" "+route+suffix)
+				}
+				return nil
+			}))
+		}
+		expectSameSet(t, documented, actual)
+	})
+
+	t.Run("metrics", func(t *testing.T) {
+		var documented, actual []string
+		for name, labels := range table(t, "Metrics") {
+			for label := range strings.SplitSeq(labels, ", ") {
+				documented = append(documented, name+" by "+label)
+			}
+		}
+		registry := prometheus.NewRegistry()
+		registry.MustRegister(admin.Collector(served))
+		families, err := registry.Gather()
+		testkit.Check(t, err)
+		for _, family := range families {
+			for _, label := range family.GetMetric()[0].GetLabel() {
+				actual = append(actual, family.GetName()+" by "+label.GetName())
+			}
+		}
+		expectSameSet(t, documented, actual)
+	})
+
+	t.Run("JSON", func(t *testing.T) {
+		actual, err := json.Marshal(api.List[registration.Status]{Items: []registration.Status{status}})
+		testkit.Check(t, err)
+		const key = `"(\w+)":`
+		expectSameSet(t, matches(key, section(t, "JSON")), matches(key, string(actual)))
+	})
+}
