@@ -28,7 +28,9 @@ func TestEveryPlatformHasItsEntry(t *testing.T) {
 			if strings.HasPrefix(e.platform, "windows") {
 				checkBinary(t, e, windowsBinary(t, e))
 			} else {
-				checkBinary(t, e, linuxBinary(t, e))
+				binary := linuxBinary(t, e)
+				checkBinary(t, e, binary)
+				checkItRuns(t, e, binary)
 			}
 		})
 	}
@@ -105,6 +107,20 @@ func checkBinary(t *testing.T, e entry, binary []byte) {
 		if value := e.config.Labels[label]; value == "" || !bytes.Contains(binary, []byte(value)) {
 			t.Errorf("the binary does not carry the %s %q", label, value)
 		}
+	}
+}
+
+// checkItRuns uses an emulator even for this machine's platform, so that no entry is a special case.
+func checkItRuns(t *testing.T, e entry, binary []byte) {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "registrar")
+	if err := os.WriteFile(program, binary, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	processor := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(strings.Split(e.platform, "/")[1])
+	out, err := exec.Command("qemu-"+processor+"-static", program, "version").CombinedOutput()
+	if want := e.config.Labels[versionLabel]; err != nil || !strings.Contains(string(out), want) {
+		t.Errorf("it prints %q and ends with %v, want the version %s", out, err, want)
 	}
 }
 

@@ -31,6 +31,7 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 		alert = `ALERTS{alertname="RegistrarDriverNotRegistered", daemonset="monitored"}`
 		// The one panel that is empty while our only node is broken.
 		healthyNodes = "Nodes that can mount"
+		brokenNodes  = "Which nodes cannot mount, and why"
 	)
 	startPrometheus(t)
 	node.Apply(t, silentSidecar)
@@ -49,7 +50,7 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 			awaitData(t, expr)
 		}
 	}
-	awaitData(t, "("+queries["Which nodes cannot mount, and why"]+`) and on (node, code) registrar_problem{code="TopologyCollision"}`)
+	awaitData(t, "("+queries[brokenNodes]+`) and on (node, code) registrar_problem{code="TopologyCollision"}`)
 
 	pod := set.pods(t)[0]
 	if pod.Container(t, "registrar").Ready {
@@ -66,6 +67,7 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 	node.Kubectl(t, "label", "node", node.Name, zone+"-")
 	awaitData(t, `registrar_registered{daemonset="monitored"} == 1 and on () absent(`+alert+`)`)
 	awaitData(t, queries[healthyNodes])
+	awaitData(t, "absent(("+queries[brokenNodes]+`) and on (daemonset) up{daemonset="monitored"})`)
 	set.awaitRollout(t)
 }
 
