@@ -50,8 +50,8 @@ func TestSurgeOfANaiveDriver(t *testing.T) {
 	driver.expectWorking()
 }
 
+// Like TestRecovery it measures time, so it does not share the node with other tests.
 func TestMixedPairs(t *testing.T) {
-	t.Parallel()
 	const longestGap = 3 * time.Second
 	ours := func(*podSpec) {}
 	for name, tc := range map[string]struct {
