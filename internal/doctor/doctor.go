@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -85,7 +87,7 @@ func (e *examination) checkDriver(probeErr error) Check {
 		state, _ := e.Driver.State()
 		found = append(found, *cmp.Or(state.Problem, new(problem.New(problem.DriverNotReady, "the driver at %s failed a probe: %v", state.Address, probeErr))))
 	}
-	return judge("driver", fmt.Sprintf("%s answers at %s", e.status.Name, e.status.Driver.Address), found...)
+	return judge("driver", fmt.Sprintf("%s answers at %s", cmp.Or(e.status.Name, "the driver"), e.status.Driver.Address), found...)
 }
 
 func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
@@ -113,8 +115,18 @@ func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
 		return judge(name, "", e.setup.ExplainSilence())
 	case len(guessed) > 0:
 		return judge(name, "", guessed...)
+	// The sidecar finds these two by itself, but only once the driver has given its name.
+	case isMissing(e.status.RegistryDir):
+		return judge(name, "", problem.New(problem.WrongRegistryDir, "there is no directory %s in this container", e.status.RegistryDir))
+	case len(testSocket) > socket.MaxPath:
+		return judge(name, "", diagnose.TooLong(testSocket))
 	}
 	return judge(name, "", problem.New(problem.RegistryDirUnwritable, "cannot create a test socket: %v", knockErr))
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (e *examination) checkEndpoint() Check {

@@ -20,6 +20,7 @@ import (
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/sidecar/testnode"
+	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -102,6 +103,27 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 			testkit.Check(p, os.Mkdir(p.Socket, 0o700))
 			p.start(testnode.Has(problem.SocketPathOccupied))
 		}, "registry: SocketPathOccupied registration:"},
+		"a path with room for the test socket alone": {func(p *patient) {
+			p.Registry = filepath.Join(p.Registry, strings.Repeat("d", socket.MaxPath-len(knockPath(p.Registry))-1))
+			testkit.Check(p, os.Mkdir(p.Registry, 0o700))
+			testkit.Check(p, p.Kubelet.Restart())
+			p.start(testnode.Has(problem.SocketPathTooLong))
+		}, "registry: SocketPathTooLong registration:"},
+		"no registry": {func(p *patient) {
+			p.Registry = filepath.Join(p.Dir, "missing", "reg")
+			p.start(func(s registration.Status) bool { return len(s.Problems) > 0 })
+		}, "registry: WrongRegistryDir registration:"},
+		"no registry, and no driver to show it": {func(p *patient) {
+			p.Server.Stop()
+			p.Registry = filepath.Join(p.Dir, "missing")
+			p.start(testnode.Has(problem.DriverSocketMissing))
+		}, "driver: DriverSocketMissing registry: WrongRegistryDir registration:"},
+		"a long path, and no driver to show it": {func(p *patient) {
+			p.Server.Stop()
+			p.Registry = filepath.Join(p.Dir, strings.Repeat("d", 100))
+			testkit.Check(p, os.Mkdir(p.Registry, 0o700))
+			p.start(testnode.Has(problem.DriverSocketMissing))
+		}, "driver: DriverSocketMissing registry: SocketPathTooLong registration:"},
 		"no kubelet": {func(p *patient) {
 			p.Kubelet.Stop()
 			p.start(testnode.In(registration.WaitingForKubelet))
