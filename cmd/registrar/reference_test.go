@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -112,16 +113,13 @@ func TestReferenceMatchesARunningSidecar(t *testing.T) {
 	t.Run("routes", func(t *testing.T) {
 		var documented []string
 		for route, clients := range table(t, "Routes") {
-			if clients == "control socket" {
-				route += " (control)"
-			}
-			documented = append(documented, route)
+			documented = append(documented, fmt.Sprint(route, ", control socket only: ", clients == "control socket"))
 		}
-		actual := []string{"GET /debug/pprof/"} // which the sidecar adds, and tests
-		for suffix, handler := range map[string]http.Handler{"": admin.Handler(served), " (control)": control.Handler(&doctor.Doctor{Registrar: running.Registrar}, nil)} {
+		actual := []string{"GET /debug/pprof/, control socket only: false"} // which the sidecar adds, and tests
+		for controlOnly, handler := range map[bool]http.Handler{false: admin.Handler(served), true: control.Handler(&doctor.Doctor{Registrar: running.Registrar}, nil)} {
 			testkit.Check(t, chi.Walk(handler.(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 				if method != http.MethodHead {
-					actual = append(actual, method+" "+route+suffix)
+					actual = append(actual, fmt.Sprint(method, " ", route, ", control socket only: ", controlOnly))
 				}
 				return nil
 			}))

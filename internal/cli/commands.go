@@ -228,12 +228,15 @@ func (c *command) plugins(ctx context.Context, args []string) error {
 	return nil
 }
 
-// scanAlone takes the registry as a pod mounts it, or else as a node has it, unless dir names another.
+// The registry as a pod mounts it, and as a node has it. Tests point them at their own.
+var podRegistry, nodeRegistry = "/registration", "/var/lib/kubelet/plugins_registry"
+
+// scanAlone takes the pod's registry, or else the node's, unless dir names another.
 func scanAlone(ctx context.Context, dir string) (scan.Report, error) {
 	if dir == "" {
-		dir = "/registration"
+		dir = podRegistry
 		if _, err := os.Stat(dir); err != nil {
-			dir = "/var/lib/kubelet/plugins_registry"
+			dir = nodeRegistry
 		}
 	}
 	var report scan.Report

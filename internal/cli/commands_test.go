@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -119,6 +120,19 @@ func TestWithNoSidecarOnlyPluginsWorks(t *testing.T) {
 	run(t.Context(), "plugins", "--dir", filepath.Join(dir, "missing")).expectError(t, 1, "with --dir")
 	for _, line := range []string{"status", "status --watch", "check live", "doctor", "reregister"} {
 		run(t.Context(), append(strings.Fields(line), "--admin-socket="+filepath.Join(dir, "old.sock"))...).expectError(t, 1, "cannot reach the sidecar")
+	}
+}
+
+func TestPluginsLooksForTheRegistryByItself(t *testing.T) {
+	defer func(pod, node string) { podRegistry, nodeRegistry = pod, node }(podRegistry, nodeRegistry)
+	podRegistry, nodeRegistry = filepath.Join(testkit.Dir(t), "pod"), filepath.Join(testkit.Dir(t), "node")
+	for _, dir := range []string{nodeRegistry, podRegistry} {
+		testkit.Check(t, os.Mkdir(dir, 0o700))
+		testkit.DeadSocket(t, filepath.Join(dir, "old.sock"))
+		var out screen
+		if err := runCommand(t.Context(), "plugins", nil, newTerminal(&out), control.Place{}); err != nil || !strings.Contains(out.String(), dir) {
+			t.Errorf("got %q, %v; want the socket in %s", out.String(), err, dir)
+		}
 	}
 }
 
