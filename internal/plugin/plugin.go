@@ -75,11 +75,13 @@ type Identity struct {
 
 // State is a snapshot of a plugin, seen from its socket.
 type State struct {
-	// Identity is the latest that the plugin gave. It is kept while the plugin is away.
-	Identity
+	// These are from the plugin's latest Identity, and are kept while it is away.
+	Name          string
+	VendorVersion string
+	Versions      []string
 	// Address is the path or gRPC target at which we reach the plugin.
 	Address string
-	// Instance counts the plugin's starts, from 1.
+	// Instance grows with each start of the plugin.
 	Instance uint64
 	// Reachable says that this instance has identified itself and is still there.
 	Reachable bool

@@ -15,8 +15,8 @@ type Histogram struct {
 	within [len(bounds)]uint64
 }
 
-// Observe counts one duration.
-func (h *Histogram) Observe(d time.Duration) {
+// Observe counts one duration. It is no method, since a Histogram's methods are public.
+func Observe(h *Histogram, d time.Duration) {
 	h.count++
 	h.sum += d.Seconds()
 	for i, bound := range bounds {
@@ -27,7 +27,7 @@ func (h *Histogram) Observe(d time.Duration) {
 }
 
 // Read returns the number of observations, their sum, and how many were at or under each bound.
-func (h *Histogram) Read() (count uint64, sum float64, buckets map[float64]uint64) {
+func (h Histogram) Read() (count uint64, sum float64, buckets map[float64]uint64) {
 	buckets = make(map[float64]uint64, len(bounds))
 	for i, bound := range bounds {
 		buckets[bound] = h.within[i]

@@ -20,7 +20,8 @@ type Calls struct {
 	Code   codes.Code
 	// Anonymous calls were made before the plugin first identified itself.
 	Anonymous bool
-	Duration  tally.Histogram
+	// Duration is a registration.Histogram.
+	Duration tally.Histogram
 }
 
 // Calls returns the figures behind csi_sidecar_operations_seconds.
@@ -45,7 +46,7 @@ func (l *callLog) observe(method string, code codes.Code, anonymous bool, took t
 	if i < 0 {
 		i, l.series = len(l.series), append(l.series, Calls{Method: method, Code: code, Anonymous: anonymous})
 	}
-	l.series[i].Duration.Observe(took)
+	tally.Observe(&l.series[i].Duration, took)
 }
 
 // recordedConn counts the calls that pass through it.

@@ -56,6 +56,8 @@ type socketLink struct {
 	file     fs.FileInfo
 	instance uint64
 	closed   bool
+	// loss signals the end of the latest connection. With a timer for each, every signal would breed more.
+	loss     *time.Timer
 	watching sync.WaitGroup
 }
 
@@ -148,7 +150,12 @@ func (l *socketLink) signalLoss(conn *grpc.ClientConn) {
 		return // the call that wanted the connection has failed, and is retried with backoff
 	}
 	conn.WaitForStateChange(forever, connectivity.Ready)
-	time.AfterFunc(time.Until(born.Add(minSessionLife)), l.signal.Raise)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.loss != nil {
+		l.loss.Stop()
+	}
+	l.loss = time.AfterFunc(time.Until(born.Add(minSessionLife)), l.signal.Raise)
 }
 
 // hangUp also ends the calls that are under way.

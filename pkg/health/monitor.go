@@ -142,7 +142,8 @@ func (m *Monitor) identify(ctx context.Context, session *session) bool {
 		if !state.Reachable {
 			state.Problem = nil
 		}
-		state.Identity, state.Instance, state.Reachable = identity, session.instance, true
+		state.Name, state.VendorVersion, state.Versions = identity.Name, identity.VendorVersion, identity.Versions
+		state.Instance, state.Reachable = session.instance, true
 		return state, true
 	})
 	return true

@@ -1,13 +1,16 @@
 package health
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -225,11 +228,11 @@ func TestHugeAnswersAreNotKept(t *testing.T) {
 	}
 }
 
-type tcpDriver struct {
+type namedDriver struct {
 	csi.UnimplementedIdentityServer
 }
 
-func (tcpDriver) GetPluginInfo(context.Context, *csi.GetPluginInfoRequest) (*csi.GetPluginInfoResponse, error) {
+func (namedDriver) GetPluginInfo(context.Context, *csi.GetPluginInfoRequest) (*csi.GetPluginInfoResponse, error) {
 	return &csi.GetPluginInfoResponse{Name: driverName}, nil
 }
 
@@ -238,7 +241,7 @@ func TestTCPTarget(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Check(t, err)
 	server := grpc.NewServer()
-	csi.RegisterIdentityServer(server, tcpDriver{})
+	csi.RegisterIdentityServer(server, namedDriver{})
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 
@@ -260,5 +263,53 @@ func TestConfigThatCanNeverWork(t *testing.T) {
 		if _, err := New(config); err == nil || !strings.Contains(err.Error(), field) {
 			t.Errorf("New(%+v) = %v, want an error about the %s", config, err, field)
 		}
+	}
+}
+
+// rudeListener hangs up on a client as soon as that has sent a call.
+type rudeListener struct {
+	net.Listener
+	calls *atomic.Int64
+}
+
+func (l rudeListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return rudeConn{conn, l.calls}, err
+}
+
+type rudeConn struct {
+	net.Conn
+	calls *atomic.Int64
+}
+
+func (c rudeConn) Read(into []byte) (int, error) {
+	n, err := c.Conn.Read(into)
+	if bytes.Contains(into[:n], emptyRequestFrame) {
+		c.calls.Add(1)
+		return 0, io.EOF
+	}
+	return n, err
+}
+
+// emptyRequestFrame starts the HTTP/2 DATA frame that carries an empty gRPC message and ends its stream.
+var emptyRequestFrame = []byte{0, 0, 5, 0, 1}
+
+func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
+	t.Parallel()
+	p := newPod(t, plugin.CSI, socket.Native())
+	listener, err := socket.Listen(p.path)
+	testkit.Check(t, err)
+	var calls atomic.Int64
+	server := grpc.NewServer()
+	csi.RegisterIdentityServer(server, namedDriver{})
+	go func() { _ = server.Serve(rudeListener{listener, &calls}) }()
+	defer server.Stop()
+
+	// A slow machine only lowers the rate.
+	began := time.Now()
+	time.Sleep(2 * time.Second)
+	testkit.Eventually(t, "it has called", func() bool { return calls.Load() > 0 })
+	if rate := float64(calls.Load()) / time.Since(began).Seconds(); rate > 25 {
+		t.Errorf("%.0f calls a second", rate)
 	}
 }

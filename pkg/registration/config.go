@@ -57,7 +57,16 @@ type Driver interface {
 	NodeInfo(ctx context.Context) (NodeInfo, error)
 }
 
-// DriverState is a snapshot of a plugin, seen from its socket.
+// DriverState is a snapshot of a plugin, seen from its socket. Its fields are:
+//
+//	Reachable     bool     // it answers; nothing is published until it does
+//	Ready         bool     // it also passed its latest probe
+//	Problem       *Problem // why it is not ready
+//	Instance      uint64   // grows with each start of the plugin
+//	Name          string   // used if Config has none
+//	Versions      []string // used if Config has none
+//	VendorVersion string   // only shown
+//	Address       string   // where this process reaches it
 type DriverState = plugin.State
 
 // settings is a Config that has been checked and completed.

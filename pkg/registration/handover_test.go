@@ -16,6 +16,7 @@ import (
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testkit"
 )
 
@@ -242,4 +243,28 @@ func TestHandoverVersion1(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, want %+v", got, want)
 	}
+}
+
+// A DRA driver and a CSI driver may have one name, and so one socket name.
+func TestSocketOfAnotherTypeIsNotTaken(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.startUpstream()
+		dra := *n
+		dra.endpoint, dra.server = n.endpoint+"2", nil
+		dra.serve(sample.NewDRADriver(sample.Behavior{}))
+		dra.start(func(c *Config) { c.Type, c.Name = DRAPlugin, driverName }).awaitOnly(problem.SocketPathOccupied)
+		n.expectUndisturbed()
+	})
+}
+
+func TestStandbyLeavesAHolderThatLostItsPrivateName(t *testing.T) {
+	n := seamlessNode(t)
+	standby, holder := n.startSettled(), n.startSettled()
+	standby.awaitReady(Standby)
+	for _, private := range socket.Family(n.registry, filepath.Base(namesFor(n.socket, "").private), "") {
+		testkit.Check(t, os.Remove(private))
+	}
+	standby.stop()
+	n.expectUndisturbed()
+	holder.awaitReady(Registered)
 }

@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"context"
 	"flag"
 	"os"
 	"os/exec"
@@ -8,6 +9,8 @@ import (
 	"runtime/pprof"
 	"strings"
 	"testing"
+
+	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/testkit"
@@ -71,4 +74,23 @@ func TestConfigThatCanNeverWork(t *testing.T) {
 			t.Errorf("New(%+v) = %v, want an error about %s", test.config, err, test.field)
 		}
 	}
+}
+
+// plainDriver is the least that a caller's own Driver can be.
+type plainDriver struct{}
+
+func (plainDriver) State() (DriverState, <-chan struct{}) {
+	return DriverState{Name: driverName, Reachable: true, Ready: true}, nil
+}
+
+func (plainDriver) NodeInfo(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }
+
+func TestDriverThatCountsNoStarts(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, native, fakekubelet.UpTo135)
+	registrar, err := New(Config{Endpoint: n.endpoint, RegistryDir: n.registry, Driver: plainDriver{}})
+	testkit.Check(t, err)
+	testkit.Go(t, func(ctx context.Context) { _ = registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
+	n.awaitRegistrations(1)
+	n.expectUndisturbed()
 }

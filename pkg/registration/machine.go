@@ -12,6 +12,7 @@ import (
 	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/tally"
 )
 
 // machine converges on "the kubelet knows this plugin as it is now". Every event only
@@ -69,6 +70,7 @@ func (m *machine) run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		var driverChanged <-chan struct{}
 		m.driver, driverChanged = m.settings.Driver.State()
+		m.driver.Instance++ // 0 means "none" here, and a caller's Driver may never count
 		reports, reportsChanged := m.reports.Load()
 		m.reconcile(ctx)
 		m.show(m.describe(reports))
@@ -283,7 +285,7 @@ func (m *machine) hear(c call) {
 	case saidYes:
 		m.totals.Accepted++
 		if current {
-			m.totals.Duration.Observe(p.kubelet.accept(c.from, m.driver))
+			tally.Observe(&m.totals.Duration, p.kubelet.accept(c.from, m.driver))
 			p.node.expect(p.kubelet.instance)
 			m.request.answer(nil)
 		}

@@ -40,7 +40,11 @@ type nodeAnswer struct {
 // expect starts over after a yes.
 func (n *nodeTracker) expect(instance uint64) {
 	n.stop()
-	*n = nodeTracker{askedByKubelet: instance, latest: n.latest}
+	next := nodeTracker{askedByKubelet: instance, latest: n.latest}
+	if instance != 0 && n.latestFrom == instance {
+		next.registered = new(n.latest) // what this start said before stands until it answers again
+	}
+	*n = next
 }
 
 func (n *nodeTracker) inherit(registered *NodeInfo) {
@@ -84,7 +88,7 @@ func (n *nodeTracker) learn(answer nodeAnswer, jitter float64) {
 		return
 	}
 	n.failure, n.latest, n.latestFrom = nil, answer.info, n.asking
-	if n.registered == nil && n.asking == n.askedByKubelet {
+	if n.asking == n.askedByKubelet {
 		n.registered = &answer.info
 	}
 }

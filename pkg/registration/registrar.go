@@ -87,7 +87,8 @@ func (r *Registrar) Watch(ctx context.Context) iter.Seq[Status] {
 func (r *Registrar) Events() []Event { return append([]Event{}, r.events.Get()...) }
 
 // Reregister has the kubelet register the plugin afresh, which takes the plugin away for about
-// a second, and waits for the verdict. It returns nil for a yes. Concurrent calls share one attempt.
+// a second, and waits for the verdict. It returns nil for a yes. Calls share an attempt
+// only if it begins after them.
 func (r *Registrar) Reregister(ctx context.Context) error {
 	granted := make(chan *request, 1)
 	select {

@@ -18,10 +18,11 @@ type request struct {
 }
 
 func (m *machine) acceptRequest() *request {
-	// To join an attempt that the kubelet is ignoring would do nothing at all.
+	// To join an attempt that the kubelet is ignoring would do nothing at all,
+	// and one that has begun may have read what the caller has since changed.
 	if m.request == nil {
 		m.request = &request{done: make(chan struct{})}
-	} else if m.post != nil && m.post.kubelet.silent(&m.alarm) {
+	} else if m.post != nil && (m.post.kubelet.silent(&m.alarm) || m.post.kubelet.busy(&m.alarm)) {
 		m.request.published = false
 	}
 	return m.request

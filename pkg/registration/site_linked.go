@@ -25,7 +25,7 @@ type linkedSite struct {
 	siteBase
 	linkedNames
 	system socket.System
-	bound  fs.FileInfo // our private socket
+	bound  fs.FileInfo // our private socket, whose inode cannot be reused while we listen
 }
 
 // linkedNames are shared between releases: see docs/handover.md.
@@ -56,7 +56,7 @@ func (s *linkedSite) inspect(context.Context) occupant {
 		return occupant{kind: otherFile}
 	case publicErr != nil, linked && slotErr != nil:
 		return occupant{kind: nothing}
-	case linked && socket.Same(slot, s.bound):
+	case linked && os.SameFile(slot, s.bound):
 		return occupant{kind: ourSocket}
 	}
 	// Each look goes by one Lstat, taken before the dial. If the file changes in between, its event brings another look.
@@ -104,7 +104,8 @@ func (s *linkedSite) close() error {
 	if s.isBoundAt(s.private) {
 		errs = append(errs, removeIfPresent(s.private))
 	}
-	if s.sweep() > 0 {
+	s.stopListening() // so that a live slot is another's
+	if s.sweep() > 0 || s.system.Inspect(s.slot).Kind == socket.Live {
 		return errors.Join(errs...)
 	}
 	if s.isOurLink(s.path) {
@@ -119,6 +120,7 @@ func (s *linkedSite) close() error {
 }
 
 func (s *linkedSite) bind() (err error) {
+	s.bound = nil
 	if err := s.listen(s.private); err != nil {
 		return err
 	}
@@ -161,5 +163,5 @@ func (s *linkedSite) isOurLink(path string) bool {
 
 func (s *linkedSite) isBoundAt(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && socket.Same(info, s.bound)
+	return err == nil && os.SameFile(info, s.bound)
 }

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
@@ -324,4 +325,18 @@ func TestReregister(t *testing.T) {
 			n.Errorf("got %v, want %v", err, errStopping)
 		}
 	})
+}
+
+func TestTouchedSocketIsStillOurs(t *testing.T) {
+	n := seamlessNode(t)
+	s := n.startSettled()
+	later := time.Now().Add(time.Hour)
+	testkit.Check(t, os.Chtimes(n.socket, later, later))
+	s.Report("test", Problem{Code: "Wake"}) // any event brings a look at the path
+	s.awaitOnly("Wake")
+	s.Report("test")
+	n.expectUndisturbed()
+	s.awaitReady(Registered)
+	s.stop()
+	n.expectEmptyRegistry()
 }

@@ -50,6 +50,14 @@ func (p *peer) registers(wanted offer) bool {
 		(p.note == nil || p.note.Registered)
 }
 
+// isStranger says whether the peer cannot be an earlier pod of our plugin, so that the path is not ours to take.
+func (p *peer) isStranger(found occupant, wanted offer) bool {
+	if p.offer == nil {
+		return found.accepting && !found.linked
+	}
+	return p.offer.pluginType != wanted.pluginType
+}
+
 // problem says why the peer does not hold the registration that we want.
 func (p *peer) problem(path string, wanted offer) *Problem {
 	switch {
@@ -90,9 +98,8 @@ func (m *machine) standBy(ctx context.Context, found occupant) {
 	p.loseHold()
 	p.kubelet = dialogue{lastContact: p.kubelet.lastContact}
 
-	stranger := p.peer.offer == nil && found.accepting && !found.linked
 	inFlight := p.peer.following() && p.peer.note != nil && p.peer.note.InFlight
-	if p.claimed || stranger || inFlight || !m.driver.Reachable {
+	if p.claimed || p.peer.isStranger(found, p.wanted) || inFlight || !m.driver.Reachable {
 		return
 	}
 	if !found.linked || !p.peer.following() || !m.inherit() {

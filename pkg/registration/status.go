@@ -74,7 +74,7 @@ type Totals struct {
 	// Repairs counts how often the socket was published again, for every reason there is.
 	Repairs map[string]int
 	// Duration runs from publishing, or from a GetInfo that the kubelet sent unasked, to a yes.
-	Duration tally.Histogram
+	Duration Histogram
 }
 
 // Event is one transition.
@@ -85,9 +85,15 @@ type Event struct {
 	Message string `json:"message"`
 }
 
-// Problem is one thing that is wrong now. Its fields are Code, which is stable
-// and listed in docs/troubleshooting.md, Since, Message and Fix.
+// Problem is one thing that is wrong now, and is an error too. Its fields are Code, Since, Message and Fix.
 type Problem = problem.Problem
+
+// ProblemCode is a string that names a kind of Problem. Ours are stable, and listed in docs/troubleshooting.md.
+type ProblemCode = problem.Code
+
+// Histogram counts durations. Its method Read returns their number, their sum in
+// seconds, and how many were at or under each bound, as Prometheus wants them.
+type Histogram = tally.Histogram
 
 // NodeInfo is a CSI driver's answer to NodeGetInfo. Its fields are NodeID, MaxVolumes and Topology.
 type NodeInfo = plugin.NodeInfo

@@ -395,3 +395,37 @@ func TestReportedProblemsChangeNothingElse(t *testing.T) {
 		b.expect(Registered)
 	})
 }
+
+func TestRequestDoesNotJoinAnAttemptThatHasBegun(t *testing.T) {
+	inBubble(t, func(b *bubble) {
+		request := func() {
+			go func() { _ = b.Reregister(b.Context()) }()
+			synctest.Wait()
+		}
+		b.accept()
+		request()
+		attempt := b.getInfo() // which may have read what the second caller then changed
+		request()
+		b.expectPublished(2)
+		b.say(attempt, saidYes)
+		b.expectPublished(3)
+	})
+}
+
+func TestNodeInfoIsRememberedAcrossAKubeletRestart(t *testing.T) {
+	for _, zoneAfterRestart := range []string{"b", "vetoed"} {
+		inBubble(t, func(b *bubble) {
+			answer := func(zone string, err error) {
+				info := NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": zone}}
+				b.locked(func() { b.nodeInfo = func(context.Context) (NodeInfo, error) { return info, err } })
+			}
+			answer("b", nil)
+			b.accept()
+			answer("", errors.New("throttled"))
+			b.accept()
+			answer(zoneAfterRestart, nil)
+			b.startDriver()
+			b.expectPublished(1)
+		})
+	}
+}
