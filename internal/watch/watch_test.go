@@ -20,11 +20,12 @@ func anyName(string) bool { return true }
 func TestPollsWhenTheNodeIsOutOfWatchers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var looks, tries atomic.Int64
-		exhausted := func() (*fsnotify.Watcher, error) {
-			tries.Add(1)
-			return nil, syscall.EMFILE
-		}
-		testkit.Go(t, func(ctx context.Context) { watchDir(ctx, exhausted, "dir", anyName, func() { looks.Add(1) }) })
+		testkit.Go(t, func(ctx context.Context) {
+			watchDir(ctx, func() (*fsnotify.Watcher, error) {
+				tries.Add(1)
+				return nil, syscall.EMFILE
+			}, "dir", anyName, func() { looks.Add(1) })
+		})
 		time.Sleep(10 * time.Second)
 		synctest.Wait()
 		if looks.Load() != 20 || tries.Load() != 21 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -23,13 +24,12 @@ type bubble struct {
 	driver latest.Value[DriverState]
 	stop   func()
 
-	mu            sync.Mutex
-	desk          *desk
-	occupant      occupantKind
-	published     int
-	inspections   int
-	nodeInfoCalls int
-	nodeInfo      func(context.Context) (NodeInfo, error)
+	published, inspections, nodeInfoCalls atomic.Int64
+
+	mu       sync.Mutex
+	desk     *desk
+	occupant occupantKind
+	nodeInfo func(context.Context) (NodeInfo, error)
 }
 
 func inBubble(t *testing.T, test func(*bubble)) {
@@ -57,17 +57,20 @@ func (b *bubble) State() (DriverState, <-chan struct{}) { return b.driver.Load()
 
 func (b *bubble) NodeInfo(ctx context.Context) (NodeInfo, error) {
 	var answer func(context.Context) (NodeInfo, error)
-	b.locked(func() { b.nodeInfoCalls, answer = b.nodeInfoCalls+1, b.nodeInfo })
+	b.nodeInfoCalls.Add(1)
+	b.locked(func() { answer = b.nodeInfo })
 	return answer(ctx)
 }
 
 func (b *bubble) inspect(context.Context) (found occupant) {
-	b.locked(func() { b.inspections, found.kind = b.inspections+1, b.occupant })
+	b.inspections.Add(1)
+	b.locked(func() { found.kind = b.occupant })
 	return found
 }
 
 func (b *bubble) publish() error {
-	b.locked(func() { b.published, b.occupant = b.published+1, ourSocket })
+	b.published.Add(1)
+	b.locked(func() { b.occupant = ourSocket })
 	return nil
 }
 
@@ -115,17 +118,17 @@ func (b *bubble) sleep(d time.Duration) {
 	synctest.Wait()
 }
 
-func (b *bubble) expectPublished(want int) {
+func (b *bubble) expectPublished(want int64) {
 	b.Helper()
-	if b.published != want {
-		b.Fatalf("published %d times, want %d", b.published, want)
+	if b.published.Load() != want {
+		b.Fatalf("published %d times, want %d", b.published.Load(), want)
 	}
 }
 
 // expectPublishingAfter checks both sides of the deadline.
 func (b *bubble) expectPublishingAfter(d time.Duration) {
 	b.Helper()
-	before := b.published
+	before := b.published.Load()
 	b.sleep(d - time.Nanosecond)
 	b.expectPublished(before)
 	b.sleep(time.Nanosecond)
@@ -135,7 +138,7 @@ func (b *bubble) expectPublishingAfter(d time.Duration) {
 // nextPublishing says how long it took.
 func (b *bubble) nextPublishing() time.Duration {
 	began := time.Now()
-	for before := b.published; b.published == before; {
+	for before := b.published.Load(); b.published.Load() == before; {
 		b.sleep(100 * time.Millisecond)
 	}
 	return time.Since(began)
@@ -151,11 +154,11 @@ func (b *bubble) expect(state State, codes ...problem.Code) {
 func TestHealthyRegistrarSleeps(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.accept()
-		inspections, events := b.inspections, len(b.Events())
+		inspections, events := b.inspections.Load(), len(b.Events())
 		b.sleep(24 * time.Hour)
 		b.expect(Registered)
-		if b.inspections != inspections || len(b.Events()) != events || b.nodeInfoCalls != 1 {
-			b.Errorf("it woke %d times, and called NodeGetInfo %d times", b.inspections-inspections, b.nodeInfoCalls)
+		if b.inspections.Load() != inspections || len(b.Events()) != events || b.nodeInfoCalls.Load() != 1 {
+			b.Errorf("it woke %d times, and called NodeGetInfo %d times", b.inspections.Load()-inspections, b.nodeInfoCalls.Load())
 		}
 	})
 }
@@ -200,8 +203,8 @@ func TestJitterAddsUpToAFifth(t *testing.T) {
 func TestKubeletThatRetriesIsLeftAlone(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.reject()
-		for _, backoff := range []time.Duration{1, 2, 3, 5, 9, 17, 33, 65, 123, 123, 123} { // each with its wait for a pass
-			b.sleep(backoff * time.Second)
+		for _, backoff := range []int{1, 2, 3, 5, 9, 17, 33, 65, 123, 123, 123} { // each with its wait for a pass
+			b.sleep(time.Duration(backoff) * time.Second)
 			b.reject()
 			b.startDriver()
 		}
@@ -229,7 +232,7 @@ func TestSilentKubelet(t *testing.T) {
 
 		b.sleep(time.Hour)
 		b.nextPublishing()
-		if delay, status := b.nextPublishing(), b.Status(); delay != maxRetry || !status.Live || status.Totals.Repairs[reasonSilent] != b.published-1 {
+		if delay, status := b.nextPublishing(), b.Status(); delay != maxRetry || !status.Live || status.Totals.Repairs[reasonSilent] != int(b.published.Load())-1 {
 			b.Errorf("the delay is %s, and the status %+v", delay, status)
 		}
 		b.accept()
@@ -326,8 +329,8 @@ func TestFailingNodeInfoIsRetriedWithBackoff(t *testing.T) {
 		b.accept()
 		b.sleep(time.Hour)
 		b.expect(Registered, problem.NodeInfoFailed)
-		if b.nodeInfoCalls > 70 {
-			b.Errorf("NodeGetInfo was called %d times in an hour", b.nodeInfoCalls)
+		if b.nodeInfoCalls.Load() > 70 {
+			b.Errorf("NodeGetInfo was called %d times in an hour", b.nodeInfoCalls.Load())
 		}
 		b.locked(func() { b.nodeInfo = working })
 		b.sleep(maxRetry)
