@@ -112,7 +112,10 @@ func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
 		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet accepted the plugin earlier, but does not answer a test socket now").
 			WithFix("Check that the kubelet is running. It registers the plugin again when it starts."))
 	case errors.Is(knockErr, errNoAnswer):
-		return judge(name, "", e.setup.ExplainSilence())
+		// A fresh name has no backoff, so the test rules that out.
+		return judge(name, "", *cmp.Or(e.setup.SuspectRegistry(), e.setup.SuspectLength(), new(
+			problem.New(problem.KubeletSilent, "no kubelet answers a test socket in %s: it is stopped, or watches another directory", e.status.RegistryDir).
+				WithFix("Check that the kubelet is running, and that the registry volume is the hostPath plugins_registry under its --root-dir."))))
 	case len(guessed) > 0:
 		return judge(name, "", guessed...)
 	// The sidecar finds these two by itself, but only once the driver has given its name.

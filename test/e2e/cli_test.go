@@ -106,9 +106,9 @@ func listPlugins(t *testing.T, pod node.Pod) (list pluginList) {
 }
 
 // awaitProblem waits for status to show a problem, and returns all that it shows then.
-func awaitProblem(t *testing.T, pod node.Pod, limit time.Duration, code string) (shown registration) {
+func awaitProblem(t *testing.T, pod node.Pod, code string) (shown registration) {
 	t.Helper()
-	node.Await(t, limit, func() (err error) {
+	node.Await(t, diagnosisTime, func() (err error) {
 		if shown, err = status(pod); err == nil {
 			_, err = shown.Problems.find(code)
 		}

@@ -110,7 +110,7 @@ func TestDiagnosis(t *testing.T) {
 			driver := newPlugin(t)
 			pod, mentions := start(driver)
 
-			shown := awaitProblem(t, pod, diagnosisTime, code).Problems
+			shown := awaitProblem(t, pod, code).Problems
 			expectProblem(t, shown, code, mentions...)
 			if len(shown) > 1 {
 				t.Errorf("status shows symptoms beside the cause: %+v", shown)
@@ -144,7 +144,7 @@ func TestTakenPortDoesNotStopRegistration(t *testing.T) {
 
 	driver := newDriver(t)
 	pod := driver.startRegistered(withoutLiveness, sidecarFlags("--http-endpoint="+address), func(p *podSpec) { p.HostNetwork = true })
-	expectProblem(t, awaitProblem(t, pod, diagnosisTime, "PortInUse").Problems, "PortInUse", address)
+	expectProblem(t, awaitProblem(t, pod, "PortInUse").Problems, "PortInUse", address)
 
 	must(t, squatter.Close())
 	node.Await(t, node.Patience, func() error { return checkHTTP("http://"+address+"/readyz", http.StatusOK) })

@@ -43,7 +43,7 @@ func TestSurgeOfANaiveDriver(t *testing.T) {
 	second := driver.startBeside(naive)
 	driver.stop(first) // and with it goes the second driver's socket
 
-	expectProblem(t, awaitProblem(t, second, diagnosisTime, "DriverSocketMissing").Problems, "DriverSocketMissing", "/csi/csi.sock")
+	expectProblem(t, awaitProblem(t, second, "DriverSocketMissing").Problems, "DriverSocketMissing", "/csi/csi.sock")
 	awaitHTTP(t, second, "/healthz/driver", http.StatusInternalServerError)
 	driver.restart(second, pluginContainer, "SIGTERM") // as its liveness probe would
 	awaitHTTP(t, second, "/readyz", http.StatusOK)

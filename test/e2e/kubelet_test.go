@@ -65,7 +65,7 @@ func TestLinkedKubeletRoot(t *testing.T) {
 	})
 	run("name too long for this root", func(t *testing.T, driver *plugin) {
 		driver.Name = strings.Repeat("x", 63) // the longest that CSI allows
-		shown := awaitProblem(t, driver.start(), diagnosisTime, "SocketPathTooLong").Problems
+		shown := awaitProblem(t, driver.start(), "SocketPathTooLong").Problems
 		expectProblem(t, shown, "SocketPathTooLong", driver.registrationSocket(), "--registration-socket-name")
 	})
 }
