@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package soak looks for leaks in the release binary. It takes about six minutes:
+// Package soak looks for leaks in the release binary. It takes about five minutes:
 //
 //	go test ./soak -bench . -timeout 30m
 package soak
