@@ -20,6 +20,8 @@ import (
 const (
 	// patience is twice the kubelet's, because we may run under a tight CPU limit.
 	patience = 2 * time.Second
+	// deadline ends a call however long we were paused.
+	deadline = 5 * patience
 	// headStart is how long a call runs alone. Only calls that wait then overlap,
 	// so under a CPU limit they do not starve each other into looking hung.
 	headStart = 10 * time.Millisecond
@@ -72,7 +74,7 @@ func ask(ctx context.Context, sys socket.System, path string) Item {
 	switch reply := status.Convert(err); reply.Code() {
 	case codes.OK:
 		return answered(path, info)
-	case codes.DeadlineExceeded:
+	case codes.Canceled, codes.DeadlineExceeded:
 		return failed(path, Hung, "no answer to GetInfo within "+patience.String())
 	case codes.Unimplemented, codes.Unavailable: // another gRPC service, or another protocol
 		return failed(path, Foreign, reply.Message())
@@ -87,9 +89,26 @@ func getInfo(ctx context.Context, path string) (*registerapi.PluginInfo, error) 
 		return nil, err
 	}
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(socket.MarkCall(ctx), patience)
+	ctx, cancel := context.WithTimeout(socket.MarkCall(ctx), deadline)
 	defer cancel()
+	go func() {
+		bePatient(ctx)
+		cancel()
+	}()
 	return registerapi.NewRegistrationClient(conn).GetInfo(ctx, &registerapi.InfoRequest{})
+}
+
+// bePatient waits in steps. A CPU limit can pause this process for seconds,
+// and that then counts as one step, where a deadline would blame the plugins.
+func bePatient(ctx context.Context) {
+	const step = 200 * time.Millisecond
+	for range patience / step {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(step):
+		}
+	}
 }
 
 func answered(path string, info *registerapi.PluginInfo) Item {
