@@ -65,7 +65,7 @@ func runInNode(images []Image) error {
 	}
 
 	// The tests mostly sleep, but with many more pods starting at once a small machine starves them.
-	args := slices.Concat([]string{os.Args[0], "-test.parallel=16"}, os.Args[1:])
+	args := slices.Concat([]string{os.Args[0], "-test.parallel=12"}, os.Args[1:])
 	// Without this log the go tool caches no result. It could not tell that an image has changed.
 	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile") })
 
