@@ -49,7 +49,7 @@ var catalogue = [...]struct {
 	{DriverSocketMissing, "Check that the driver is running, that it listens where --csi-address points, and that both containers mount the same volume there. After an update, check that the old driver does not unlink its successor's socket on exit."},
 	{DriverSocketRefused, "The driver has stopped or has not started listening. Read its container's log, with --previous if it restarted."},
 	{DriverSocketDenied, "Run this container as the user that owns the socket. Under SELinux, give it the driver's seLinuxOptions or make it privileged."},
-	{DriverSlow, "Read the driver's log and check its CPU limit. If it is only slow, raise --timeout or --probe-timeout."},
+	{DriverSlow, "Read the driver's log, and check its CPU limit and this container's. If it is only slow, raise --timeout or --probe-timeout."},
 	{DriverNotReady, "Read the driver's log to see what it is waiting for."},
 	{DriverNameInvalid, "Give the driver a name of at most 63 letters, digits, dashes and dots, such as disk.example.com."},
 	{NodeInfoFailed, "Read the driver's log. NodeGetInfo often needs a metadata service, cloud credentials or the node's name in a variable."},

@@ -26,7 +26,6 @@ func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
 		fmt.Println(report.Items, err)
 		return
 	}
-	t.Parallel()
 	dir := testkit.Dir(t)
 	listener, err := net.Listen("unix", filepath.Join(dir, "a.sock"))
 	testkit.Check(t, err)
@@ -44,6 +43,7 @@ func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
 	}))
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
+	t.Parallel() // only now: a child that is starting keeps the other tests' closed sockets alive
 	testkit.Check(t, child.Wait())
 	if !bytes.Contains(output.Bytes(), []byte("patient")) {
 		t.Errorf("the scan found %s", &output)

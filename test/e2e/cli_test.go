@@ -105,12 +105,16 @@ func listPlugins(t *testing.T, pod node.Pod) (list pluginList) {
 	return list
 }
 
-// awaitProblem waits for status to show a problem, and returns all that it shows then.
+// awaitProblem waits for status to show a problem with no symptom beside it. One reading
+// is not enough: at 20m the exec itself can stall the sidecar into a passing DriverSlow.
 func awaitProblem(t *testing.T, pod node.Pod, code string) (shown registration) {
 	t.Helper()
 	node.Await(t, diagnosisTime, func() (err error) {
 		if shown, err = status(pod); err == nil {
 			_, err = shown.Problems.find(code)
+		}
+		if err == nil && len(shown.Problems) > 1 {
+			err = fmt.Errorf("status shows symptoms beside the cause: %+v", shown.Problems)
 		}
 		if err != nil {
 			time.Sleep(2 * time.Second) // an exec is costly

@@ -110,11 +110,7 @@ func TestDiagnosis(t *testing.T) {
 			driver := newPlugin(t)
 			pod, mentions := start(driver)
 
-			shown := awaitProblem(t, pod, code).Problems
-			expectProblem(t, shown, code, mentions...)
-			if len(shown) > 1 {
-				t.Errorf("status shows symptoms beside the cause: %+v", shown)
-			}
+			expectProblem(t, awaitProblem(t, pod, code).Problems, code, mentions...)
 			report := doctor(t, pod)
 			if report.OK {
 				t.Errorf("doctor passes: %+v", report)
