@@ -111,19 +111,25 @@ type overview struct {
 	Events []registration.Event  `json:"events"`
 }
 
-func (c *command) fetchOverview(ctx context.Context) (overview, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
+// fetchRegistrations returns at least one, or an error.
+func (c *command) fetchRegistrations(ctx context.Context) ([]registration.Status, error) {
 	var registrations api.List[registration.Status]
-	var events api.List[registration.Event]
 	err := c.call(ctx, http.MethodGet, "/api/v1/registrations", &registrations)
-	if err == nil {
-		err = c.call(ctx, http.MethodGet, "/api/v1/events", &events)
-	}
 	if err == nil && len(registrations.Items) == 0 {
 		err = errors.New("the sidecar lists no registration")
 	}
-	return overview{registrations.Items, events.Items}, err
+	return registrations.Items, err
+}
+
+func (c *command) fetchOverview(ctx context.Context) (overview, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	var events api.List[registration.Event]
+	registrations, err := c.fetchRegistrations(ctx)
+	if err == nil {
+		err = c.call(ctx, http.MethodGet, "/api/v1/events", &events)
+	}
+	return overview{registrations, events.Items}, err
 }
 
 func (c *command) status(ctx context.Context, args []string) error {
@@ -169,11 +175,13 @@ func (c *command) check(ctx context.Context, args []string) error {
 	if what != "live" && what != "ready" {
 		return config.Syntax("say what to check: registrar check live, or registrar check ready")
 	}
-	current, err := c.fetchOverview(ctx)
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	registrations, err := c.fetchRegistrations(ctx)
 	if err != nil {
 		return err
 	}
-	status := current.Items[0]
+	status := registrations[0]
 	if what == "live" && status.Live || what == "ready" && status.Ready {
 		c.out.line("ok")
 		return nil
