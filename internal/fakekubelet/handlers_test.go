@@ -12,6 +12,7 @@ import (
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 const resourceName = "example.com/widget"
@@ -63,7 +64,7 @@ func TestRejectedNodeInfoAfterARestart(t *testing.T) {
 			a := h.advertise("a.sock", h.csi("1.0.0"))
 			h.wantAccepted(a)
 			h.driver.Set(tc.spoil)
-			must(t, h.Restart())
+			testkit.Check(t, h.Restart())
 			h.wantRejected(a, tc.fragment)
 
 			// The failure removed the entry that stood in the way.
@@ -79,12 +80,12 @@ func TestTwoSocketsForOneCSIDriver(t *testing.T) {
 	h.wantAccepted(h.advertise("a.sock", h.csi("1.0")))
 	h.wantRejected(h.advertise("b.sock", h.csi("1.0.0")), "Another driver with the same name")
 	h.wantAccepted(h.advertise("c.sock", h.csi("2.0", "v1.2-rc")))
-	must(t, os.Remove(h.path("b.sock")))
+	testkit.Check(t, os.Remove(h.path("b.sock")))
 	if got := h.Counts(driverName); got.Deregistrations != 0 {
 		t.Errorf("counts are %+v; want a takeover with no gap", got)
 	}
 
-	must(t, os.Remove(h.path("a.sock")))
+	testkit.Check(t, os.Remove(h.path("a.sock")))
 	h.await("the older socket to take the driver with it", func() bool { return !h.registered(driverName) })
 }
 
@@ -97,7 +98,7 @@ func TestDRAInstancesAreKeptByEndpointAndNeverDialed(t *testing.T) {
 	h.wantAccepted(h.advertise("b.sock", dra("new")))
 	h.wantRejected(h.advertise("c.sock", dra("new")), "already registered")
 
-	must(t, os.Remove(h.path("a.sock")))
+	testkit.Check(t, os.Remove(h.path("a.sock")))
 	h.awaitEvent(fakekubelet.Deregistered)
 	if got := h.Plugins(); len(got) != 1 || got[0].Endpoint != h.endpoint("new") {
 		t.Errorf("plugins are %+v; want the new instance alone", got)

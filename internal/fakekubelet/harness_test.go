@@ -18,6 +18,7 @@ import (
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 const (
@@ -39,8 +40,8 @@ type harness struct {
 func newHarness(t *testing.T, config fakekubelet.Config) *harness {
 	t.Parallel()
 	root, err := os.MkdirTemp("", "fk") // t.TempDir is too long for a socket's path.
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(root)) })
 
 	h := &harness{t: t, root: root}
 	h.driver = sample.NewCSIDriver(sample.Behavior{Name: driverName, NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "a"}})
@@ -53,16 +54,9 @@ func newHarness(t *testing.T, config fakekubelet.Config) *harness {
 		h.events = append(h.events, event)
 	}
 	h.Kubelet, err = fakekubelet.Start(config)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(h.Stop)
 	return h
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // path is where a file of that name goes in the registry directory.
@@ -72,7 +66,7 @@ func (h *harness) endpoint(name string) string { return filepath.Join(h.root, na
 
 func (h *harness) serve(name string, plugin sample.Plugin) *sample.Server {
 	server, err := sample.Serve(h.endpoint(name), plugin)
-	must(h.t, err)
+	testkit.Check(h.t, err)
 	h.t.Cleanup(server.Stop)
 	return server
 }
@@ -117,13 +111,13 @@ func (h *harness) publish(name string, a *advert) *advert {
 		server.Stop()
 		serving.Wait()
 	})
-	must(h.t, os.Rename(h.path(".new"), h.path(name)))
+	testkit.Check(h.t, os.Rename(h.path(".new"), h.path(name)))
 	return a
 }
 
 func (h *harness) listen(name string) net.Listener {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.path(name)})
-	must(h.t, err)
+	testkit.Check(h.t, err)
 	listener.SetUnlinkOnClose(false)
 	return listener
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 func TestHandshake(t *testing.T) {
@@ -25,7 +26,7 @@ func TestHandshake(t *testing.T) {
 		t.Errorf("registered %+v; want %+v", got, want)
 	}
 
-	must(t, os.Remove(h.path("a.sock")))
+	testkit.Check(t, os.Remove(h.path("a.sock")))
 	h.awaitEvent(fakekubelet.Deregistered)
 	if h.registered(driverName) || h.Labels()["zone"] != "a" {
 		t.Errorf("plugins %v, labels %v; want only the label to stay", h.Plugins(), h.Labels())
@@ -50,21 +51,21 @@ func TestRenamingOverASocketCausesAGap(t *testing.T) {
 func TestSwappingALinksTargetAndRenamingAwayGoUnnoticed(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{})
 	first := h.advertise(".target", h.csi("1.0.0"))
-	must(t, os.Symlink(".target", h.path("a.sock")))
+	testkit.Check(t, os.Symlink(".target", h.path("a.sock")))
 	h.wantAccepted(first)
 
 	h.advertise(".target", h.csi("1.0.0"))
-	must(t, os.Rename(h.path("a.sock"), h.path(".away")))
+	testkit.Check(t, os.Rename(h.path("a.sock"), h.path(".away")))
 	h.wantCounts(fakekubelet.Counts{Registrations: 1})
 }
 
 func TestHiddenDirectoryIsWalkedOnlyAtStart(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{})
-	must(t, os.Mkdir(h.path(".dir"), 0o700))
+	testkit.Check(t, os.Mkdir(h.path(".dir"), 0o700))
 	a := h.advertise(".dir/a.sock", h.csi("1.0.0"))
 	h.wantCounts(fakekubelet.Counts{})
 
-	must(t, h.Restart())
+	testkit.Check(t, h.Restart())
 	h.wantAccepted(a)
 }
 
@@ -119,7 +120,7 @@ func TestBackoffSurvivesRecreation(t *testing.T) {
 
 func TestDeadSocketIsRetried(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{})
-	must(t, h.listen("a.sock").Close())
+	testkit.Check(t, h.listen("a.sock").Close())
 	h.awaitEvent(fakekubelet.AttemptFailed)
 	h.wantAccepted(h.advertise("a.sock", h.csi("1.0.0")))
 }
@@ -129,7 +130,7 @@ func TestAttemptInFlightHoldsBackDeregistration(t *testing.T) {
 	h.driver.Set(func(b *sample.Behavior) { b.NodeInfoDelay = 20 * second })
 	a := h.advertise("a.sock", h.csi("1.0.0"))
 	h.awaitEvent(fakekubelet.GotInfo)
-	must(t, os.Remove(h.path("a.sock")))
+	testkit.Check(t, os.Remove(h.path("a.sock")))
 
 	h.wantAccepted(a)
 	h.wantCounts(fakekubelet.Counts{Registrations: 1, Deregistrations: 1})
@@ -144,7 +145,7 @@ func TestRestartForgetsAndRegistersAgain(t *testing.T) {
 	if h.registered(driverName) {
 		t.Error("a stopped kubelet still knows the driver")
 	}
-	must(t, h.Restart())
+	testkit.Check(t, h.Restart())
 	h.wantAccepted(a)
 	h.wantCounts(fakekubelet.Counts{Registrations: 2})
 }
@@ -165,7 +166,7 @@ func TestProbeClosesWithoutAByte(t *testing.T) {
 	listener := h.listen("a.sock")
 	defer listener.Close()
 	conn, err := listener.Accept()
-	must(t, err)
+	testkit.Check(t, err)
 	defer conn.Close()
 	if sent, err := io.ReadAll(conn); len(sent) > 0 || err != nil {
 		t.Errorf("the probe sent %q, %v; want nothing", sent, err)
@@ -175,7 +176,7 @@ func TestProbeClosesWithoutAByte(t *testing.T) {
 func TestRegularFileDelaysAProbingKubelet(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{ProbeSockets: true})
 	start := time.Now()
-	must(t, os.WriteFile(h.path("file"), nil, 0o600))
+	testkit.Check(t, os.WriteFile(h.path("file"), nil, 0o600))
 	h.wantAccepted(h.advertise("a.sock", h.csi("1.0.0")))
 	if took := time.Since(start); took < 4*second {
 		t.Errorf("accepted after %v; want at least %v", took, 4*second)

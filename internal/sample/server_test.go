@@ -11,6 +11,8 @@ import (
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 const nobody = ""
@@ -67,15 +69,7 @@ func TestControllerCallsAreCounted(t *testing.T) {
 	}
 }
 
-// socketPath avoids t.TempDir, whose names can be too long for a socket.
-func socketPath(t *testing.T) string {
-	dir, err := os.MkdirTemp("", "sample")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(dir) })
-	return filepath.Join(dir, "csi.sock")
-}
+func socketPath(t *testing.T) string { return filepath.Join(testkit.Dir(t), "csi.sock") }
 
 func serve(t *testing.T, path, name string, options ...Option) *Server {
 	server, err := Serve(path, NewCSIDriver(Behavior{Name: name}), options...)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 // registry is a directory that a test fills. Names in it are written with slashes.
@@ -22,19 +23,7 @@ type registry struct {
 	dir string
 }
 
-func newRegistry(tb testing.TB) registry {
-	dir, err := os.MkdirTemp("", "scan") // TempDir's paths are too long for sockets
-	must(tb, err)
-	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return registry{tb, dir}
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
+func newRegistry(tb testing.TB) registry { return registry{tb, testkit.Dir(tb)} }
 
 func expect[T any](tb testing.TB, what string, got, want T) {
 	tb.Helper()
@@ -46,22 +35,22 @@ func expect[T any](tb testing.TB, what string, got, want T) {
 // path makes the directories that name needs.
 func (r registry) path(name string) string {
 	path := filepath.Join(r.dir, name)
-	must(r, os.MkdirAll(filepath.Dir(path), 0o700))
+	testkit.Check(r, os.MkdirAll(filepath.Dir(path), 0o700))
 	return path
 }
 
 // listen makes a socket that never accepts.
 func (r registry) listen(name string) net.Listener {
 	listener, err := socket.Listen(r.path(name))
-	must(r, err)
+	testkit.Check(r, err)
 	r.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
 
-func (r registry) dead(name string) { must(r, r.listen(name).Close()) }
+func (r registry) dead(name string) { testkit.Check(r, r.listen(name).Close()) }
 
 func (r registry) file(name, content string) {
-	must(r, os.WriteFile(r.path(name), []byte(content), 0o600))
+	testkit.Check(r, os.WriteFile(r.path(name), []byte(content), 0o600))
 }
 
 func (r registry) link(name, target string) {
@@ -93,7 +82,7 @@ func (r registry) live(name string) { r.plugin(name, plugin.CSI, name, "/csi.soc
 func (r registry) scan(sys socket.System) Report {
 	r.Helper()
 	report, err := Dir(r.Context(), sys, r.dir)
-	must(r, err)
+	testkit.Check(r, err)
 	return report
 }
 
@@ -103,7 +92,7 @@ func (r registry) expectItems(report Report, want ...string) {
 	var got []string
 	for _, item := range report.Items {
 		name, err := filepath.Rel(r.dir, item.Socket)
-		must(r, err)
+		testkit.Check(r, err)
 		got = append(got, filepath.ToSlash(name)+" "+string(item.State))
 		if item.State != Live && item.Error == "" {
 			r.Errorf("%s is %s with no reason", name, item.State)

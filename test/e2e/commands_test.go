@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -16,7 +17,7 @@ func TestCommands(t *testing.T) {
 	expectHealthy(t, pod)
 
 	got, err := status(pod)
-	must(t, err)
+	testkit.Check(t, err)
 	if got.Name != driver.Name || got.State != "Registered" || !got.Ready || got.Endpoint != driver.socket() ||
 		got.Driver.NodeID != node.Name || got.Driver.MaxVolumes != 8 || got.Driver.Topology[driver.zoneKey()] != "west" {
 		t.Errorf("status: %+v", got)
@@ -30,7 +31,7 @@ func TestCommands(t *testing.T) {
 		{[]string{"/registrar", "reregister"}, nil},
 	} {
 		out, err := pod.Exec(sidecarContainer, tc.command...)
-		must(t, err)
+		testkit.Check(t, err)
 		expectText(t, out, tc.prints...)
 	}
 	if n := node.Registrations(t, driver.Name); n != 2 {
@@ -44,7 +45,7 @@ func TestExecProbesOfAnUnreadyDriver(t *testing.T) {
 	pod := newDriver(t).startRegistered(pluginFlags("--not-ready"))
 	awaitHTTP(t, pod, "/readyz", http.StatusServiceUnavailable, "DriverNotReady")
 	_, err := registrar(pod, "check", "live")
-	must(t, err)
+	testkit.Check(t, err)
 	out, err := registrar(pod, "check", "ready")
 	if err == nil {
 		t.Fatal("check ready passes")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"text/template"
+
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 var manifests = template.Must(template.New("").Funcs(template.FuncMap{"json": toJSON}).ParseGlob("testdata/*.yaml"))
@@ -13,18 +15,11 @@ var manifests = template.Must(template.New("").Funcs(template.FuncMap{"json": to
 func render(t *testing.T, file string, values any) string {
 	t.Helper()
 	var manifest strings.Builder
-	must(t, manifests.ExecuteTemplate(&manifest, file, values))
+	testkit.Check(t, manifests.ExecuteTemplate(&manifest, file, values))
 	return manifest.String()
 }
 
 func toJSON(value any) (string, error) {
 	text, err := json.Marshal(value)
 	return string(text), err
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

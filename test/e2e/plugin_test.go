@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -131,16 +132,16 @@ func awaitRestart(t *testing.T, pod node.Pod, container string, before int) {
 func (p *plugin) override(flags ...string) {
 	p.t.Helper()
 	file := filepath.Join(p.dir(), "overrides")
-	must(p.t, os.MkdirAll(p.dir(), 0o755))
-	must(p.t, os.WriteFile(file+".new", []byte(strings.Join(flags, "\n")), 0o644))
-	must(p.t, os.Rename(file+".new", file))
+	testkit.Check(p.t, os.MkdirAll(p.dir(), 0o755))
+	testkit.Check(p.t, os.WriteFile(file+".new", []byte(strings.Join(flags, "\n")), 0o644))
+	testkit.Check(p.t, os.Rename(file+".new", file))
 }
 
 // listeningSince says when the plugin last made its socket.
 func (p *plugin) listeningSince() time.Time {
 	p.t.Helper()
 	file, err := os.Stat(p.socket())
-	must(p.t, err)
+	testkit.Check(p.t, err)
 	return file.ModTime()
 }
 
@@ -193,11 +194,11 @@ func (p *plugin) expectWorking() {
 // plantDeadSocket puts a socket that nobody listens on at path, in one step.
 func plantDeadSocket(t *testing.T, path string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	testkit.Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	hidden := filepath.Join(filepath.Dir(path), ".dead-"+filepath.Base(path))
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: hidden})
-	must(t, err)
+	testkit.Check(t, err)
 	listener.SetUnlinkOnClose(false)
-	must(t, listener.Close())
-	must(t, os.Rename(hidden, path))
+	testkit.Check(t, listener.Close())
+	testkit.Check(t, os.Rename(hidden, path))
 }

@@ -5,7 +5,6 @@ package page
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -29,12 +29,12 @@ type node struct {
 
 // newNode starts the kubelet alone.
 func newNode(t *testing.T, binary string, behavior sample.Behavior) *node {
-	n := &node{t: t, binary: binary, dir: tempDir(t), driver: sample.NewCSIDriver(behavior)}
+	n := &node{t: t, binary: binary, dir: testkit.Dir(t), driver: sample.NewCSIDriver(behavior)}
 	var err error
 	n.address, err = process.FreeAddress()
-	must(t, err)
+	testkit.Check(t, err)
 	n.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.registry(), Release: fakekubelet.From136, Second: 100 * time.Millisecond})
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(n.kubelet.Stop)
 	return n
 }
@@ -46,7 +46,7 @@ func (n *node) url() string      { return "http://" + n.address + "/" }
 func (n *node) startDriver() {
 	var err error
 	n.driverServer, err = sample.Serve(n.endpoint(), n.driver)
-	must(n.t, err)
+	testkit.Check(n.t, err)
 	n.t.Cleanup(n.driverServer.Stop)
 }
 
@@ -54,7 +54,7 @@ func (n *node) startDriver() {
 func (n *node) startSidecar() {
 	sidecar, err := process.Start(n.dir, exec.Command("env", "NODE_NAME="+nodeName, n.binary, "--csi-address="+n.endpoint(), "--kubelet-registration-path="+n.endpoint(),
 		"--plugin-registration-path="+n.registry(), "--http-endpoint="+n.address, "--admin-socket="))
-	must(n.t, err)
+	testkit.Check(n.t, err)
 	n.sidecar = sidecar
 	n.t.Cleanup(func() {
 		if err := sidecar.Stop(); err != nil || n.t.Failed() {
@@ -85,26 +85,11 @@ func (n *node) awaitOK(route string) {
 	})
 }
 
-// tempDir has a path that is short enough for sockets.
-func tempDir(t *testing.T) string {
-	dir, err := os.MkdirTemp("", "page")
-	must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	return dir
-}
-
 func await(t *testing.T, check func() error) {
 	t.Helper()
 	err := check()
 	for deadline := time.Now().Add(patience); err != nil && time.Now().Before(deadline); err = check() {
 		time.Sleep(50 * time.Millisecond)
 	}
-	must(t, err)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Check(t, err)
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -28,7 +29,7 @@ const (
 func TestPage(t *testing.T) {
 	b := startBrowser(t)
 	binary, err := process.Build(t.TempDir())
-	must(t, err)
+	testkit.Check(t, err)
 	for name, test := range map[string]func(*browser, *node){
 		"follows the registration":    followsTheRegistration,
 		"marks the broken link":       marksTheBrokenLink,
@@ -91,7 +92,7 @@ func marksTheBrokenLink(b *browser, n *node) {
 
 func saysWhenItIsCutOff(b *browser, n *node) {
 	b.openHealthy(n)
-	must(b.t, n.sidecar.Stop())
+	testkit.Check(b.t, n.sidecar.Stop())
 	b.awaitText("#offline", "The sidecar cannot be reached")
 	b.awaitText("h1", driverName)
 	n.startSidecar()

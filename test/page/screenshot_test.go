@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -24,7 +25,7 @@ func TestScreenshot(t *testing.T) {
 	}
 	const width, zone = 860, "topology.kubernetes.io/zone"
 	binary, err := process.Build(t.TempDir())
-	must(t, err)
+	testkit.Check(t, err)
 	n := newNode(t, binary, sample.Behavior{Name: driverName, VendorVersion: "1.4.2", NodeID: nodeName, Topology: map[string]string{zone: "west-b"}})
 	n.kubelet.SetLabel(zone, "west-a")
 	n.startDriver()
@@ -41,8 +42,8 @@ func TestScreenshot(t *testing.T) {
 		t.Fatalf("the picture would show a local path:\n%s", shown)
 	}
 	height, err := strconv.Atoi(b.eval(`Math.floor(document.querySelector("section:has(dl) h2").getBoundingClientRect().top)`))
-	must(t, err)
+	testkit.Check(t, err)
 	var picture struct{ Data []byte }
 	b.call("Page.captureScreenshot", object{"clip": object{"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}, &picture)
-	must(t, os.WriteFile(*screenshot, picture.Data, 0o644))
+	testkit.Check(t, os.WriteFile(*screenshot, picture.Data, 0o644))
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -49,15 +50,15 @@ type kubelet struct {
 func startKubelet(t *testing.T) *kubelet {
 	t.Parallel()
 	root, err := os.MkdirTemp("", "pm") // t.TempDir is too long for a socket's path.
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(root)) })
 	k := &kubelet{Node: fakekubelet.NewNode(), t: t, root: root}
-	must(t, os.Mkdir(k.registry(), 0o755))
+	testkit.Check(t, os.Mkdir(k.registry(), 0o755))
 	k.recordEvents()
 
 	k.driver = sample.NewCSIDriver(sample.Behavior{Name: driverName, VendorVersion: "1", NodeID: "n1", Topology: map[string]string{zoneKey: "a"}})
 	server, err := sample.Serve(k.driverSocket(), k.driver)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(server.Stop)
 
 	manager := pluginmanager.NewPluginManager(k.registry(), nil)
@@ -75,7 +76,7 @@ func (k *kubelet) driverSocket() string { return filepath.Join(k.root, "csi.sock
 // recordEvents notes the file events that the plugin manager acts on.
 func (k *kubelet) recordEvents() {
 	watcher, err := fsnotify.NewWatcher()
-	must(k.t, err)
+	testkit.Check(k.t, err)
 	var recording sync.WaitGroup
 	recording.Go(func() {
 		for event := range watcher.Events {
@@ -90,7 +91,7 @@ func (k *kubelet) recordEvents() {
 		watcher.Close()
 		recording.Wait()
 	})
-	must(k.t, watcher.Add(k.registry()))
+	testkit.Check(k.t, watcher.Add(k.registry()))
 }
 
 // takeEvents returns the file events since the last call.

@@ -33,10 +33,3 @@ func TestMain(m *testing.M) {
 	}
 	m.Run()
 }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 // startRegistered returns a sidecar that the kubelet has accepted once.
@@ -25,7 +27,7 @@ func startRegistered(t *testing.T) (*kubelet, *sidecar) {
 
 func TestDeletedSocketIsRepaired(t *testing.T) {
 	k, s := startRegistered(t)
-	must(t, os.Remove(filepath.Join(k.registry(), socketName)))
+	testkit.Check(t, os.Remove(filepath.Join(k.registry(), socketName)))
 	k.awaitCounts(2*settling, 2, 1)
 	s.awaitReady()
 }
@@ -42,7 +44,7 @@ func TestHandoverShowsNoEvent(t *testing.T) {
 				leaver, stayer = stayer, leaver
 			}
 
-			must(t, leaver.Stop())
+			testkit.Check(t, leaver.Stop())
 			time.Sleep(settling)
 			stayer.awaitState("Registered")
 			stayer.awaitReady()
@@ -50,7 +52,7 @@ func TestHandoverShowsNoEvent(t *testing.T) {
 			k.awaitCounts(0, 1, 0)
 
 			// The last one out takes the registration with it.
-			must(t, stayer.Stop())
+			testkit.Check(t, stayer.Stop())
 			k.awaitCounts(patience, 1, 1)
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testkit"
 )
 
 // The kubelet tries at about 0, 1, 3, 6, 11 and 20 s. The later pauses are longer than
@@ -51,7 +52,7 @@ func TestWrongEndpoint(t *testing.T) {
 	k := startKubelet(t)
 	wrong := filepath.Join(k.root, "wrong.sock")
 	k.wantRetriesLeftAlone(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
-		must(t, os.Symlink(k.driverSocket(), wrong))
+		testkit.Check(t, os.Symlink(k.driverSocket(), wrong))
 	})
 }
 
@@ -62,7 +63,7 @@ func TestDuplicateDriver(t *testing.T) {
 	k.attempts.Store(0)
 	k.wantRetriesLeftAlone(k.startSidecar(), "DuplicateDriver", func() {
 		k.wantNoEvents()
-		must(t, first.Stop())
+		testkit.Check(t, first.Stop())
 		k.awaitCounts(patience, 1, 1)
 		k.takeEvents() // The first socket's removal.
 	})

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testkit"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
@@ -25,7 +26,7 @@ type sidecar struct {
 func (k *kubelet) startSidecar(flags ...string) *sidecar {
 	t := k.t
 	address, err := process.FreeAddress()
-	must(t, err)
+	testkit.Check(t, err)
 	cmd := exec.Command(binary,
 		"--csi-address="+k.driverSocket(),
 		"--kubelet-registration-path="+k.driverSocket(),
@@ -35,7 +36,7 @@ func (k *kubelet) startSidecar(flags ...string) *sidecar {
 		"--v=5")
 	cmd.Args = append(cmd.Args, flags...)
 	running, err := process.Start(k.root, cmd)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() {
 		if err := running.Stop(); err != nil {
 			t.Errorf("the sidecar ended with %v", err)
