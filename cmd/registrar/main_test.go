@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 const asProgram = "REGISTRAR_TEST_AS_PROGRAM"
@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		main()
 	}
-	testkit.Main(m)
+	testutil.Main(m)
 }
 
 // program's time limit only ends a failing test.
@@ -33,7 +33,7 @@ func program(t *testing.T, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
 	self, err := os.Executable()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	cmd := exec.CommandContext(ctx, self, args...)
 	cmd.Env = append(os.Environ(), asProgram+"=1", "GORACE=atexit_sleep_ms=0")
 	return cmd
@@ -71,16 +71,16 @@ func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), ar
 	var log strings.Builder
 	sidecar := program(t, node.Args(args...)...)
 	sidecar.Stderr = &log
-	testkit.Check(t, sidecar.Start())
-	testkit.Eventually(t, "check ready passes", func() bool { return program(t, "check", "ready", "--admin-socket="+node.Control).Run() == nil })
+	testutil.Check(t, sidecar.Start())
+	testutil.Eventually(t, "check ready passes", func() bool { return program(t, "check", "ready", "--admin-socket="+node.Control).Run() == nil })
 	meanwhile(node)
 
-	testkit.Check(t, sidecar.Process.Signal(signal))
+	testutil.Check(t, sidecar.Process.Signal(signal))
 	if err := sidecar.Wait(); err != nil {
 		t.Errorf("the sidecar ended with %v after\n%s", err, log.String())
 	}
 	left, err := os.ReadDir(node.Registry)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
 		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
 	}
@@ -101,10 +101,10 @@ func TestSIGTERMEndsItCleanlyInTheMidstOfDoctor(t *testing.T) {
 	t.Parallel()
 	log := runUntil(t, syscall.SIGTERM, func(node *testnode.Node) {
 		node.Kubelet.Stop()
-		testkit.Go(t, func(ctx context.Context) {
+		testutil.Go(t, func(ctx context.Context) {
 			_ = control.Client(node.Control).Call(ctx, http.MethodPost, "/api/v1/doctor", new(any))
 		})
-		testkit.Eventually(t, "doctor waits for the kubelet", func() bool {
+		testutil.Eventually(t, "doctor waits for the kubelet", func() bool {
 			sockets, _ := filepath.Glob(filepath.Join(node.Registry, "dr-*"))
 			return len(sockets) > 0
 		})

@@ -19,8 +19,8 @@ import (
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -28,7 +28,7 @@ import (
 // section returns what docs/reference.md has under a heading.
 func section(t *testing.T, heading string) string {
 	page, err := os.ReadFile("../../docs/reference.md")
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	_, rest, _ := strings.Cut(strings.ReplaceAll(string(page), "\r", ""), "\n## "+heading+"\n")
 	text, _, _ := strings.Cut(rest, "\n## ")
 	return text
@@ -86,7 +86,7 @@ func TestReferenceHasEachFlagWithItsDefault(t *testing.T) {
 
 func TestReferenceHasEachCommandOfTheHelp(t *testing.T) {
 	help, err := program(t, "help").Output()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	documented := strings.Join(slices.Collect(maps.Keys(table(t, "Commands"))), "\n")
 	const command = `(\w+(?: \[[^]]+\])*)`
 	expectSameSet(t, matches("(?m)^"+command, documented), matches("(?m)^  registrar "+command, string(help)))
@@ -117,7 +117,7 @@ func TestReferenceMatchesARunningSidecar(t *testing.T) {
 		}
 		actual := []string{"GET /debug/pprof/, control socket only: false"} // which the sidecar adds, and tests
 		for controlOnly, handler := range map[bool]http.Handler{false: admin.Handler(served), true: control.Handler(&doctor.Doctor{Registrar: running.Registrar}, nil)} {
-			testkit.Check(t, chi.Walk(handler.(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			testutil.Check(t, chi.Walk(handler.(chi.Routes), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 				if method != http.MethodHead {
 					actual = append(actual, fmt.Sprint(method, " ", route, ", control socket only: ", controlOnly))
 				}
@@ -137,7 +137,7 @@ func TestReferenceMatchesARunningSidecar(t *testing.T) {
 		registry := prometheus.NewRegistry()
 		registry.MustRegister(admin.Collector(served))
 		families, err := registry.Gather()
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		for _, family := range families {
 			for _, label := range family.GetMetric()[0].GetLabel() {
 				actual = append(actual, family.GetName()+" by "+label.GetName())
@@ -148,7 +148,7 @@ func TestReferenceMatchesARunningSidecar(t *testing.T) {
 
 	t.Run("JSON", func(t *testing.T) {
 		actual, err := json.Marshal(api.List[registration.Status]{Items: []registration.Status{status}})
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		const key = `"(\w+)":`
 		expectSameSet(t, matches(key, section(t, "JSON")), matches(key, string(actual)))
 	})

@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -31,7 +31,7 @@ func run() error {
 	defer stop()
 
 	// Your own gRPC server goes here. It must be listening before Run, and outlive it.
-	server, err := sample.Serve(*endpoint, sample.NewCSIDriver(sample.Behavior{Name: *name, VendorVersion: "1.0", NodeID: *nodeID}))
+	server, err := sampleplugin.Serve(*endpoint, sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: *name, VendorVersion: "1.0", NodeID: *nodeID}))
 	if err != nil {
 		return err
 	}

@@ -20,10 +20,10 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/paths"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/sidecar"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/text"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -52,7 +52,7 @@ func run(ctx context.Context, address, httpEndpoint string, out io.Writer) error
 
 	if address == "" {
 		address = filepath.Join(dir, "csi.sock")
-		driver, err := sample.Serve(address, sample.NewCSIDriver(sample.Behavior{Name: "disk.example.com", VendorVersion: "1.0", NodeID: "node-1", MaxVolumes: 16}))
+		driver, err := sampleplugin.Serve(address, sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "disk.example.com", VendorVersion: "1.0", NodeID: "node-1", MaxVolumes: 16}))
 		if err != nil {
 			return err
 		}

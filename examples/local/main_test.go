@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 const anyPort = "127.0.0.1:0"
@@ -38,7 +38,7 @@ func watchExample(t *testing.T, address string, meanwhile func(story string), pa
 	meanwhile(story)
 	stop()
 	_, err := io.Copy(io.Discard, reader)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 
 	socket := regexp.MustCompile(`Try deleting (.+)`).FindStringSubmatch(story)[1]
 	if _, err := os.Stat(filepath.Dir(filepath.Dir(socket))); !os.IsNotExist(err) {
@@ -51,7 +51,7 @@ func TestTheHandshakeIsShownAndTheURLsWork(t *testing.T) {
 	watchExample(t, "", func(story string) {
 		for _, url := range regexp.MustCompile(`http://\S+`).FindAllString(story, -1) {
 			answer, err := http.Get(url)
-			testkit.Check(t, err)
+			testutil.Check(t, err)
 			if answer.Body.Close(); answer.StatusCode != http.StatusOK {
 				t.Errorf("%s answers %s", url, answer.Status)
 			}
@@ -61,9 +61,9 @@ func TestTheHandshakeIsShownAndTheURLsWork(t *testing.T) {
 
 func TestTheReadersOwnDriverIsRegisteredAndLeftAlone(t *testing.T) {
 	t.Parallel()
-	path := filepath.Join(testkit.Dir(t), "own.sock")
-	server, err := sample.Serve(path, sample.NewCSIDriver(sample.Behavior{Name: "own.example.com", NodeID: "n1"}))
-	testkit.Check(t, err)
+	path := filepath.Join(testutil.Dir(t), "own.sock")
+	server, err := sampleplugin.Serve(path, sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "own.example.com", NodeID: "n1"}))
+	testutil.Check(t, err)
 	defer server.Stop()
 	watchExample(t, "unix://"+path, func(story string) {
 		if strings.Contains(story, "sample driver") {
@@ -71,7 +71,7 @@ func TestTheReadersOwnDriverIsRegisteredAndLeftAlone(t *testing.T) {
 		}
 	}, "own.example.com-reg.sock: accepted the plugin")
 	_, err = os.Lstat(path)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 }
 
 func TestAnAddressThatNoKubeletCouldDialIsRefused(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 )
 
 type config struct {
@@ -23,7 +23,7 @@ type config struct {
 	naive      bool
 	startDelay time.Duration
 	overrides  string
-	behavior   sample.Behavior
+	behavior   sampleplugin.Behavior
 }
 
 // load parses the command line, followed by the lines of the overrides file if there is one.
@@ -41,7 +41,7 @@ func load(args []string) (config, error) {
 }
 
 func parse(args []string) (config, error) {
-	cfg := config{behavior: sample.Behavior{Topology: map[string]string{}, OnCall: logCall}}
+	cfg := config{behavior: sampleplugin.Behavior{Topology: map[string]string{}, OnCall: logCall}}
 	b := &cfg.behavior
 	hostname, _ := os.Hostname()
 
@@ -76,23 +76,23 @@ func parse(args []string) (config, error) {
 	return cfg, err
 }
 
-func (c config) newPlugin() (sample.Plugin, error) {
+func (c config) newPlugin() (sampleplugin.Plugin, error) {
 	switch c.kind {
 	case "csi":
-		return sample.NewCSIDriver(c.behavior), nil
+		return sampleplugin.NewCSIDriver(c.behavior), nil
 	case "device":
-		return sample.NewDevicePlugin(c.behavior), nil
+		return sampleplugin.NewDevicePlugin(c.behavior), nil
 	case "dra":
-		return sample.NewDRADriver(c.behavior), nil
+		return sampleplugin.NewDRADriver(c.behavior), nil
 	}
 	return nil, fmt.Errorf("--type is %q: use csi, device or dra", c.kind)
 }
 
-func (c config) socketOption() sample.Option {
+func (c config) socketOption() sampleplugin.Option {
 	if c.naive {
-		return sample.Naive
+		return sampleplugin.Naive
 	}
-	return sample.Reclaim
+	return sampleplugin.Reclaim
 }
 
 func addTo(segments map[string]string) func(string) error {

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 )
 
 const overridesInterval = 200 * time.Millisecond
@@ -42,7 +42,7 @@ func run(ctx context.Context, args []string) error {
 	if !sleep(ctx, cfg.startDelay) {
 		return nil
 	}
-	server, err := sample.Serve(cfg.endpoint, plugin, cfg.socketOption())
+	server, err := sampleplugin.Serve(cfg.endpoint, plugin, cfg.socketOption())
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func run(ctx context.Context, args []string) error {
 		if cfg, err = load(args); err != nil {
 			return err
 		}
-		plugin.Set(func(b *sample.Behavior) { *b = cfg.behavior })
+		plugin.Set(func(b *sampleplugin.Behavior) { *b = cfg.behavior })
 	}
 	<-ctx.Done()
 	return nil

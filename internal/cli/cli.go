@@ -13,9 +13,9 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/cli/logging"
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/logging"
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/sidecar"
 	"github.com/registrar/registrar/internal/text"

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 // screen may be read while a command writes to it.
 type screen struct {

@@ -13,11 +13,11 @@ import (
 
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/httpserve"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -32,10 +32,10 @@ type container struct {
 func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition) container {
 	c := container{T: t, Running: node.Start(), place: control.Place{Dirs: []string{node.Dir}, Prefix: "registrar-1-"}}
 	listener, err := c.place.Listen()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	c.socket = listener.Addr().String()
 	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor}, nil)
-	testkit.Go(t, func(ctx context.Context) { _ = httpserve.Serve(ctx, listener, handler, control.AnswerTimeout) })
+	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, handler, control.AnswerTimeout) })
 	testnode.Await(t, c.Registrar, reached)
 	return c
 }
@@ -114,8 +114,8 @@ func TestCommandsFindTheSidecarWithNoFlag(t *testing.T) {
 
 func TestWithNoSidecarOnlyPluginsWorks(t *testing.T) {
 	t.Parallel()
-	dir := testkit.Dir(t)
-	testkit.DeadSocket(t, filepath.Join(dir, "old.sock"))
+	dir := testutil.Dir(t)
+	testutil.DeadSocket(t, filepath.Join(dir, "old.sock"))
 	run(t.Context(), "plugins", "--dir", dir).expect(t, 0, `^dead   .*old.sock  -     -     -$`)
 	run(t.Context(), "plugins", "--dir", filepath.Join(dir, "missing")).expectError(t, 1, "with --dir")
 	for _, line := range []string{"status", "status --watch", "check live", "doctor", "reregister"} {
@@ -125,10 +125,10 @@ func TestWithNoSidecarOnlyPluginsWorks(t *testing.T) {
 
 func TestPluginsLooksForTheRegistryByItself(t *testing.T) {
 	defer func(pod, node string) { podRegistry, nodeRegistry = pod, node }(podRegistry, nodeRegistry)
-	podRegistry, nodeRegistry = filepath.Join(testkit.Dir(t), "pod"), filepath.Join(testkit.Dir(t), "node")
+	podRegistry, nodeRegistry = filepath.Join(testutil.Dir(t), "pod"), filepath.Join(testutil.Dir(t), "node")
 	for _, dir := range []string{nodeRegistry, podRegistry} {
-		testkit.Check(t, os.Mkdir(dir, 0o700))
-		testkit.DeadSocket(t, filepath.Join(dir, "old.sock"))
+		testutil.Check(t, os.Mkdir(dir, 0o700))
+		testutil.DeadSocket(t, filepath.Join(dir, "old.sock"))
 		var out screen
 		if err := runCommand(t.Context(), "plugins", nil, newTerminal(&out), control.Place{}); err != nil || !strings.Contains(out.String(), dir) {
 			t.Errorf("got %q, %v; want the socket in %s", out.String(), err, dir)
@@ -141,12 +141,12 @@ func TestWatchShowsEachEventOnceAndEndsQuietly(t *testing.T) {
 	c := newContainer(t, testnode.New(t), testnode.Settled)
 	var out screen
 	var status int
-	stop := testkit.Go(t, func(ctx context.Context) {
+	stop := testutil.Go(t, func(ctx context.Context) {
 		status = Run(ctx, []string{"registrar", "status", "--watch", "--admin-socket=" + c.socket}, &out, &out)
 	})
-	testkit.Eventually(t, "the status is shown", func() bool { return strings.Contains(out.String(), "-> Registered") })
+	testutil.Eventually(t, "the status is shown", func() bool { return strings.Contains(out.String(), "-> Registered") })
 	c.Registrar.Report("test", problem.New(problem.PortInUse, "taken"))
-	testkit.Eventually(t, "the event is shown", func() bool { return strings.Contains(out.String(), "PortInUse: taken") })
+	testutil.Eventually(t, "the event is shown", func() bool { return strings.Contains(out.String(), "PortInUse: taken") })
 	stop()
 	if shown := out.String(); status != 0 || strings.Count(shown, "Endpoint") != 1 || strings.Count(shown, "-> Registered") != 1 {
 		t.Errorf("the exit status is %d after\n%s", status, shown)
@@ -157,7 +157,7 @@ func TestNoControlCharacterOfADriversReachesTheTerminal(t *testing.T) {
 	t.Parallel()
 	const unruly = "x\x1b[2J\r\u009b\u202e\x7f\U000e0001"
 	node := testnode.New(t)
-	node.Driver.Set(func(b *sample.Behavior) { b.VendorVersion, b.NodeInfoError = unruly, errors.New(unruly) })
+	node.Driver.Set(func(b *sampleplugin.Behavior) { b.VendorVersion, b.NodeInfoError = unruly, errors.New(unruly) })
 	c := newContainer(t, node, testnode.Has(problem.NodeInfoFailed))
 	for _, line := range []string{"status", "status -o json", "doctor", "doctor -o json", "check ready", "reregister"} {
 		got := c.exec(line)

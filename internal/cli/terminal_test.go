@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
@@ -19,7 +19,7 @@ func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
 	}
 	defer tty.Close()
 	reader, pipe, err := os.Pipe()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer reader.Close()
 	defer pipe.Close()
 	for _, test := range []struct {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestEachContainerHasItsOwnPlace(t *testing.T) {
@@ -30,7 +30,7 @@ func TestEachContainerHasItsOwnPlace(t *testing.T) {
 func listenIn(t *testing.T, place Place) (listener net.Listener, path string) {
 	t.Helper()
 	listener, err := place.Listen()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener, listener.Addr().String()
 }
@@ -49,14 +49,14 @@ func exists(path string) bool {
 
 func TestACommandFindsItsOwnSidecarAlone(t *testing.T) {
 	t.Parallel()
-	dir := testkit.Dir(t)
+	dir := testutil.Dir(t)
 	dirs := []string{filepath.Join(dir, "missing"), dir}
 	ours, theirs := Place{dirs, "registrar-1-"}, Place{dirs, "registrar-11-"}
 	_, theirPath := listenIn(t, theirs)
 	expectFound(t, ours, "")
 
 	listener, path := listenIn(t, ours)
-	testkit.DeadSocket(t, filepath.Join(dir, "registrar-1-00000000.sock"))
+	testutil.DeadSocket(t, filepath.Join(dir, "registrar-1-00000000.sock"))
 	expectFound(t, ours, path)
 	expectFound(t, theirs, theirPath)
 	if info, err := os.Lstat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
@@ -67,7 +67,7 @@ func TestACommandFindsItsOwnSidecarAlone(t *testing.T) {
 	if _, err := ours.Find(); err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), second) {
 		t.Errorf("with two sidecars Find gives %v, want a choice of both", err)
 	}
-	testkit.Check(t, listener.Close())
+	testutil.Check(t, listener.Close())
 	expectFound(t, ours, second)
 	if exists(path) {
 		t.Error("closing left the file")
@@ -76,14 +76,14 @@ func TestACommandFindsItsOwnSidecarAlone(t *testing.T) {
 
 func TestListenSweepsOnlyDeadControlSockets(t *testing.T) {
 	t.Parallel()
-	dir := filepath.Join(testkit.Dir(t), "[a")
-	testkit.Check(t, os.Mkdir(dir, 0o700))
+	dir := filepath.Join(testutil.Dir(t), "[a")
+	testutil.Check(t, os.Mkdir(dir, 0o700))
 	kept := map[string]bool{
 		"registrar-42-0123abcd.sock": false, "registrar-0123abcd.sock": false, "registrar--0123abcd.sock": false,
 		"registrar-other.sock": true, "csi.sock": true,
 	}
 	for name := range kept {
-		testkit.DeadSocket(t, filepath.Join(dir, name))
+		testutil.DeadSocket(t, filepath.Join(dir, name))
 	}
 	listenIn(t, Place{[]string{dir}, "registrar-1-"})
 	for name, want := range kept {
@@ -95,12 +95,12 @@ func TestListenSweepsOnlyDeadControlSockets(t *testing.T) {
 
 func TestListenAtReplacesADeadSocketAndNothingElse(t *testing.T) {
 	t.Parallel()
-	dir := testkit.Dir(t)
+	dir := testutil.Dir(t)
 	path, file := filepath.Join(dir, "control.sock"), filepath.Join(dir, "notes")
-	testkit.DeadSocket(t, path)
-	testkit.Check(t, os.WriteFile(file, []byte("keep"), 0o600))
+	testutil.DeadSocket(t, path)
+	testutil.Check(t, os.WriteFile(file, []byte("keep"), 0o600))
 	listener, err := ListenAt(path)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer listener.Close()
 	for path, want := range map[string]socket.Kind{path: socket.Live, file: socket.NotSocket} {
 		if _, err := ListenAt(path); err == nil || socket.Native().Inspect(path).Kind != want {

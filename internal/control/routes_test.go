@@ -12,19 +12,19 @@ import (
 
 	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/httpserve"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/scan"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 func serve(t *testing.T, node *testnode.Node, handler http.Handler) Client {
 	listener, err := ListenAt(node.Control)
-	testkit.Check(t, err)
-	testkit.Go(t, func(ctx context.Context) { _ = httpserve.Serve(ctx, listener, handler, AnswerTimeout) })
+	testutil.Check(t, err)
+	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, handler, AnswerTimeout) })
 	return Client(node.Control)
 }
 
@@ -76,7 +76,7 @@ func TestTheClientSaysWhenItMeetsSomethingElse(t *testing.T) {
 // idleHandler has a Registrar that does not run, and so never gets a verdict.
 func idleHandler(t *testing.T, setVerbosity func(uint) error) http.Handler {
 	registrar, err := registration.New(registration.Config{Name: testnode.DriverName, Endpoint: "/unused.sock"})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	return Handler(&doctor.Doctor{Registrar: registrar}, setVerbosity)
 }
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/registrar/registrar/internal/cluster"
 	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/scan"
@@ -26,7 +26,7 @@ type Doctor struct {
 	Registrar *registration.Registrar
 	Driver    *health.Monitor
 	// Cluster is nil without API access.
-	Cluster *cluster.Client
+	Cluster *kube.Client
 	// Patience is how long the kubelet has to answer the active test; by default 10 s, ten of its passes.
 	Patience time.Duration
 }

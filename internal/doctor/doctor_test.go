@@ -15,17 +15,17 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/cluster"
-	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 // patient is a Doctor with the node that it examines.
 type patient struct {
@@ -41,7 +41,7 @@ func (p *patient) start(reached testnode.Condition) {
 	testnode.Await(p, running.Registrar, reached)
 }
 
-func (p *patient) behave(change func(*sample.Behavior)) { p.Driver.Set(change) }
+func (p *patient) behave(change func(*sampleplugin.Behavior)) { p.Driver.Set(change) }
 
 func (p *patient) stopKubelet() {
 	p.Kubelet.Stop()
@@ -85,28 +85,28 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "driver: DriverSocketRefused"},
 		"a driver that is no longer ready": {func(p *patient) {
 			p.start(testnode.Settled)
-			p.behave(func(b *sample.Behavior) { b.NotReady = true })
+			p.behave(func(b *sampleplugin.Behavior) { b.NotReady = true })
 		}, "driver: DriverNotReady"},
 		"a driver that has not named itself yet": {func(p *patient) {
-			p.behave(func(b *sample.Behavior) { b.InfoDelay, b.NotReady = time.Hour, true })
+			p.behave(func(b *sampleplugin.Behavior) { b.InfoDelay, b.NotReady = time.Hour, true })
 			p.start(func(s registration.Status) bool { return s.Driver.Address != "" })
 		}, "driver: DriverNotReady registration:"},
 		"an invalid name": {func(p *patient) {
-			p.behave(func(b *sample.Behavior) { b.Name = "no name" })
+			p.behave(func(b *sampleplugin.Behavior) { b.Name = "no name" })
 			p.start(testnode.Has(problem.DriverNameInvalid))
 		}, "driver: DriverNameInvalid registration:"},
 		"NodeGetInfo fails": {func(p *patient) {
-			p.behave(func(b *sample.Behavior) { b.NodeInfoError = errors.New("no metadata") })
+			p.behave(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("no metadata") })
 			p.start(testnode.Has(problem.NodeInfoFailed))
 		}, "driver: NodeInfoFailed registration:"},
 		"a file in the way": {func(p *patient) {
-			testkit.Check(p, os.Mkdir(p.Socket, 0o700))
+			testutil.Check(p, os.Mkdir(p.Socket, 0o700))
 			p.start(testnode.Has(problem.SocketPathOccupied))
 		}, "registry: SocketPathOccupied registration:"},
 		"a path with room for the test socket alone": {func(p *patient) {
 			p.Registry = filepath.Join(p.Registry, strings.Repeat("d", socket.MaxPath-len(knockPath(p.Registry))-1))
-			testkit.Check(p, os.Mkdir(p.Registry, 0o700))
-			testkit.Check(p, p.Kubelet.Restart())
+			testutil.Check(p, os.Mkdir(p.Registry, 0o700))
+			testutil.Check(p, p.Kubelet.Restart())
 			p.start(testnode.Has(problem.SocketPathTooLong))
 		}, "registry: SocketPathTooLong registration:"},
 		"no registry": {func(p *patient) {
@@ -121,7 +121,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"a long path, and no driver to show it": {func(p *patient) {
 			p.Server.Stop()
 			p.Registry = filepath.Join(p.Dir, strings.Repeat("d", 100))
-			testkit.Check(p, os.Mkdir(p.Registry, 0o700))
+			testutil.Check(p, os.Mkdir(p.Registry, 0o700))
 			p.start(testnode.Has(problem.DriverSocketMissing))
 		}, "driver: DriverSocketMissing registry: SocketPathTooLong registration:"},
 		"no kubelet": {func(p *patient) {
@@ -140,8 +140,8 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"a second installation": {func(p *patient) {
 			p.start(testnode.Settled)
 			twin, err := registration.New(registration.Config{Name: testnode.DriverName, Endpoint: p.Endpoint, RegistryDir: p.Registry, SocketName: "twin.sock"})
-			testkit.Check(p, err)
-			testkit.Go(p, func(ctx context.Context) { _ = twin.Run(klog.NewContext(ctx, klog.Logger{})) })
+			testutil.Check(p, err)
+			testutil.Go(p, func(ctx context.Context) { _ = twin.Run(klog.NewContext(ctx, klog.Logger{})) })
 			testnode.Await(p, twin, func(s registration.Status) bool { return s.Attempts > 0 })
 		}, "plugins: DuplicateDriver"},
 		"a taken port": {func(p *patient) {
@@ -151,7 +151,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "port: PortInUse"},
 		"no API, which the watch has found too": {func(p *patient) {
 			p.start(testnode.Settled)
-			p.doctor.Cluster = cluster.InCluster("") // without a node's name it dials nothing
+			p.doctor.Cluster = kube.InCluster("") // without a node's name it dials nothing
 			p.doctor.Registrar.Report("cluster", problem.New(problem.APIUnavailable, "no API"))
 			testnode.Await(p, p.doctor.Registrar, testnode.Has(problem.APIUnavailable))
 		}, "cluster: APIUnavailable"},
@@ -203,14 +203,14 @@ func TestSweepSparesATestThatIsStarting(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot set the time of a socket")
 	}
-	dir := testkit.Dir(t)
+	dir := testutil.Dir(t)
 	stale, fresh, foreign := knockPath(dir), knockPath(dir), filepath.Join(dir, "dr-iver.sock")
 	for _, path := range []string{stale, fresh, foreign} {
-		testkit.DeadSocket(t, path)
+		testutil.DeadSocket(t, path)
 	}
 	synctest.Test(t, func(t *testing.T) {
 		for path, age := range map[string]time.Duration{stale: time.Second, fresh: 0, foreign: time.Hour} {
-			testkit.Check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+			testutil.Check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
 		}
 		Sweep(dir)
 	})

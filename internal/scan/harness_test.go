@@ -14,7 +14,7 @@ import (
 
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // registry is a directory that a test fills. Names in it are written with slashes.
@@ -23,7 +23,7 @@ type registry struct {
 	dir string
 }
 
-func newRegistry(tb testing.TB) registry { return registry{tb, testkit.Dir(tb)} }
+func newRegistry(tb testing.TB) registry { return registry{tb, testutil.Dir(tb)} }
 
 func expect[T any](tb testing.TB, what string, got, want T) {
 	tb.Helper()
@@ -35,22 +35,22 @@ func expect[T any](tb testing.TB, what string, got, want T) {
 // path makes the directories that name needs.
 func (r registry) path(name string) string {
 	path := filepath.Join(r.dir, name)
-	testkit.Check(r, os.MkdirAll(filepath.Dir(path), 0o700))
+	testutil.Check(r, os.MkdirAll(filepath.Dir(path), 0o700))
 	return path
 }
 
 // listen makes a socket that never accepts.
 func (r registry) listen(name string) net.Listener {
 	listener, err := socket.Listen(r.path(name))
-	testkit.Check(r, err)
+	testutil.Check(r, err)
 	r.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
 
-func (r registry) dead(name string) { testkit.Check(r, r.listen(name).Close()) }
+func (r registry) dead(name string) { testutil.Check(r, r.listen(name).Close()) }
 
 func (r registry) file(name, content string) {
-	testkit.Check(r, os.WriteFile(r.path(name), []byte(content), 0o600))
+	testutil.Check(r, os.WriteFile(r.path(name), []byte(content), 0o600))
 }
 
 func (r registry) link(name, target string) {
@@ -82,7 +82,7 @@ func (r registry) live(name string) { r.plugin(name, plugin.CSI, name, "/csi.soc
 func (r registry) scan(sys socket.System) Report {
 	r.Helper()
 	report, err := Dir(r.Context(), sys, r.dir)
-	testkit.Check(r, err)
+	testutil.Check(r, err)
 	return report
 }
 
@@ -92,7 +92,7 @@ func (r registry) expectItems(report Report, want ...string) {
 	var got []string
 	for _, item := range report.Items {
 		name, err := filepath.Rel(r.dir, item.Socket)
-		testkit.Check(r, err)
+		testutil.Check(r, err)
 		got = append(got, filepath.ToSlash(name)+" "+string(item.State))
 		if item.State != Live && item.Error == "" {
 			r.Errorf("%s is %s with no reason", name, item.State)

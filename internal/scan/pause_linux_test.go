@@ -15,7 +15,7 @@ import (
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // The scan runs in a child, which the plugin stops in the midst of the call, as a CPU limit would.
@@ -26,13 +26,13 @@ func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
 		fmt.Println(report.Items, err)
 		return
 	}
-	dir := testkit.Dir(t)
+	dir := testutil.Dir(t)
 	listener, err := net.Listen("unix", filepath.Join(dir, "a.sock"))
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	var output bytes.Buffer
 	child := exec.Command(os.Args[0], "-test.run="+t.Name())
 	child.Env, child.Stdout = append(os.Environ(), dirVariable+"="+dir), &output
-	testkit.Check(t, child.Start())
+	testutil.Check(t, child.Start())
 
 	server := grpc.NewServer(grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 		_ = child.Process.Signal(syscall.SIGSTOP)
@@ -44,7 +44,7 @@ func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 	t.Parallel() // only now: a child that is starting keeps the other tests' closed sockets alive
-	testkit.Check(t, child.Wait())
+	testutil.Check(t, child.Wait())
 	if !bytes.Contains(output.Bytes(), []byte("patient")) {
 		t.Errorf("the scan found %s", &output)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestStates(t *testing.T) {
@@ -55,7 +55,7 @@ func TestJSON(t *testing.T) {
 	r := newRegistry(t)
 	encode := func() string {
 		data, err := json.Marshal(r.scan(socket.Native()))
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		return string(data)
 	}
 	expect(t, "an empty registry", encode(), `{"items":[],"problems":[]}`)
@@ -104,7 +104,7 @@ func TestPathTooLongToDial(t *testing.T) {
 	r := newRegistry(t)
 	long := strings.Repeat("n", socket.MaxPath)
 	r.live("short")
-	testkit.Check(t, os.Rename(r.path("short"), r.path(long)))
+	testutil.Check(t, os.Rename(r.path("short"), r.path(long)))
 
 	report := r.scan(socket.Native())
 	r.expectItems(report, long+" dead")

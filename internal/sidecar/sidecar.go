@@ -12,11 +12,11 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/api"
-	"github.com/registrar/registrar/internal/cluster"
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/httpserve"
+	"github.com/registrar/registrar/internal/httpserver"
+	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/health"
@@ -33,7 +33,7 @@ type Sidecar struct {
 
 	config  config.Config
 	driver  *health.Monitor
-	cluster *cluster.Client
+	cluster *kube.Client
 }
 
 // New touches nothing.
@@ -57,7 +57,7 @@ func New(c config.Config) (*Sidecar, error) {
 	}
 	s := &Sidecar{Registrar: registrar, config: c, driver: driver}
 	if c.WatchCSINode {
-		s.cluster = cluster.InCluster(c.NodeName)
+		s.cluster = kube.InCluster(c.NodeName)
 	}
 	return s, nil
 }
@@ -100,7 +100,7 @@ func (s *Sidecar) tcpHandler() http.Handler {
 
 func (s *Sidecar) serveTCP(ctx context.Context) {
 	const source, timeToWrite = "http", 10 * time.Second
-	httpserve.ServeTCP(ctx, s.config.HTTPEndpoint, s.tcpHandler(), s.config.ProbeTimeout+timeToWrite, func(address net.Addr, err error) {
+	httpserver.ServeTCP(ctx, s.config.HTTPEndpoint, s.tcpHandler(), s.config.ProbeTimeout+timeToWrite, func(address net.Addr, err error) {
 		if err != nil {
 			s.Registrar.Report(source, problem.New(problem.PortInUse, "probes and metrics are not being served: %v", err))
 			return
@@ -122,7 +122,7 @@ func (s *Sidecar) serveControl(ctx context.Context) {
 	listener, err := listen()
 	if err == nil {
 		doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Cluster: s.cluster}
-		err = httpserve.Serve(ctx, listener, control.Handler(doc, s.SetVerbosity), control.AnswerTimeout)
+		err = httpserver.Serve(ctx, listener, control.Handler(doc, s.SetVerbosity), control.AnswerTimeout)
 	}
 	if err != nil {
 		klog.FromContext(ctx).Error(err, "There is no control socket, so the commands will not work; registration goes on. Point --admin-socket at a writable place")

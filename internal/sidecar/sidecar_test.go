@@ -21,13 +21,13 @@ import (
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 const anyPort = "--http-endpoint=127.0.0.1:0"
 
@@ -44,17 +44,17 @@ type running struct {
 
 func start(t *testing.T, node *testnode.Node, args ...string) *running {
 	c, err := config.Parse(node.Args(args...), config.Environment{Paths: paths.For(runtime.GOOS), Getenv: os.Getenv})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	r := &running{t: t}
 	r.Sidecar, err = New(c)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	r.OnListen = func(address net.Addr) { r.address.Store(address.String()) }
 	log := funcr.New(func(_, line string) {
 		r.logMu.Lock()
 		defer r.logMu.Unlock()
 		r.log.WriteString(line + "\n")
 	}, funcr.Options{Verbosity: 5})
-	r.stop = testkit.Go(t, func(ctx context.Context) { r.Run(klog.NewContext(ctx, log)) })
+	r.stop = testutil.Go(t, func(ctx context.Context) { r.Run(klog.NewContext(ctx, log)) })
 	return r
 }
 
@@ -67,9 +67,9 @@ func (r *running) logged() string {
 // expect makes a request on a new connection, as the kubelet's probes do.
 func (r *running) expect(method, route string, want int) {
 	r.t.Helper()
-	testkit.Eventually(r.t, "the port is open", func() bool { return r.address.Load() != nil })
+	testutil.Eventually(r.t, "the port is open", func() bool { return r.address.Load() != nil })
 	request, err := http.NewRequest(method, "http://"+r.address.Load().(string)+route, nil)
-	testkit.Check(r.t, err)
+	testutil.Check(r.t, err)
 	answer, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
 		r.t.Errorf("%s %s: %v", method, route, err)
@@ -89,7 +89,7 @@ func TestTheTCPPortIsReadOnly(t *testing.T) {
 		r := start(t, testnode.New(t), anyPort, "--http-admin=all", flag)
 		router := r.tcpHandler().(*chi.Mux)
 		var walked int
-		testkit.Check(t, chi.Walk(router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		testutil.Check(t, chi.Walk(router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 			if walked++; method != http.MethodGet && method != http.MethodHead {
 				t.Errorf("with %s there is a route %s %s", flag, method, route)
 			}
@@ -125,7 +125,7 @@ func TestHTTPIsServedBeforeThereIsADriver(t *testing.T) {
 func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
 	t.Parallel()
 	squatter, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer squatter.Close()
 	r := start(t, testnode.New(t), "--http-endpoint="+squatter.Addr().String())
 	status := testnode.Await(t, r.Registrar, func(s registration.Status) bool { return s.Ready && len(s.Problems) > 0 })
@@ -133,7 +133,7 @@ func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
 		t.Errorf("the problem is %+v", found)
 	}
 
-	testkit.Check(t, squatter.Close())
+	testutil.Check(t, squatter.Close())
 	testnode.Await(t, r.Registrar, func(s registration.Status) bool { return len(s.Problems) == 0 })
 	r.expect(http.MethodGet, "/readyz", http.StatusOK)
 }
@@ -142,7 +142,7 @@ func TestRegistrationNeedsNoControlSocket(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
 	r := start(t, node, "--admin-socket="+filepath.Join(node.Dir, "missing", "control.sock"))
-	testkit.Eventually(t, "the log names the mend", func() bool { return strings.Contains(r.logged(), "--admin-socket") })
+	testutil.Eventually(t, "the log names the mend", func() bool { return strings.Contains(r.logged(), "--admin-socket") })
 	testnode.Await(t, r.Registrar, testnode.Settled)
 	if r.address.Load() != nil {
 		t.Error("a port is open that no flag asked for")
@@ -154,13 +154,13 @@ func TestStoppingLeavesNoFile(t *testing.T) {
 	node := testnode.New(t)
 	r := start(t, node, anyPort)
 	testnode.Await(t, r.Registrar, testnode.Settled)
-	testkit.Eventually(t, "the control socket exists", func() bool {
+	testutil.Eventually(t, "the control socket exists", func() bool {
 		_, err := os.Lstat(node.Control)
 		return err == nil
 	})
 	r.stop()
 	left, err := os.ReadDir(node.Registry)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
 		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
 	}
@@ -185,7 +185,7 @@ func TestRequestsDoNotMultiplyIntoCallsOnTheDriver(t *testing.T) {
 
 	// While the driver holds one probe, a crowd comes and gives up.
 	held, release := make(chan struct{}, 100), make(chan struct{})
-	node.Driver.Set(func(b *sample.Behavior) {
+	node.Driver.Set(func(b *sampleplugin.Behavior) {
 		b.OnCall = func(string) {
 			held <- struct{}{}
 			<-release

@@ -8,9 +8,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -28,9 +28,9 @@ func expectSeries(t *testing.T, config admin.Config, starts ...string) {
 		}
 	}
 	strict := prometheus.NewPedanticRegistry()
-	testkit.Check(t, strict.Register(admin.Collector(config)))
+	testutil.Check(t, strict.Register(admin.Collector(config)))
 	_, err := strict.Gather()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 }
 
 func TestMetricsOfAHealthyDriver(t *testing.T) {
@@ -55,14 +55,14 @@ func TestMetricsOfAHealthyDriver(t *testing.T) {
 	}
 	expectSeries(t, config, want...)
 
-	testkit.Check(t, config.Registrar.Reregister(t.Context()))
+	testutil.Check(t, config.Registrar.Reregister(t.Context()))
 	expectSeries(t, config, `registrar_socket_repairs_total{@,reason="requested"} 1`+"\n", `registrar_registrations_total{@,result="accepted"} 2`+"\n")
 }
 
 func TestMetricsOfFaults(t *testing.T) {
 	t.Parallel()
 	named := func(name string) func(*testnode.Node) {
-		return func(n *testnode.Node) { n.Driver.Set(func(b *sample.Behavior) { b.Name = name }) }
+		return func(n *testnode.Node) { n.Driver.Set(func(b *sampleplugin.Behavior) { b.Name = name }) }
 	}
 	tests := map[string]struct {
 		prepare func(*testnode.Node)

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -19,7 +19,7 @@ import (
 func TestProbesInEachState(t *testing.T) {
 	t.Parallel()
 	type node = *testnode.Node
-	behave := func(change func(*sample.Behavior)) func(*testing.T, node) {
+	behave := func(change func(*sampleplugin.Behavior)) func(*testing.T, node) {
 		return func(_ *testing.T, n node) { n.Driver.Set(change) }
 	}
 	tests := map[string]struct {
@@ -32,15 +32,15 @@ func TestProbesInEachState(t *testing.T) {
 			"[-]driver failed: DriverSocketMissing\n[-]registration failed: WaitingForDriver\n"},
 		"WaitingForKubelet": {func(_ *testing.T, n node) { n.Kubelet.Stop() }, testnode.In(registration.WaitingForKubelet),
 			"[+]driver ok\n[-]registration failed: WaitingForKubelet\n"},
-		"Registering": {behave(func(b *sample.Behavior) { b.NodeInfoDelay = time.Hour }), testnode.In(registration.Registering),
+		"Registering": {behave(func(b *sampleplugin.Behavior) { b.NodeInfoDelay = time.Hour }), testnode.In(registration.Registering),
 			"[+]driver ok\n[-]registration failed: Registering\n"},
 		"Rejected": {func(_ *testing.T, n node) { n.Collide() }, testnode.In(registration.Rejected),
 			"[+]driver ok\n[-]registration failed: TopologyCollision\n"},
 		"Registered": {func(*testing.T, node) {}, testnode.Settled, ""},
-		"Registered and not ready": {behave(func(b *sample.Behavior) { b.NotReady = true }),
+		"Registered and not ready": {behave(func(b *sampleplugin.Behavior) { b.NotReady = true }),
 			func(s registration.Status) bool { return s.Registered && len(s.Problems) > 0 },
 			"[-]driver failed: DriverNotReady\n[+]registration ok\n"},
-		"Registered before the first probe ends": {behave(func(b *sample.Behavior) { b.ProbeDelay = time.Hour }),
+		"Registered before the first probe ends": {behave(func(b *sampleplugin.Behavior) { b.ProbeDelay = time.Hour }),
 			func(s registration.Status) bool { return s.Registered },
 			"[-]driver failed: no answer yet\n[+]registration ok\n"},
 	}
@@ -93,7 +93,7 @@ func TestALostRegistryFailsOurLivenessAndNotTheDrivers(t *testing.T) {
 	}
 	node, config := settled(t)
 	node.Kubelet.Stop()
-	testkit.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
+	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
 	testnode.Await(t, config.Registrar, testnode.Has(problem.RegistryDirGone))
 	handler := admin.Handler(config)
 	for _, route := range []string{"healthz", "livez"} {
@@ -107,22 +107,22 @@ func TestTheDriversProbeAnswersAsLivenessprobeDoes(t *testing.T) {
 	node, config := settled(t)
 	handler := admin.Handler(config)
 	for _, test := range []struct {
-		behavior sample.Behavior
+		behavior sampleplugin.Behavior
 		code     int
 		body     string
 	}{
-		{sample.Behavior{NotReady: true}, http.StatusInternalServerError, "driver responded but is not ready"},
-		{sample.Behavior{ProbeError: errors.New("no\x1b[2J")}, http.StatusInternalServerError, `rpc error: code = Unknown desc = no\x1b[2J`},
-		{sample.Behavior{ProbeUnimplemented: true}, http.StatusOK, "ok"},
-		{sample.Behavior{}, http.StatusOK, "ok"},
+		{sampleplugin.Behavior{NotReady: true}, http.StatusInternalServerError, "driver responded but is not ready"},
+		{sampleplugin.Behavior{ProbeError: errors.New("no\x1b[2J")}, http.StatusInternalServerError, `rpc error: code = Unknown desc = no\x1b[2J`},
+		{sampleplugin.Behavior{ProbeUnimplemented: true}, http.StatusOK, "ok"},
+		{sampleplugin.Behavior{}, http.StatusOK, "ok"},
 	} {
-		node.Driver.Set(func(b *sample.Behavior) { *b = test.behavior })
+		node.Driver.Set(func(b *sampleplugin.Behavior) { *b = test.behavior })
 		get(handler, "/healthz/driver") // which may join a probe from before the change
 		expectAnswer(t, handler, "/healthz/driver", test.code, test.body)
 	}
 
 	// The connection that we hold still works, but the kubelet's next one would not.
-	testkit.Check(t, os.Remove(node.Endpoint))
+	testutil.Check(t, os.Remove(node.Endpoint))
 	get(handler, "/healthz/driver")
 	expectAnswer(t, handler, "/healthz/driver", http.StatusInternalServerError, "there is no socket file at "+node.Endpoint)
 }

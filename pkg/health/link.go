@@ -13,10 +13,10 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/connectivity"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/watch"
+	"github.com/registrar/registrar/internal/socket/watch"
 )
 
 // link is the way to the plugin.
@@ -24,7 +24,7 @@ type link interface {
 	// connect returns a session with whoever listens now, or a Problem.
 	connect() (*session, error)
 	// changed is raised when connect may have something else to return.
-	changed() latest.Signal
+	changed() notify.Signal
 	// watch runs until ctx ends, and then closes the link.
 	watch(ctx context.Context)
 }
@@ -45,7 +45,7 @@ type socketLink struct {
 	address string
 	isPath  bool
 	system  socket.System
-	signal  latest.Signal
+	signal  notify.Signal
 
 	mu      sync.Mutex
 	session *session
@@ -62,10 +62,10 @@ type socketLink struct {
 }
 
 func newSocketLink(address string, isPath bool, system socket.System) *socketLink {
-	return &socketLink{address: address, isPath: isPath, system: system, signal: latest.NewSignal()}
+	return &socketLink{address: address, isPath: isPath, system: system, signal: notify.NewSignal()}
 }
 
-func (l *socketLink) changed() latest.Signal { return l.signal }
+func (l *socketLink) changed() notify.Signal { return l.signal }
 
 func (l *socketLink) connect() (*session, error) {
 	l.mu.Lock()

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
@@ -49,7 +49,7 @@ type Monitor struct {
 	config Config
 	kind   plugin.Kind
 	link   link
-	state  latest.Value[plugin.State]
+	state  notify.Value[plugin.State]
 	calls  callLog
 
 	probeMu  sync.Mutex

@@ -19,12 +19,12 @@ import (
 
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 const driverName = "disk.example.com"
 
@@ -37,7 +37,7 @@ type pod struct {
 
 func withEachSystem(t *testing.T, test func(*pod)) {
 	t.Parallel()
-	for name, system := range map[string]socket.System{"native": socket.Native(), "windows": testkit.WindowsLike()} {
+	for name, system := range map[string]socket.System{"native": socket.Native(), "windows": testutil.WindowsLike()} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(newPod(t, plugin.CSI, system))
@@ -46,28 +46,28 @@ func withEachSystem(t *testing.T, test func(*pod)) {
 }
 
 func newPod(t *testing.T, pluginType plugin.Type, system socket.System) *pod {
-	path := filepath.Join(testkit.Dir(t), "plugin.sock")
+	path := filepath.Join(testutil.Dir(t), "plugin.sock")
 	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	monitor.link = newSocketLink(path, true, system)
-	testkit.Go(t, monitor.Run)
+	testutil.Go(t, monitor.Run)
 	return &pod{t, monitor, path}
 }
 
-func newDriver() sample.Plugin {
-	return sample.NewCSIDriver(sample.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1"})
+func newDriver() sampleplugin.Plugin {
+	return sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1"})
 }
 
-func (p *pod) serve(served sample.Plugin) *sample.Server {
-	server, err := sample.Serve(p.path, served)
-	testkit.Check(p, err)
+func (p *pod) serve(served sampleplugin.Plugin) *sampleplugin.Server {
+	server, err := sampleplugin.Serve(p.path, served)
+	testutil.Check(p, err)
 	p.Cleanup(server.Stop)
 	return server
 }
 
 func (p *pod) await(what string, met func(plugin.State) bool) (state plugin.State) {
 	p.Helper()
-	testkit.Eventually(p, "the plugin "+what, func() bool {
+	testutil.Eventually(p, "the plugin "+what, func() bool {
 		state, _ = p.State()
 		return met(state)
 	})
@@ -96,7 +96,7 @@ func (p *pod) expectProbe(passes bool) {
 func TestSaysWhyItIsWaiting(t *testing.T) {
 	withEachSystem(t, func(p *pod) {
 		p.awaitProblem(problem.DriverSocketMissing)
-		testkit.DeadSocket(p, p.path)
+		testutil.DeadSocket(p, p.path)
 		p.awaitProblem(problem.DriverSocketRefused)
 		p.serve(newDriver())
 		if state := p.awaitReady(); state.Name != driverName || state.VendorVersion != "1.2" || state.Address != p.path {
@@ -112,15 +112,15 @@ func TestSocketThatWeMayNotOpen(t *testing.T) {
 	}
 	p := newPod(t, plugin.CSI, socket.Native())
 	p.serve(newDriver())
-	testkit.Check(t, os.Chmod(p.path, 0))
+	testutil.Check(t, os.Chmod(p.path, 0))
 	p.expectProbe(false)
 	p.awaitProblem(problem.DriverSocketDenied)
 }
 
 func TestProbeFailsWheneverANewConnectionWould(t *testing.T) {
 	for code, spoil := range map[problem.Code]func(*pod){
-		problem.DriverSocketMissing: func(p *pod) { testkit.Check(p, os.Remove(p.path)) },
-		problem.DriverSocketRefused: func(p *pod) { testkit.DeadSocket(p, p.path) },
+		problem.DriverSocketMissing: func(p *pod) { testutil.Check(p, os.Remove(p.path)) },
+		problem.DriverSocketRefused: func(p *pod) { testutil.DeadSocket(p, p.path) },
 	} {
 		t.Run(string(code), func(t *testing.T) {
 			withEachSystem(t, func(p *pod) {
@@ -142,7 +142,7 @@ func TestEveryProbeReachesTheDriver(t *testing.T) {
 		p.expectProbe(true)
 		before := driver.Calls("Probe")
 		for range 10 {
-			testkit.Check(p, p.Probe(p.Context()))
+			testutil.Check(p, p.Probe(p.Context()))
 		}
 		if got := driver.Calls("Probe") - before; got != 10 {
 			p.Errorf("10 probes made %d calls", got)
@@ -158,7 +158,7 @@ func TestRestartIsANewInstance(t *testing.T) {
 		if away := p.awaitProblem(problem.DriverSocketRefused); away.Reachable || away.Name != driverName {
 			p.Errorf("while the driver is away the state is %+v", away)
 		}
-		p.serve(sample.NewCSIDriver(sample.Behavior{Name: "other.example.com"}))
+		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "other.example.com"}))
 		if after := p.awaitReady(); after.Instance <= before.Instance || after.Name != "other.example.com" {
 			p.Errorf("the state went from %+v to %+v", before, after)
 		}
@@ -170,9 +170,9 @@ func TestSuccessorFreesACallThatHangs(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot tell one socket file from the next")
 	}
-	p, hung := newPod(t, plugin.CSI, socket.Native()), sample.NewCSIDriver(sample.Behavior{Name: driverName, ProbeDelay: time.Hour})
+	p, hung := newPod(t, plugin.CSI, socket.Native()), sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour})
 	p.serve(hung)
-	testkit.Eventually(t, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
+	testutil.Eventually(t, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
 	p.serve(newDriver())
 	p.awaitReady()
 }
@@ -181,17 +181,17 @@ func TestProbeOfEachType(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		pluginType plugin.Type
-		served     sample.Plugin
+		served     sampleplugin.Plugin
 		ready      bool
 	}{
-		"CSI, Probe unimplemented": {plugin.CSI, sample.NewCSIDriver(sample.Behavior{ProbeUnimplemented: true}), true},
-		"CSI, not ready":           {plugin.CSI, sample.NewCSIDriver(sample.Behavior{NotReady: true}), false},
-		"CSI, Probe fails":         {plugin.CSI, sample.NewCSIDriver(sample.Behavior{ProbeError: errors.New("no backend")}), false},
-		"device, no health":        {plugin.Device, sample.NewDevicePlugin(sample.Behavior{}), true},
-		"device, serving":          {plugin.Device, sample.NewDevicePlugin(sample.Behavior{HealthService: true}), true},
-		"device, not serving":      {plugin.Device, sample.NewDevicePlugin(sample.Behavior{HealthService: true, NotReady: true}), false},
-		"DRA, no health":           {plugin.DRA, sample.NewDRADriver(sample.Behavior{}), true},
-		"DRA, not serving":         {plugin.DRA, sample.NewDRADriver(sample.Behavior{HealthService: true, NotReady: true}), false},
+		"CSI, Probe unimplemented": {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeUnimplemented: true}), true},
+		"CSI, not ready":           {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{NotReady: true}), false},
+		"CSI, Probe fails":         {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeError: errors.New("no backend")}), false},
+		"device, no health":        {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{}), true},
+		"device, serving":          {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true}), true},
+		"device, not serving":      {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
+		"DRA, no health":           {plugin.DRA, sampleplugin.NewDRADriver(sampleplugin.Behavior{}), true},
+		"DRA, not serving":         {plugin.DRA, sampleplugin.NewDRADriver(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -211,13 +211,13 @@ func TestHugeAnswersAreNotKept(t *testing.T) {
 	const bound = 8 << 10
 	for _, size := range []int{30 << 10, 3 << 20} { // under and over the limit of a message
 		huge := strings.Repeat("x", size)
-		for _, behavior := range []sample.Behavior{
+		for _, behavior := range []sampleplugin.Behavior{
 			{Name: huge, VendorVersion: huge, NotReady: true},
 			{InfoError: errors.New(huge)},
 			{Name: driverName, ProbeError: errors.New(huge)},
 		} {
 			p := newPod(t, plugin.CSI, socket.Native())
-			p.serve(sample.NewCSIDriver(behavior))
+			p.serve(sampleplugin.NewCSIDriver(behavior))
 			state := p.await("has answered", func(s plugin.State) bool {
 				return s.Problem != nil && s.Problem.Code != problem.DriverSocketMissing
 			})
@@ -239,15 +239,15 @@ func (namedDriver) GetPluginInfo(context.Context, *csi.GetPluginInfoRequest) (*c
 func TestTCPTarget(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	server := grpc.NewServer()
 	csi.RegisterIdentityServer(server, namedDriver{})
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 
 	monitor, err := New(Config{Address: listener.Addr().String()})
-	testkit.Check(t, err)
-	testkit.Go(t, monitor.Run)
+	testutil.Check(t, err)
+	testutil.Go(t, monitor.Run)
 	p := &pod{T: t, Monitor: monitor}
 	p.awaitReady()
 	server.Stop()
@@ -298,7 +298,7 @@ func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
 	t.Parallel()
 	p := newPod(t, plugin.CSI, socket.Native())
 	listener, err := socket.Listen(p.path)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	var calls atomic.Int64
 	server := grpc.NewServer()
 	csi.RegisterIdentityServer(server, namedDriver{})
@@ -308,7 +308,7 @@ func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
 	// A slow machine only lowers the rate.
 	began := time.Now()
 	time.Sleep(2 * time.Second)
-	testkit.Eventually(t, "it has called", func() bool { return calls.Load() > 0 })
+	testutil.Eventually(t, "it has called", func() bool { return calls.Load() > 0 })
 	if rate := float64(calls.Load()) / time.Since(began).Seconds(); rate > 25 {
 		t.Errorf("%.0f calls a second", rate)
 	}

@@ -14,9 +14,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 const (
@@ -36,9 +36,9 @@ type bubble struct {
 	*testing.T
 	*Monitor
 	grpc.ClientConnInterface
-	script   latest.Value[script]
+	script   notify.Value[script]
 	session  *session
-	signal   latest.Signal
+	signal   notify.Signal
 	connects atomic.Int64
 	probes   atomic.Int64
 }
@@ -46,11 +46,11 @@ type bubble struct {
 func inBubble(t *testing.T, first script, test func(*bubble)) {
 	synctest.Test(t, func(t *testing.T) {
 		monitor, err := New(Config{Address: "/csi/csi.sock"})
-		testkit.Check(t, err)
-		b := &bubble{T: t, Monitor: monitor, signal: latest.NewSignal()}
+		testutil.Check(t, err)
+		b := &bubble{T: t, Monitor: monitor, signal: notify.NewSignal()}
 		b.session, monitor.link = &session{b, 1, func() bool { return true }}, b
 		b.script.Store(first)
-		testkit.Go(t, monitor.Run)
+		testutil.Go(t, monitor.Run)
 		synctest.Wait()
 		test(b)
 	})
@@ -64,7 +64,7 @@ func (b *bubble) connect() (*session, error) {
 	return b.session, nil
 }
 
-func (b *bubble) changed() latest.Signal { return b.signal }
+func (b *bubble) changed() notify.Signal { return b.signal }
 func (*bubble) watch(context.Context)    {}
 
 func (b *bubble) Invoke(ctx context.Context, method string, _, _ any, _ ...grpc.CallOption) error {
@@ -181,7 +181,7 @@ func TestProbesOnlyIfNobodyElseDoes(t *testing.T) {
 		}
 		probeForAMinute := func() {
 			for range 6 {
-				testkit.Check(b, b.Probe(b.Context()))
+				testutil.Check(b, b.Probe(b.Context()))
 				b.sleep(10 * time.Second)
 			}
 		}

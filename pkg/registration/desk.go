@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/socket"
 )
 
@@ -13,14 +13,14 @@ import (
 type desk struct {
 	// instance tells this process from any other at the same path.
 	instance string
-	offer    latest.Value[offer]
+	offer    notify.Value[offer]
 	// note is nil unless we hold the path.
-	note latest.Value[*note]
+	note notify.Value[*note]
 	// generation grows whenever what the kubelet said so far stops counting.
 	generation atomic.Uint64
 
 	calls       chan call
-	pathChanged latest.Signal
+	pathChanged notify.Signal
 	closed      chan struct{}
 }
 
@@ -29,7 +29,7 @@ func newDesk() *desk {
 	return &desk{
 		instance:    socket.NewID(),
 		calls:       make(chan call, burst),
-		pathChanged: latest.NewSignal(),
+		pathChanged: notify.NewSignal(),
 		closed:      make(chan struct{}),
 	}
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestWaitsForTheDriver(t *testing.T) {
@@ -29,20 +29,20 @@ func TestWaitsForTheDriver(t *testing.T) {
 
 func TestProbeDecidesReadinessOnly(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.plugin.Set(func(b *sample.Behavior) { b.NotReady = true })
+		n.plugin.Set(func(b *sampleplugin.Behavior) { b.NotReady = true })
 		s := n.start()
 		s.await("is registered", func(status Status) bool { return status.Registered })
 		if s.awaitOnly(problem.DriverNotReady).Ready {
 			n.Error("the sidecar is ready, and the driver is not")
 		}
-		n.restartDriver(func(b *sample.Behavior) { b.NotReady, b.ProbeUnimplemented = false, true })
+		n.restartDriver(func(b *sampleplugin.Behavior) { b.NotReady, b.ProbeUnimplemented = false, true })
 		s.awaitReady(Registered)
 	})
 }
 
 func TestInvalidNameIsNeverPublished(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.plugin.Set(func(b *sample.Behavior) { b.Name = "../escape" })
+		n.plugin.Set(func(b *sampleplugin.Behavior) { b.Name = "../escape" })
 		n.start().awaitOnly(problem.DriverNameInvalid)
 		n.expectEmptyRegistry()
 	})
@@ -51,13 +51,13 @@ func TestInvalidNameIsNeverPublished(t *testing.T) {
 func TestDriverChangesThatNeedANewRegistration(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]struct {
-		apply func(*sample.Behavior)
+		apply func(*sampleplugin.Behavior)
 		seen  func(fakekubelet.Plugin) bool
 	}{
-		"limit":   {func(b *sample.Behavior) { b.MaxVolumes = 8 }, func(p fakekubelet.Plugin) bool { return p.MaxVolumes == 8 }},
-		"node ID": {func(b *sample.Behavior) { b.NodeID = "n2" }, func(p fakekubelet.Plugin) bool { return p.NodeID == "n2" }},
+		"limit":   {func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 }, func(p fakekubelet.Plugin) bool { return p.MaxVolumes == 8 }},
+		"node ID": {func(b *sampleplugin.Behavior) { b.NodeID = "n2" }, func(p fakekubelet.Plugin) bool { return p.NodeID == "n2" }},
 		"topology keys": {
-			func(b *sample.Behavior) { b.Topology = map[string]string{"zone": "b", "rack": "1"} },
+			func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"zone": "b", "rack": "1"} },
 			func(p fakekubelet.Plugin) bool { return p.Topology["rack"] == "1" },
 		},
 	} {
@@ -77,8 +77,8 @@ func TestDriverChangesThatNeedANewRegistration(t *testing.T) {
 func TestDriverChangesItsName(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
-		n.restartDriver(func(b *sample.Behavior) { b.Name = "new.example.com" })
-		testkit.Eventually(n, "only the new name is registered", func() bool {
+		n.restartDriver(func(b *sampleplugin.Behavior) { b.Name = "new.example.com" })
+		testutil.Eventually(n, "only the new name is registered", func() bool {
 			plugins := n.kubelet.Plugins()
 			return len(plugins) == 1 && plugins[0].Name == "new.example.com"
 		})
@@ -90,24 +90,24 @@ func TestDriverChangesItsName(t *testing.T) {
 func TestDriverRestartsThatKeepTheRegistration(t *testing.T) {
 	t.Parallel()
 	for name, restart := range map[string]struct {
-		apply func(*sample.Behavior)
+		apply func(*sampleplugin.Behavior)
 		want  problem.Code
 	}{
-		"new version":   {func(*sample.Behavior) {}, ""},
-		"failed answer": {func(b *sample.Behavior) { b.NodeInfoError = errors.New("throttled") }, problem.NodeInfoFailed},
-		"empty node ID": {func(b *sample.Behavior) { b.NodeID = "" }, problem.NodeInfoFailed},
-		"invalid label": {func(b *sample.Behavior) { b.Topology = map[string]string{"a b": "c"} }, problem.NodeInfoFailed},
-		"huge topology": {func(b *sample.Behavior) { b.Topology = map[string]string{"a": strings.Repeat("x", 1<<20)} }, problem.NodeInfoFailed},
-		"invalid name":  {func(b *sample.Behavior) { b.Name = "no_underscores" }, problem.DriverNameInvalid},
+		"new version":   {func(*sampleplugin.Behavior) {}, ""},
+		"failed answer": {func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("throttled") }, problem.NodeInfoFailed},
+		"empty node ID": {func(b *sampleplugin.Behavior) { b.NodeID = "" }, problem.NodeInfoFailed},
+		"invalid label": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a b": "c"} }, problem.NodeInfoFailed},
+		"huge topology": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a": strings.Repeat("x", 1<<20)} }, problem.NodeInfoFailed},
+		"invalid name":  {func(b *sampleplugin.Behavior) { b.Name = "no_underscores" }, problem.DriverNameInvalid},
 		"new topology value, even with a new limit": {
-			func(b *sample.Behavior) { b.Topology, b.MaxVolumes = map[string]string{"zone": "c"}, 8 }, problem.TopologyChanged,
+			func(b *sampleplugin.Behavior) { b.Topology, b.MaxVolumes = map[string]string{"zone": "c"}, 8 }, problem.TopologyChanged,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			n := newNode(t, native, fakekubelet.UpTo135)
 			s := n.startSettled()
-			n.restartDriver(func(b *sample.Behavior) {
+			n.restartDriver(func(b *sampleplugin.Behavior) {
 				b.VendorVersion = "2"
 				restart.apply(b)
 			})
@@ -124,7 +124,7 @@ func TestSkipNodeInfo(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.start(func(c *Config) { c.SkipNodeInfo = true })
 		s.awaitReady(Registered)
-		n.restartDriver(func(b *sample.Behavior) { b.MaxVolumes = 8 })
+		n.restartDriver(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 })
 		n.expectUndisturbed()
 		if calls := n.plugin.Calls("NodeGetInfo"); calls != 1 {
 			n.Errorf("NodeGetInfo was called %d times, want only the kubelet's call", calls)
@@ -135,13 +135,13 @@ func TestSkipNodeInfo(t *testing.T) {
 func TestDevicePluginIsRegisteredAfterEachStart(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.name = "example.com/card"
-		n.serve(sample.NewDevicePlugin(sample.Behavior{Devices: 2}))
+		n.serve(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2}))
 		s := n.start(func(c *Config) { c.Type, c.Name = DevicePlugin, n.name })
 		n.awaitKubelet("has two devices", func(p fakekubelet.Plugin) bool { return p.Devices == 2 })
 		if got := filepath.Base(s.awaitReady(Registered).Socket); got != "example.com_card-reg.sock" {
 			n.Errorf("the socket is called %s", got)
 		}
-		n.restartDriver(func(b *sample.Behavior) { b.Devices = 5 })
+		n.restartDriver(func(b *sampleplugin.Behavior) { b.Devices = 5 })
 		n.awaitKubelet("has five devices", func(p fakekubelet.Plugin) bool { return p.Devices == 5 })
 	})
 }
@@ -151,12 +151,12 @@ func TestDRADriver(t *testing.T) {
 		advertises := func(want string) {
 			n.awaitKubelet("has the versions "+want, func(p fakekubelet.Plugin) bool { return fmt.Sprint(p.Versions) == want })
 		}
-		n.serve(sample.NewDRADriver(sample.Behavior{DRAVersions: []string{"v1beta1"}}))
+		n.serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{DRAVersions: []string{"v1beta1"}}))
 		s := n.start(func(c *Config) { c.Type, c.Name = DRAPlugin, n.name })
 		advertises("[v1beta1.DRAPlugin]")
 
 		// The kubelet's yes says nothing about the endpoint, and it redials by itself.
-		testkit.Check(n, os.Remove(n.endpoint))
+		testutil.Check(n, os.Remove(n.endpoint))
 		if status := s.awaitOnly(problem.DriverSocketMissing); status.Ready {
 			n.Error("the sidecar is ready with no driver")
 		}
@@ -164,7 +164,7 @@ func TestDRADriver(t *testing.T) {
 		s.awaitReady(Registered)
 		n.expectUndisturbed()
 
-		n.restartDriver(func(b *sample.Behavior) { b.DRAVersions = []string{"v1beta1", "v1"} })
+		n.restartDriver(func(b *sampleplugin.Behavior) { b.DRAVersions = []string{"v1beta1", "v1"} })
 		advertises("[v1.DRAPlugin v1beta1.DRAPlugin]")
 		if calls := n.plugin.Calls("NodeUnprepareResources"); calls > 0 {
 			n.Errorf("finding the versions out ran the driver's code %d times", calls)

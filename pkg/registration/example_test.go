@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -83,7 +83,7 @@ func startNode() (endpoint, registryDir string, cleanUp func()) {
 		log.Panic(err)
 	}
 	endpoint, registryDir = filepath.Join(dir, "csi.sock"), filepath.Join(dir, "registry")
-	driver, err := sample.Serve(endpoint, sample.NewCSIDriver(sample.Behavior{Name: "disk.example.com", NodeID: "node-1"}))
+	driver, err := sampleplugin.Serve(endpoint, sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "disk.example.com", NodeID: "node-1"}))
 	if err != nil {
 		log.Panic(err)
 	}

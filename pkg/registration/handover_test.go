@@ -13,16 +13,16 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // expectReadyUntilStopped watches every snapshot that it can catch.
 func (s *sidecar) expectReadyUntilStopped() {
-	testkit.Go(s.node, func(ctx context.Context) {
+	testutil.Go(s.node, func(ctx context.Context) {
 		for status := range s.Watch(ctx) {
 			if !status.Ready && status.State != Stopping {
 				s.node.Errorf("a sidecar lost its readiness: %+v", status)
@@ -50,7 +50,7 @@ func TestHandoverShowsTheKubeletNothing(t *testing.T) {
 			survivor.awaitReady(Registered)
 			n.expectUndisturbed()
 
-			testkit.Check(t, n.kubelet.Restart())
+			testutil.Check(t, n.kubelet.Restart())
 			n.awaitRegistrations(2)
 			survivor.stop()
 			n.expectEmptyRegistry()
@@ -83,7 +83,7 @@ func TestStandbyShowsTheHoldersVerdict(t *testing.T) {
 		first, second := n.startSettled(), n.startSettled()
 		first.awaitReady(Standby)
 		n.kubelet.SetLabel("zone", "a")
-		testkit.Check(n, n.kubelet.Restart())
+		testutil.Check(n, n.kubelet.Restart())
 		if status := first.awaitOnly(problem.TopologyCollision); status.State != Standby || status.Ready {
 			n.Errorf("the status is %+v", status)
 		}
@@ -100,7 +100,7 @@ func TestSuccessorWithAnotherEndpointRegistersAfresh(t *testing.T) {
 	n := seamlessNode(t)
 	first := n.startSettled()
 	other := n.endpoint + "2"
-	testkit.Check(t, os.Symlink(n.endpoint, other))
+	testutil.Check(t, os.Symlink(n.endpoint, other))
 	second := n.start(func(c *Config) { c.Endpoint = other })
 	n.awaitKubelet("has the new endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == other })
 	first.awaitOnly(problem.DuplicateDriver)
@@ -115,7 +115,7 @@ func TestSuccessorWithOtherNodeInfoRegistersAfresh(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			n := seamlessNode(t)
 			n.startSettled()
-			n.plugin.Set(func(b *sample.Behavior) { b.MaxVolumes = 8 }) // with no restart, so the first cannot notice
+			n.plugin.Set(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 }) // with no restart, so the first cannot notice
 			n.start(func(c *Config) { c.SkipNodeInfo = skip })
 			n.awaitKubelet("has the new limit", func(p fakekubelet.Plugin) bool { return p.MaxVolumes == 8 })
 		})
@@ -125,7 +125,7 @@ func TestSuccessorWithOtherNodeInfoRegistersAfresh(t *testing.T) {
 func TestSuccessorWaitsForAnAttemptInFlight(t *testing.T) {
 	n := seamlessNode(t)
 	release := make(chan struct{})
-	n.plugin.Set(func(b *sample.Behavior) {
+	n.plugin.Set(func(b *sampleplugin.Behavior) {
 		b.OnCall = func(method string) {
 			if method == "NodeGetInfo" {
 				<-release
@@ -198,10 +198,10 @@ func TestKillAtAnyMomentLeavesThePathUsable(t *testing.T) {
 			n := seamlessNode(t)
 			leave := func() {
 				for _, name := range left.sockets {
-					testkit.DeadSocket(t, filepath.Join(n.registry, name))
+					testutil.DeadSocket(t, filepath.Join(n.registry, name))
 				}
 				for _, name := range left.links {
-					testkit.Check(t, os.Symlink(slot, filepath.Join(n.registry, name)))
+					testutil.Check(t, os.Symlink(slot, filepath.Join(n.registry, name)))
 				}
 			}
 			leave()
@@ -218,23 +218,23 @@ func TestHandoverVersion1(t *testing.T) {
 	n := seamlessNode(t)
 	n.startSettled()
 	stream, err := n.dial().NewStream(t.Context(), &grpc.StreamDesc{ServerStreams: true}, "/registrar.handover.v1.Handover/Follow")
-	testkit.Check(t, err)
-	testkit.Check(t, stream.SendMsg(&wrapperspb.BytesValue{}))
+	testutil.Check(t, err)
+	testutil.Check(t, stream.SendMsg(&wrapperspb.BytesValue{}))
 	var sent struct {
 		Registered bool           `json:"registered"`
 		Node       map[string]any `json:"node"`
 	}
 	for sent.Node == nil {
 		var message wrapperspb.BytesValue
-		testkit.Check(t, stream.RecvMsg(&message))
-		testkit.Check(t, json.Unmarshal(message.GetValue(), &sent))
+		testutil.Check(t, stream.RecvMsg(&message))
+		testutil.Check(t, json.Unmarshal(message.GetValue(), &sent))
 	}
 	if want := (map[string]any{"nodeID": "n1", "maxVolumes": 16.0, "topology": map[string]any{"zone": "b"}}); !sent.Registered || !reflect.DeepEqual(sent.Node, want) {
 		t.Errorf("the note is %+v", sent)
 	}
 
 	var got note
-	testkit.Check(t, json.Unmarshal([]byte(`{"registered":false,"inFlight":true,"node":{"nodeID":"n"},"lastContact":"2026-01-01T00:00:00Z",
+	testutil.Check(t, json.Unmarshal([]byte(`{"registered":false,"inFlight":true,"node":{"nodeID":"n"},"lastContact":"2026-01-01T00:00:00Z",
 		"lastError":"no","problem":{"code":"KubeletRejected","message":"m","fix":"f"},"addedLater":1}`), &got))
 	want := note{
 		InFlight: true, Node: &NodeInfo{NodeID: "n"}, LastContact: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
@@ -251,7 +251,7 @@ func TestSocketOfAnotherTypeIsNotTaken(t *testing.T) {
 		n.startUpstream()
 		dra := *n
 		dra.endpoint, dra.server = n.endpoint+"2", nil
-		dra.serve(sample.NewDRADriver(sample.Behavior{}))
+		dra.serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{}))
 		dra.start(func(c *Config) { c.Type, c.Name = DRAPlugin, driverName }).awaitOnly(problem.SocketPathOccupied)
 		n.expectUndisturbed()
 	})
@@ -262,7 +262,7 @@ func TestStandbyLeavesAHolderThatLostItsPrivateName(t *testing.T) {
 	standby, holder := n.startSettled(), n.startSettled()
 	standby.awaitReady(Standby)
 	for _, private := range socket.Family(n.registry, filepath.Base(namesFor(n.socket, "").private), "") {
-		testkit.Check(t, os.Remove(private))
+		testutil.Check(t, os.Remove(private))
 	}
 	standby.stop()
 	n.expectUndisturbed()

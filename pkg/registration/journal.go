@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/text"
 )
@@ -17,7 +17,7 @@ const maxEvents = 100
 // journal writes transitions to the log and to the list of events. Nothing else is logged.
 type journal struct {
 	log    klog.Logger
-	events *latest.Value[[]Event]
+	events *notify.Value[[]Event]
 }
 
 // compare records how next differs from previous, and carries over the start times of what has not changed.

@@ -12,14 +12,14 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // This test is not parallel, since a child that is starting keeps the other tests' closed sockets alive.
 func TestImportBringsInNeitherChiNorPrometheus(t *testing.T) {
 	imports, err := exec.Command("go", "list", "-deps", ".", "../health").Output()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	for path := range strings.Lines(string(imports)) {
 		if strings.Contains(path, "go-chi") || strings.Contains(path, "prometheus") || strings.Contains(path, "http/pprof") {
 			t.Errorf("it imports %s", path)
@@ -50,7 +50,7 @@ func TestRunLeavesNoGoroutine(t *testing.T) {
 				_ = pprof.Lookup("goroutine").WriteTo(os.Stderr, 1)
 			}
 		})
-		testkit.Eventually(t, "the driver's end of our connections has gone too", func() bool { return runtime.NumGoroutine() <= before })
+		testutil.Eventually(t, "the driver's end of our connections has gone too", func() bool { return runtime.NumGoroutine() <= before })
 	}
 }
 
@@ -89,8 +89,8 @@ func TestDriverThatCountsNoStarts(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, native, fakekubelet.UpTo135)
 	registrar, err := New(Config{Endpoint: n.endpoint, RegistryDir: n.registry, Driver: plainDriver{}})
-	testkit.Check(t, err)
-	testkit.Go(t, func(ctx context.Context) { _ = registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
+	testutil.Check(t, err)
+	testutil.Go(t, func(ctx context.Context) { _ = registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
 	n.awaitRegistrations(1)
 	n.expectUndisturbed()
 }

@@ -14,15 +14,15 @@ import (
 	"k8s.io/klog/v2"
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/health"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { testutil.Main(m) }
 
 const (
 	driverName = "disk.example.com"
@@ -39,7 +39,7 @@ type strategy struct {
 
 var (
 	native  = strategy{"native", openNativeSite, runtime.GOOS == "linux"}
-	windows = strategy{"windows", func(path string, desk *desk) site { return openDirectSite(path, desk, testkit.WindowsLike()) }, false}
+	windows = strategy{"windows", func(path string, desk *desk) site { return openDirectSite(path, desk, testutil.WindowsLike()) }, false}
 )
 
 func withEachStrategy(t *testing.T, test func(*node)) {
@@ -66,37 +66,37 @@ type node struct {
 	*testing.T
 	strategy
 	kubelet *fakekubelet.Kubelet
-	plugin  sample.Plugin
-	server  *sample.Server
+	plugin  sampleplugin.Plugin
+	server  *sampleplugin.Server
 
 	name                       string
 	registry, socket, endpoint string
 }
 
 func newNode(t *testing.T, strategy strategy, release fakekubelet.Release) *node {
-	dir := testkit.Dir(t)
+	dir := testutil.Dir(t)
 	n := &node{T: t, strategy: strategy, name: driverName, registry: filepath.Join(dir, "reg"), endpoint: filepath.Join(dir, "csi.sock")}
 	n.socket = filepath.Join(n.registry, driverName+"-reg.sock")
 	var err error
 	n.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.registry, Release: release, Second: kubeletSecond, ProbeSockets: !strategy.seamless})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	t.Cleanup(n.kubelet.Stop)
-	n.serve(sample.NewCSIDriver(sample.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "b"}}))
+	n.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "b"}}))
 	return n
 }
 
 // serve starts a plugin, and kills the one before it.
-func (n *node) serve(plugin sample.Plugin) {
+func (n *node) serve(plugin sampleplugin.Plugin) {
 	if n.server != nil {
 		n.server.Kill()
 	}
-	server, err := sample.Serve(n.endpoint, plugin)
-	testkit.Check(n, err)
+	server, err := sampleplugin.Serve(n.endpoint, plugin)
+	testutil.Check(n, err)
 	n.Cleanup(server.Stop)
 	n.plugin, n.server = plugin, server
 }
 
-func (n *node) restartDriver(change func(*sample.Behavior)) {
+func (n *node) restartDriver(change func(*sampleplugin.Behavior)) {
 	n.server.Kill()
 	n.plugin.Set(change)
 	n.serve(n.plugin)
@@ -106,7 +106,7 @@ func (n *node) counts() fakekubelet.Counts { return n.kubelet.Counts(n.name) }
 
 func (n *node) awaitKubelet(what string, met func(fakekubelet.Plugin) bool) {
 	n.Helper()
-	testkit.Eventually(n, "the kubelet "+what, func() bool {
+	testutil.Eventually(n, "the kubelet "+what, func() bool {
 		plugin, registered := n.kubelet.Plugin(n.name)
 		return registered && met(plugin)
 	})
@@ -128,7 +128,7 @@ func (n *node) expectUndisturbed() {
 
 func (n *node) files() []string {
 	entries, err := os.ReadDir(n.registry)
-	testkit.Check(n, err)
+	testutil.Check(n, err)
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())
@@ -145,7 +145,7 @@ func (n *node) expectEmptyRegistry() {
 
 func (n *node) dial() *grpc.ClientConn {
 	conn, err := socket.Client(n.socket)
-	testkit.Check(n, err)
+	testutil.Check(n, err)
 	n.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
@@ -164,15 +164,15 @@ func (n *node) start(changes ...func(*Config)) *sidecar {
 		change(&config)
 	}
 	monitor, err := health.New(health.Config{Type: config.Type, Address: n.endpoint})
-	testkit.Check(n, err)
+	testutil.Check(n, err)
 	config.Driver = monitor
 	registrar, err := New(config)
-	testkit.Check(n, err)
+	testutil.Check(n, err)
 
 	s := &sidecar{Registrar: registrar, node: n}
 	registrar.openSite = func(path string, desk *desk) site { return mortalSite{n.open(path, desk), &s.killed} }
-	stopMonitor := testkit.Go(n, monitor.Run)
-	stopRegistrar := testkit.Go(n, func(ctx context.Context) {
+	stopMonitor := testutil.Go(n, monitor.Run)
+	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
 		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil {
 			n.Errorf("Run: %v", err)
 		}
@@ -200,7 +200,7 @@ func (n *node) startSettled() *sidecar {
 
 func (s *sidecar) await(what string, met func(Status) bool) (status Status) {
 	s.node.Helper()
-	testkit.Eventually(s.node, "the sidecar "+what, func() bool {
+	testutil.Eventually(s.node, "the sidecar "+what, func() bool {
 		status = s.Status()
 		return met(status)
 	})
@@ -260,17 +260,17 @@ func (n *node) startUpstream() *upstream {
 	registerapi.RegisterRegistrationServer(u.server, u)
 	n.Cleanup(u.server.Stop)
 	if _, err := os.Stat(n.socket); err == nil {
-		testkit.Check(n, os.Remove(n.socket))
+		testutil.Check(n, os.Remove(n.socket))
 	}
 	_, err := u.server.Listen(n.socket)
-	testkit.Check(n, err)
-	testkit.Eventually(n, "upstream is registered", u.accepted.Load)
+	testutil.Check(n, err)
+	testutil.Eventually(n, "upstream is registered", u.accepted.Load)
 	return u
 }
 
 // stop unlinks the path, whoever has it.
 func (u *upstream) stop() {
-	testkit.Check(u.node, os.Remove(u.node.socket))
+	testutil.Check(u.node, os.Remove(u.node.socket))
 	u.server.Stop()
 }
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 var (
@@ -64,11 +64,11 @@ func (s *storm) strike() {
 	chosen := pick(s.random, []fault{
 		{"delete the socket", func() { _ = os.Remove(s.socket) }},
 		{"put a dead socket there", s.plantDeadSocket},
-		{"restart the kubelet", func() { testkit.Check(s, s.kubelet.Restart()) }},
+		{"restart the kubelet", func() { testutil.Check(s, s.kubelet.Restart()) }},
 		{"kill the driver", func() { s.server.Kill(); s.driverDown = true }},
 		{"restart the driver", func() { s.restartWithLimit(s.limit) }},
 		{"restart it with a new limit", func() { s.restartWithLimit(s.limit + 1) }},
-		{"break NodeGetInfo", func() { s.plugin.Set(func(b *sample.Behavior) { b.NodeInfoError = errors.New("down") }) }},
+		{"break NodeGetInfo", func() { s.plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("down") }) }},
 		{"make a label collide", func() { s.kubelet.SetLabel("zone", "a") }},
 		{"mend", s.mend},
 		{"start a sidecar", s.addSidecar},
@@ -90,7 +90,7 @@ func (s *storm) plantDeadSocket() {
 
 func (s *storm) restartWithLimit(limit int64) {
 	s.limit, s.driverDown = limit, false
-	s.restartDriver(func(b *sample.Behavior) { b.MaxVolumes = limit })
+	s.restartDriver(func(b *sampleplugin.Behavior) { b.MaxVolumes = limit })
 }
 
 func (s *storm) addSidecar() {
@@ -109,7 +109,7 @@ func (s *storm) endSidecar(end func(*sidecar)) {
 
 func (s *storm) mend() {
 	s.kubelet.DeleteLabel("zone")
-	s.plugin.Set(func(b *sample.Behavior) { b.NodeInfoError = nil })
+	s.plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
 	if s.driverDown {
 		s.restartWithLimit(s.limit)
 	}
@@ -119,7 +119,7 @@ func (s *storm) mend() {
 func (s *storm) awaitTruth() {
 	s.Log("the faults stop")
 	since, counts := time.Now(), s.counts()
-	testkit.Eventually(s, "one live socket is registered, and every sidecar says so", func() bool {
+	testutil.Eventually(s, "one live socket is registered, and every sidecar says so", func() bool {
 		if !s.allIsWell() || s.counts() != counts {
 			since, counts = time.Now(), s.counts()
 		}

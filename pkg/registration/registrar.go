@@ -17,7 +17,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.
@@ -26,9 +26,9 @@ type Registrar struct {
 	openSite func(path string, desk *desk) site
 	jitter   func() float64 // in [0, 1)
 
-	status   latest.Value[Status]
-	events   latest.Value[[]Event]
-	reports  latest.Value[map[string][]Problem]
+	status   notify.Value[Status]
+	events   notify.Value[[]Event]
+	reports  notify.Value[map[string][]Problem]
 	requests chan chan *request
 	started  atomic.Bool
 	stopped  chan struct{}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/watch"
+	"github.com/registrar/registrar/internal/socket/watch"
 )
 
 // site is the registration socket's path, with everything that touches files or sockets.

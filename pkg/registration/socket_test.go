@@ -13,11 +13,11 @@ import (
 
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sample"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestRegistersAndCleansUp(t *testing.T) {
@@ -38,13 +38,13 @@ func TestRegistersAndCleansUp(t *testing.T) {
 		if files := n.files(); !n.seamless && len(files) != 1 {
 			n.Errorf("the registry holds %q, and on Windows each extra file would delay the kubelet", files)
 		}
-		if calls := n.plugin.(*sample.CSIDriver).ControllerCalls(); calls > 0 {
+		if calls := n.plugin.(*sampleplugin.CSIDriver).ControllerCalls(); calls > 0 {
 			n.Errorf("the Controller service was called %d times", calls)
 		}
 
 		s.stop()
 		n.expectEmptyRegistry()
-		testkit.Eventually(n, "the driver is deregistered", func() bool { return len(n.kubelet.Plugins()) == 0 })
+		testutil.Eventually(n, "the driver is deregistered", func() bool { return len(n.kubelet.Plugins()) == 0 })
 	})
 }
 
@@ -54,12 +54,12 @@ func TestRepairsItsSocket(t *testing.T) {
 		cause  func(*node)
 		reason string
 	}{
-		"deleted":      {func(n *node) { testkit.Check(n, os.Remove(n.socket)) }, reasonMissing},
-		"renamed away": {func(n *node) { testkit.Check(n, os.Rename(n.socket, filepath.Join(n.registry, "..", "away"))) }, reasonMissing},
-		"dead":         {func(n *node) { testkit.DeadSocket(n, n.socket) }, reasonDead},
+		"deleted":      {func(n *node) { testutil.Check(n, os.Remove(n.socket)) }, reasonMissing},
+		"renamed away": {func(n *node) { testutil.Check(n, os.Rename(n.socket, filepath.Join(n.registry, "..", "away"))) }, reasonMissing},
+		"dead":         {func(n *node) { testutil.DeadSocket(n, n.socket) }, reasonDead},
 		"directory emptied": {func(n *node) {
 			for _, name := range n.files() {
-				testkit.Check(n, os.Remove(filepath.Join(n.registry, name)))
+				testutil.Check(n, os.Remove(filepath.Join(n.registry, name)))
 			}
 		}, reasonMissing},
 	} {
@@ -88,16 +88,16 @@ func TestKeepsFilesThatAreNotOurs(t *testing.T) {
 			return os.Symlink("elsewhere", n.socket)
 		},
 		"socket of another service": func(n *node) error {
-			server, err := sample.Serve(n.socket, sample.NewCSIDriver(sample.Behavior{}), sample.Naive)
+			server, err := sampleplugin.Serve(n.socket, sampleplugin.NewCSIDriver(sampleplugin.Behavior{}), sampleplugin.Naive)
 			n.Cleanup(server.Kill)
 			return err
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withEachStrategy(t, func(n *node) {
-				testkit.Check(n, create(n))
+				testutil.Check(n, create(n))
 				before, err := os.Lstat(n.socket)
-				testkit.Check(n, err)
+				testutil.Check(n, err)
 
 				first := n.start()
 				if status := first.awaitOnly(problem.SocketPathOccupied); status.Ready || !status.Live {
@@ -110,7 +110,7 @@ func TestKeepsFilesThatAreNotOurs(t *testing.T) {
 					n.Fatalf("the file was replaced or removed: %v", err)
 				}
 
-				testkit.Check(n, os.Remove(n.socket))
+				testutil.Check(n, os.Remove(n.socket))
 				second.awaitReady(Registered)
 			})
 		})
@@ -135,11 +135,11 @@ func TestStartsAgainAfterKills(t *testing.T) {
 func TestDeletedRegistryFailsLiveness(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
-		testkit.Check(n, os.RemoveAll(n.registry))
+		testutil.Check(n, os.RemoveAll(n.registry))
 		if status := s.awaitOnly(problem.RegistryDirGone); status.Live || status.Ready {
 			n.Errorf("the status is %+v, want neither live nor ready", status)
 		}
-		testkit.Check(n, n.kubelet.Restart()) // which makes the directory again
+		testutil.Check(n, n.kubelet.Restart()) // which makes the directory again
 		if !s.awaitReady(Registered).Live {
 			n.Error("liveness has not come back")
 		}
@@ -174,7 +174,7 @@ func TestSocketPathLimit(t *testing.T) {
 		}
 		// The directory leaves no room for a private name either.
 		dir := filepath.Join(n.registry, strings.Repeat("d", socket.MaxPath-len(n.registry)-len("//s")))
-		testkit.Check(n, os.Mkdir(dir, 0o700))
+		testutil.Check(n, os.Mkdir(dir, 0o700))
 
 		tooLong := n.start(func(c *Config) { c.RegistryDir, c.SocketName = dir, "ss" })
 		if found := tooLong.awaitOnly(problem.SocketPathTooLong).Problems[0]; !strings.Contains(found.Message, "108 bytes") {
@@ -194,8 +194,8 @@ func TestOnlyAVerdictCounts(t *testing.T) {
 		_, infoErr := client.GetInfo(ours, &registerapi.InfoRequest{})
 		_, notifyErr := client.NotifyRegistrationStatus(ours, &registerapi.RegistrationStatus{Error: "no"})
 		bare, dialErr := net.Dial("unix", n.socket)
-		testkit.Check(n, errors.Join(infoErr, notifyErr, dialErr))
-		testkit.Check(n, bare.Close())
+		testutil.Check(n, errors.Join(infoErr, notifyErr, dialErr))
+		testutil.Check(n, bare.Close())
 		n.expectUndisturbed()
 		if after := s.Status(); after.Kubelet != before.Kubelet || !after.Since.Equal(before.Since) {
 			n.Errorf("our own calls changed the status to %+v", after)
@@ -203,9 +203,9 @@ func TestOnlyAVerdictCounts(t *testing.T) {
 
 		// Upstream's health check looks like this, and reaches us while both run.
 		_, err := client.GetInfo(n.Context(), &registerapi.InfoRequest{})
-		testkit.Check(n, err)
+		testutil.Check(n, err)
 		s.awaitReady(Registering)
-		testkit.Check(n, conn.Close())
+		testutil.Check(n, conn.Close())
 		s.awaitReady(Registered)
 		n.expectUndisturbed()
 	})
@@ -215,13 +215,13 @@ func TestStopsWhileAClientSaysNothing(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
 		mute, err := net.Dial("unix", n.socket)
-		testkit.Check(n, err)
+		testutil.Check(n, err)
 		defer mute.Close()
 		_, err = mute.Read(make([]byte, 1)) // the server's greeting shows that it waits for ours
-		testkit.Check(n, err)
+		testutil.Check(n, err)
 
 		go s.stop()
-		testkit.Eventually(n, "Run has returned", func() bool { return isClosed(s.stopped) })
+		testutil.Eventually(n, "Run has returned", func() bool { return isClosed(s.stopped) })
 	})
 }
 
@@ -262,7 +262,7 @@ func TestNamesTheCauseOfARejection(t *testing.T) {
 	t.Parallel()
 	failNodeInfo := func(text string) func(*node, *Config) {
 		return func(n *node, _ *Config) {
-			n.plugin.Set(func(b *sample.Behavior) { b.NodeInfoError = errors.New(text) })
+			n.plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New(text) })
 		}
 	}
 	for name, fault := range map[string]struct {
@@ -293,12 +293,12 @@ func TestTakesTheNewestVerdict(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
 		n.kubelet.SetLabel("zone", "a")
-		testkit.Check(n, n.kubelet.Restart())
+		testutil.Check(n, n.kubelet.Restart())
 		if s.awaitOnly(problem.TopologyCollision).Registered {
 			n.Error("the earlier yes still counts")
 		}
 		n.kubelet.DeleteLabel("zone")
-		testkit.Check(n, n.kubelet.Restart())
+		testutil.Check(n, n.kubelet.Restart())
 		s.awaitReady(Registered)
 	})
 }
@@ -306,7 +306,7 @@ func TestTakesTheNewestVerdict(t *testing.T) {
 func TestReregister(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
-		testkit.Check(n, s.Reregister(n.Context()))
+		testutil.Check(n, s.Reregister(n.Context()))
 		if status := s.Status(); status.State != Registered || n.counts().Registrations != 2 || status.Totals.Repairs[reasonRequested] != 1 {
 			n.Errorf("the kubelet counted %+v, and the status is %+v", n.counts(), status)
 		}
@@ -331,7 +331,7 @@ func TestTouchedSocketIsStillOurs(t *testing.T) {
 	n := seamlessNode(t)
 	s := n.startSettled()
 	later := time.Now().Add(time.Hour)
-	testkit.Check(t, os.Chtimes(n.socket, later, later))
+	testutil.Check(t, os.Chtimes(n.socket, later, later))
 	s.Report("test", Problem{Code: "Wake"}) // any event brings a look at the path
 	s.awaitOnly("Wake")
 	s.Report("test")

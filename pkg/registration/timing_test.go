@@ -12,16 +12,16 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/latest"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // bubble is a Registrar on a fake clock. It is its own driver and site, and the test plays the kubelet.
 type bubble struct {
 	*testing.T
 	*Registrar
-	driver latest.Value[DriverState]
+	driver notify.Value[DriverState]
 	stop   func()
 
 	published, inspections, nodeInfoCalls atomic.Int64
@@ -37,10 +37,10 @@ func inBubble(t *testing.T, test func(*bubble)) {
 		b := &bubble{T: t, nodeInfo: func(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }}
 		var err error
 		b.Registrar, err = New(Config{Endpoint: "/var/lib/kubelet/plugins/d/csi.sock", Driver: b})
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		b.jitter = func() float64 { return 0 }
 		b.openSite = func(_ string, desk *desk) site { b.desk = desk; return b }
-		b.stop = testkit.Go(t, func(ctx context.Context) { _ = b.Registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
+		b.stop = testutil.Go(t, func(ctx context.Context) { _ = b.Registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
 		b.startDriver()
 		b.expectPublished(1)
 		test(b)
@@ -314,7 +314,7 @@ func TestRequestsWaitForTheAttemptAndShareTheNext(t *testing.T) {
 		b.expectPublished(2)
 		b.accept()
 		for range cap(results) {
-			testkit.Check(b, <-results)
+			testutil.Check(b, <-results)
 		}
 		b.expectPublished(2)
 	})

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -92,7 +92,7 @@ func status(pod node.Pod) (registration, error) {
 func doctor(t *testing.T, pod node.Pod) (report doctorReport) {
 	t.Helper()
 	succeeded, err := registrarJSON(pod, "doctor", &report)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	if succeeded != report.OK {
 		t.Errorf("doctor's exit status disagrees with its report: %+v", report)
 	}
@@ -102,7 +102,7 @@ func doctor(t *testing.T, pod node.Pod) (report doctorReport) {
 func listPlugins(t *testing.T, pod node.Pod) (list pluginList) {
 	t.Helper()
 	_, err := registrarJSON(pod, "plugins", &list)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	return list
 }
 
@@ -129,7 +129,7 @@ func awaitProblem(t *testing.T, pod node.Pod, code string) (shown registration) 
 func expectProblem(t *testing.T, among problems, code string, parts ...string) {
 	t.Helper()
 	found, err := among.find(code)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	if found.Since.IsZero() || found.Message == "" || found.Fix == "" {
 		t.Errorf("incomplete problem: %+v", found)
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -17,7 +17,7 @@ func TestCommands(t *testing.T) {
 	expectHealthy(t, pod)
 
 	got, err := status(pod)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	if got.Name != driver.Name || got.State != "Registered" || !got.Ready || got.Endpoint != driver.socket() ||
 		got.Driver.NodeID != node.Name || got.Driver.MaxVolumes != 8 || got.Driver.Topology[driver.zoneKey()] != "west" {
 		t.Errorf("status: %+v", got)
@@ -31,7 +31,7 @@ func TestCommands(t *testing.T) {
 		{[]string{"/registrar", "reregister"}, nil},
 	} {
 		out, err := pod.Exec(sidecarContainer, tc.command...)
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		expectText(t, out, tc.prints...)
 	}
 	if n := node.Registrations(t, driver.Name); n != 2 {
@@ -45,7 +45,7 @@ func TestExecProbesOfAnUnreadyDriver(t *testing.T) {
 	pod := newDriver(t).startRegistered(pluginFlags("--not-ready"))
 	awaitHTTP(t, pod, "/readyz", http.StatusServiceUnavailable, "DriverNotReady")
 	_, err := registrar(pod, "check", "live")
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	out, err := registrar(pod, "check", "ready")
 	if err == nil {
 		t.Fatal("check ready passes")

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -34,8 +34,8 @@ var mistakes = map[string]mistake{
 	"DriverSocketDenied": func(d *plugin) (node.Pod, []string) {
 		// Without capabilities, even root may not write to another user's socket.
 		const user = 1000
-		testkit.Check(d.t, os.MkdirAll(d.dir(), 0o755))
-		testkit.Check(d.t, os.Chown(d.dir(), user, user))
+		testutil.Check(d.t, os.MkdirAll(d.dir(), 0o755))
+		testutil.Check(d.t, os.Chown(d.dir(), user, user))
 		return d.start(func(p *podSpec) { p.PluginUser = user }), []string{"/csi/csi.sock"}
 	},
 	"DriverSlow": func(d *plugin) (node.Pod, []string) {
@@ -82,7 +82,7 @@ var mistakes = map[string]mistake{
 		return d.start(registryAt(d.deepRegistry())), []string{fmt.Sprint(length), "--registration-socket-name"}
 	},
 	"SocketPathOccupied": func(d *plugin) (node.Pod, []string) {
-		testkit.Check(d.t, os.WriteFile(d.registrationSocket(), nil, 0o600))
+		testutil.Check(d.t, os.WriteFile(d.registrationSocket(), nil, 0o600))
 		return d.start(), []string{d.Name + "-reg.sock"}
 	},
 	"RegistryDirUnwritable": func(d *plugin) (node.Pod, []string) {
@@ -135,7 +135,7 @@ func TestShortSocketNameMendsALongPath(t *testing.T) {
 func TestTakenPortDoesNotStopRegistration(t *testing.T) {
 	t.Parallel()
 	squatter, err := net.Listen("tcp", node.IP+":0")
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer squatter.Close()
 	address := squatter.Addr().String()
 
@@ -143,7 +143,7 @@ func TestTakenPortDoesNotStopRegistration(t *testing.T) {
 	pod := driver.startRegistered(withoutLiveness, sidecarFlags("--http-endpoint="+address), func(p *podSpec) { p.HostNetwork = true })
 	expectProblem(t, awaitProblem(t, pod, "PortInUse").Problems, "PortInUse", address)
 
-	testkit.Check(t, squatter.Close())
+	testutil.Check(t, squatter.Close())
 	node.Await(t, node.Patience, func() error { return checkHTTP("http://"+address+"/readyz", http.StatusOK) })
 	driver.expectWorking()
 }
@@ -152,7 +152,7 @@ func TestTakenPortDoesNotStopRegistration(t *testing.T) {
 func TestSymlinkedDirectoryInTheRegistry(t *testing.T) {
 	driver := newDriver(t)
 	pod := driver.start()
-	testkit.Check(t, os.Symlink(node.Scratch, driver.privateRegistry()))
+	testutil.Check(t, os.Symlink(node.Scratch, driver.privateRegistry()))
 	defer os.Remove(driver.privateRegistry())
 	expectProblem(t, listPlugins(t, pod).Problems, "RegistryDirSymlinked", driver.ID)
 }

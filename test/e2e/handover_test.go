@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -68,7 +68,7 @@ func TestMixedPairs(t *testing.T) {
 			driver := newDriver(t)
 			step := func(name string, do func()) {
 				gap, err := driver.absence(do)
-				testkit.Check(t, err)
+				testutil.Check(t, err)
 				t.Logf("%s: absent for %v", name, gap)
 				if gap > longestGap {
 					t.Errorf("want %v at most", longestGap)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -23,7 +23,7 @@ func TestKubeletOutage(t *testing.T) {
 		defer node.StartKubelet(t)
 		device.override("--devices=6")
 		// A stopped kubelet says nothing, so only a sidecar that needs an answer can tell.
-		testkit.Check(t, os.Remove(disturbed.registrationSocket()))
+		testutil.Check(t, os.Remove(disturbed.registrationSocket()))
 		awaitHTTP(t, disturbedPod, "/readyz", http.StatusServiceUnavailable, "KubeletSilent")
 		awaitHTTP(t, disturbedPod, "/healthz", http.StatusOK)
 	}()
@@ -39,10 +39,10 @@ func TestKubeletOutage(t *testing.T) {
 // Under a root that is a link to a disk of its own, mountinfo has neither the flags' paths nor their ends.
 func TestLinkedKubeletRoot(t *testing.T) {
 	disk, root := node.Scratch+"/disk", node.Scratch+"/linked"
-	testkit.Check(t, os.Mkdir(disk, 0o755))
+	testutil.Check(t, os.Mkdir(disk, 0o755))
 	node.Run(t, "mount", "-t", "tmpfs", "tmpfs", disk)
-	testkit.Check(t, os.Mkdir(disk+"/data", 0o755))
-	testkit.Check(t, os.Symlink(disk+"/data", root))
+	testutil.Check(t, os.Mkdir(disk+"/data", 0o755))
+	testutil.Check(t, os.Symlink(disk+"/data", root))
 	node.RestartKubelet(t, "--root-dir="+root)
 	t.Cleanup(func() { node.RestartKubelet(t) })
 

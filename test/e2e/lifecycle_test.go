@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -66,7 +66,7 @@ func TestDriverProbeRestartsOnlyTheDriver(t *testing.T) {
 	pod := driver.startRegistered(pluginFlags("--naive-socket"), func(p *podSpec) { p.PluginLiveness = eagerProbe("/healthz/driver") })
 	awaitHTTP(t, pod, "/healthz/driver", http.StatusOK)
 
-	testkit.Check(t, os.Remove(driver.socket()))
+	testutil.Check(t, os.Remove(driver.socket()))
 	awaitRestart(t, pod, pluginContainer, 0)
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)
 	driver.expectWorking()

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -28,7 +28,7 @@ func TestTenTimesTheProbeRate(t *testing.T) {
 	url, everySecond := pod.URL(t, httpPort, "/metrics"), time.Tick(time.Second)
 	for range loadTime / time.Second {
 		<-everySecond
-		testkit.Check(t, checkHTTP(url, http.StatusOK))
+		testutil.Check(t, checkHTTP(url, http.StatusOK))
 	}
 	for _, container := range pod.Status(t).ContainerStatuses {
 		if container.RestartCount > 0 || !container.Ready {
@@ -77,7 +77,7 @@ func expectWithinLimits(t *testing.T, pod node.Pod) {
 	cgroup := func(file string) string {
 		controller, _, _ := strings.Cut(file, ".")
 		text, err := os.ReadFile(filepath.Join("/sys/fs/cgroup", controller, "k8s.io", id, file))
-		testkit.Check(t, err)
+		testutil.Check(t, err)
 		return strings.TrimSpace(string(text))
 	}
 	t.Logf("peak memory: %s bytes", cgroup("memory.max_usage_in_bytes"))

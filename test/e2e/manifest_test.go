@@ -6,7 +6,7 @@ import (
 	"testing"
 	"text/template"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 var manifests = template.Must(template.New("").Funcs(template.FuncMap{"json": toJSON}).ParseGlob("testdata/*.yaml"))
@@ -15,7 +15,7 @@ var manifests = template.Must(template.New("").Funcs(template.FuncMap{"json": to
 func render(t *testing.T, file string, values any) string {
 	t.Helper()
 	var manifest strings.Builder
-	testkit.Check(t, manifests.ExecuteTemplate(&manifest, file, values))
+	testutil.Check(t, manifests.ExecuteTemplate(&manifest, file, values))
 	return manifest.String()
 }
 

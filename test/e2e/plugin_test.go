@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -132,16 +132,16 @@ func awaitRestart(t *testing.T, pod node.Pod, container string, before int) {
 func (p *plugin) override(flags ...string) {
 	p.t.Helper()
 	file := filepath.Join(p.dir(), "overrides")
-	testkit.Check(p.t, os.MkdirAll(p.dir(), 0o755))
-	testkit.Check(p.t, os.WriteFile(file+".new", []byte(strings.Join(flags, "\n")), 0o644))
-	testkit.Check(p.t, os.Rename(file+".new", file))
+	testutil.Check(p.t, os.MkdirAll(p.dir(), 0o755))
+	testutil.Check(p.t, os.WriteFile(file+".new", []byte(strings.Join(flags, "\n")), 0o644))
+	testutil.Check(p.t, os.Rename(file+".new", file))
 }
 
 // listeningSince says when the plugin last made its socket.
 func (p *plugin) listeningSince() time.Time {
 	p.t.Helper()
 	file, err := os.Stat(p.socket())
-	testkit.Check(p.t, err)
+	testutil.Check(p.t, err)
 	return file.ModTime()
 }
 
@@ -194,11 +194,11 @@ func (p *plugin) expectWorking() {
 // plantDeadSocket puts a socket that nobody listens on at path, in one step.
 func plantDeadSocket(t *testing.T, path string) {
 	t.Helper()
-	testkit.Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	testutil.Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	hidden := filepath.Join(filepath.Dir(path), ".dead-"+filepath.Base(path))
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: hidden})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	listener.SetUnlinkOnClose(false)
-	testkit.Check(t, listener.Close())
-	testkit.Check(t, os.Rename(hidden, path))
+	testutil.Check(t, listener.Close())
+	testutil.Check(t, os.Rename(hidden, path))
 }

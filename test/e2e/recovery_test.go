@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -118,7 +118,7 @@ func mendAfterAMinute(driver *plugin, mend func()) (time.Duration, error) {
 
 func deletedSocket(driver *plugin) (time.Duration, error) {
 	driver.startRegistered()
-	return driver.absence(func() { testkit.Check(driver.t, os.Remove(driver.registrationSocket())) })
+	return driver.absence(func() { testutil.Check(driver.t, os.Remove(driver.registrationSocket())) })
 }
 
 func deadSocket(driver *plugin) (time.Duration, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -36,7 +36,7 @@ func (p *plugin) awaitDevices(want int) {
 		var object struct {
 			Status struct{ Allocatable map[string]string }
 		}
-		testkit.Check(p.t, node.Get("/api/v1/nodes/"+node.Name, &object))
+		testutil.Check(p.t, node.Get("/api/v1/nodes/"+node.Name, &object))
 		got := object.Status.Allocatable[p.resource()]
 		return expect(got == fmt.Sprint(want), "the Node has %q allocatable devices, want %d", got, want)
 	})
@@ -108,8 +108,8 @@ func TestEmbeddedLibrary(t *testing.T) {
 	})
 	node.Mount(t, driver.Name)
 
-	_, err := driver.absence(func() { testkit.Check(t, os.Remove(driver.registrationSocket())) })
-	testkit.Check(t, err)
+	_, err := driver.absence(func() { testutil.Check(t, os.Remove(driver.registrationSocket())) })
+	testutil.Check(t, err)
 	node.Mount(t, driver.Name)
 	if restarts := pod.Container(t, pluginContainer).RestartCount; restarts > 0 {
 		t.Errorf("the driver restarted %d times", restarts)

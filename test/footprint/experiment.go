@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/registrar/registrar/internal/sample"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 )
 
 const driverName = "disk.example.com"
@@ -20,12 +20,12 @@ const driverName = "disk.example.com"
 type bench struct {
 	dir          string
 	driverSocket string
-	driver       *sample.Server
+	driver       *sampleplugin.Server
 }
 
 func newBench(dir string) (*bench, error) {
 	socket := filepath.Join(dir, "csi.sock")
-	driver, err := sample.Serve(socket, sample.NewCSIDriver(sample.Behavior{
+	driver, err := sampleplugin.Serve(socket, sampleplugin.NewCSIDriver(sampleplugin.Behavior{
 		Name: driverName, VendorVersion: "1.0", NodeID: "node1", MaxVolumes: 16,
 		Topology: map[string]string{"example.com/zone": "a"},
 	}))

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )

@@ -24,8 +24,8 @@ import (
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/sidecar/testnode"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -41,8 +41,8 @@ func newContract(t *testing.T) contract {
 	served := httptest.NewRecorder()
 	api.ServeOpenAPI(served, nil)
 	document, err := openapi3.NewLoader().LoadFromData(served.Body.Bytes())
-	testkit.Check(t, err)
-	testkit.Check(t, document.Validate(t.Context()))
+	testutil.Check(t, err)
+	testutil.Check(t, document.Validate(t.Context()))
 	c := contract{t, document, map[string]bool{}}
 	for _, e := range c.endpoints() {
 		for _, response := range e.Operation.Responses.Map() {
@@ -132,7 +132,7 @@ func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
 	c.askAll(absent)
 	_, rejected := c.start(func(n *testnode.Node) {
 		n.Collide()
-		testkit.DeadSocket(t, filepath.Join(n.Registry, "dead.sock"))
+		testutil.DeadSocket(t, filepath.Join(n.Registry, "dead.sock"))
 	}, testnode.In(registration.Rejected))
 	c.askAll(rejected)
 	node, running := c.start(func(*testnode.Node) {}, testnode.Settled)
@@ -149,7 +149,7 @@ func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
 	expired, cancel := context.WithDeadline(t.Context(), time.Time{})
 	defer cancel()
 	c.ask(expired, controlHandler(running), "POST /api/v1/reregister", "")
-	testkit.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
+	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
 	testnode.Await(t, running.Registrar, testnode.Has(problem.RegistryDirGone))
 	c.askAll(running)
 	running.Stop()
@@ -169,7 +169,7 @@ func TestEveryRouteIsDocumentedOnItsOwnSide(t *testing.T) {
 	_, running := c.start(func(*testnode.Node) {}, testnode.Settled)
 	unserved := c.endpoints()
 	for controlOnly, handler := range map[bool]http.Handler{false: tcpHandler(running), true: controlHandler(running)} {
-		testkit.Check(t, chi.Walk(handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		testutil.Check(t, chi.Walk(handler.(chi.Routes), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 			name := strings.Replace(method, http.MethodHead, http.MethodGet, 1) + " " + path
 			if route := c.endpoints()[name]; route == nil || slices.Contains(route.Operation.Tags, "control") != controlOnly {
 				t.Errorf("%s is not documented as it is served; control socket only: %t", name, controlOnly)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // patience is long because Chromium starts slowly beside a compiler.
@@ -31,21 +31,21 @@ type browser struct {
 type object = map[string]any
 
 func startBrowser(t *testing.T) *browser {
-	cmd := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--user-data-dir="+testkit.Dir(t),
+	cmd := exec.Command("chromium", "--headless", "--remote-debugging-pipe", "--user-data-dir="+testutil.Dir(t),
 		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox") // as root it does not start otherwise
 	}
 	theirInput, input, err := os.Pipe()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer theirInput.Close()
 	output, theirOutput, err := os.Pipe()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	defer theirOutput.Close()
 	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	testkit.Check(t, cmd.Start())
+	testutil.Check(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // with its helpers
 		_, _, _ = cmd.Wait(), input.Close(), output.Close()
@@ -75,25 +75,25 @@ func (b *browser) call(method string, params object, result any) {
 		Params  object `json:"params,omitempty"`
 		Session string `json:"sessionId,omitempty"`
 	}{b.lastID, method, params, b.session})
-	testkit.Check(b.t, err)
+	testutil.Check(b.t, err)
 	_, err = b.input.Write(append(command, 0))
-	testkit.Check(b.t, err)
+	testutil.Check(b.t, err)
 
-	testkit.Check(b.t, b.output.SetReadDeadline(time.Now().Add(patience)))
+	testutil.Check(b.t, b.output.SetReadDeadline(time.Now().Add(patience)))
 	var reply struct {
 		ID            int
 		Result, Error json.RawMessage
 	}
 	for reply.ID != b.lastID {
 		message, err := b.replies.ReadBytes(0)
-		testkit.Check(b.t, err)
-		testkit.Check(b.t, json.Unmarshal(bytes.TrimSuffix(message, []byte{0}), &reply))
+		testutil.Check(b.t, err)
+		testutil.Check(b.t, json.Unmarshal(bytes.TrimSuffix(message, []byte{0}), &reply))
 	}
 	if reply.Error != nil {
 		b.t.Fatalf("%s: %s", method, reply.Error)
 	}
 	if result != nil {
-		testkit.Check(b.t, json.Unmarshal(reply.Result, result))
+		testutil.Check(b.t, json.Unmarshal(reply.Result, result))
 	}
 }
 

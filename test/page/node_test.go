@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -21,20 +21,20 @@ type node struct {
 	t            *testing.T
 	binary, dir  string
 	address      string
-	driver       *sample.CSIDriver
-	driverServer *sample.Server
+	driver       *sampleplugin.CSIDriver
+	driverServer *sampleplugin.Server
 	sidecar      *process.Process
 	kubelet      *fakekubelet.Kubelet
 }
 
 // newNode starts the kubelet alone.
-func newNode(t *testing.T, binary string, behavior sample.Behavior) *node {
-	n := &node{t: t, binary: binary, dir: testkit.Dir(t), driver: sample.NewCSIDriver(behavior)}
+func newNode(t *testing.T, binary string, behavior sampleplugin.Behavior) *node {
+	n := &node{t: t, binary: binary, dir: testutil.Dir(t), driver: sampleplugin.NewCSIDriver(behavior)}
 	var err error
 	n.address, err = process.FreeAddress()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	n.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.registry(), Release: fakekubelet.From136, Second: 100 * time.Millisecond})
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	t.Cleanup(n.kubelet.Stop)
 	return n
 }
@@ -45,8 +45,8 @@ func (n *node) url() string      { return "http://" + n.address + "/" }
 
 func (n *node) startDriver() {
 	var err error
-	n.driverServer, err = sample.Serve(n.endpoint(), n.driver)
-	testkit.Check(n.t, err)
+	n.driverServer, err = sampleplugin.Serve(n.endpoint(), n.driver)
+	testutil.Check(n.t, err)
 	n.t.Cleanup(n.driverServer.Stop)
 }
 
@@ -54,7 +54,7 @@ func (n *node) startDriver() {
 func (n *node) startSidecar() {
 	sidecar, err := process.Start(n.dir, exec.Command("env", "NODE_NAME="+nodeName, n.binary, "--csi-address="+n.endpoint(), "--kubelet-registration-path="+n.endpoint(),
 		"--plugin-registration-path="+n.registry(), "--http-endpoint="+n.address, "--admin-socket="))
-	testkit.Check(n.t, err)
+	testutil.Check(n.t, err)
 	n.sidecar = sidecar
 	n.t.Cleanup(func() {
 		if err := sidecar.Stop(); err != nil || n.t.Failed() {
@@ -91,5 +91,5 @@ func await(t *testing.T, check func() error) {
 	for deadline := time.Now().Add(patience); err != nil && time.Now().Before(deadline); err = check() {
 		time.Sleep(50 * time.Millisecond)
 	}
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 }

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -29,7 +29,7 @@ const (
 func TestPage(t *testing.T) {
 	b := startBrowser(t)
 	binary, err := process.Build(t.TempDir())
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	for name, test := range map[string]func(*browser, *node){
 		"follows the registration":    followsTheRegistration,
 		"marks the broken link":       marksTheBrokenLink,
@@ -41,7 +41,7 @@ func TestPage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
-			test(b, newNode(t, binary, sample.Behavior{Name: driverName, NodeID: nodeName, Topology: map[string]string{zoneLabel: "b"}}))
+			test(b, newNode(t, binary, sampleplugin.Behavior{Name: driverName, NodeID: nodeName, Topology: map[string]string{zoneLabel: "b"}}))
 			b.expect("faults", "")
 			b.expect(`performance.getEntriesByType("resource").filter(({name}) => !name.startsWith(location.href)).length`, "0")
 			b.open("about:blank")
@@ -92,7 +92,7 @@ func marksTheBrokenLink(b *browser, n *node) {
 
 func saysWhenItIsCutOff(b *browser, n *node) {
 	b.openHealthy(n)
-	testkit.Check(b.t, n.sidecar.Stop())
+	testutil.Check(b.t, n.sidecar.Stop())
 	b.awaitText("#offline", "The sidecar cannot be reached")
 	b.awaitText("h1", driverName)
 	n.startSidecar()
@@ -101,7 +101,7 @@ func saysWhenItIsCutOff(b *browser, n *node) {
 
 func keepsMarkupAsText(b *browser, n *node) {
 	const injected = `document.querySelectorAll("img, em").length`
-	n.driver.Set(func(behavior *sample.Behavior) { behavior.Name, behavior.VendorVersion = markup, markup })
+	n.driver.Set(func(behavior *sampleplugin.Behavior) { behavior.Name, behavior.VendorVersion = markup, markup })
 	n.startDriver()
 	n.startSidecar()
 	b.open(n.url())
@@ -110,7 +110,7 @@ func keepsMarkupAsText(b *browser, n *node) {
 	b.expect(injected, "0")
 
 	n.driverServer.Stop()
-	n.driver.Set(func(behavior *sample.Behavior) {
+	n.driver.Set(func(behavior *sampleplugin.Behavior) {
 		behavior.Name, behavior.NodeInfoError = driverName, errors.New(markup)
 	})
 	n.startDriver()

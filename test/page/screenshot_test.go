@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -25,8 +25,8 @@ func TestScreenshot(t *testing.T) {
 	}
 	const width, zone = 860, "topology.kubernetes.io/zone"
 	binary, err := process.Build(t.TempDir())
-	testkit.Check(t, err)
-	n := newNode(t, binary, sample.Behavior{Name: driverName, VendorVersion: "1.4.2", NodeID: nodeName, Topology: map[string]string{zone: "west-b"}})
+	testutil.Check(t, err)
+	n := newNode(t, binary, sampleplugin.Behavior{Name: driverName, VendorVersion: "1.4.2", NodeID: nodeName, Topology: map[string]string{zone: "west-b"}})
 	n.kubelet.SetLabel(zone, "west-a")
 	n.startDriver()
 	n.startSidecar()
@@ -42,8 +42,8 @@ func TestScreenshot(t *testing.T) {
 		t.Fatalf("the picture would show a local path:\n%s", shown)
 	}
 	height, err := strconv.Atoi(b.eval(`Math.floor(document.querySelector("section:has(dl) h2").getBoundingClientRect().top)`))
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	var picture struct{ Data []byte }
 	b.call("Page.captureScreenshot", object{"clip": object{"x": 0, "y": 0, "width": width, "height": height, "scale": 1}}, &picture)
-	testkit.Check(t, os.WriteFile(*screenshot, picture.Data, 0o644))
+	testutil.Check(t, os.WriteFile(*screenshot, picture.Data, 0o644))
 }

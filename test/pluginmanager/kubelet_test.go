@@ -17,9 +17,9 @@ import (
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 	"k8s.io/kubernetes/pkg/kubelet/pluginmanager"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -40,7 +40,7 @@ type kubelet struct {
 	*fakekubelet.Node
 	t        *testing.T
 	root     string
-	driver   *sample.CSIDriver
+	driver   *sampleplugin.CSIDriver
 	attempts atomic.Int32
 
 	mu     sync.Mutex
@@ -50,15 +50,15 @@ type kubelet struct {
 func startKubelet(t *testing.T) *kubelet {
 	t.Parallel()
 	root, err := os.MkdirTemp("", "pm") // t.TempDir is too long for a socket's path.
-	testkit.Check(t, err)
-	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(root)) })
+	testutil.Check(t, err)
+	t.Cleanup(func() { testutil.Check(t, os.RemoveAll(root)) })
 	k := &kubelet{Node: fakekubelet.NewNode(), t: t, root: root}
-	testkit.Check(t, os.Mkdir(k.registry(), 0o755))
+	testutil.Check(t, os.Mkdir(k.registry(), 0o755))
 	k.recordEvents()
 
-	k.driver = sample.NewCSIDriver(sample.Behavior{Name: driverName, VendorVersion: "1", NodeID: "n1", Topology: map[string]string{zoneKey: "a"}})
-	server, err := sample.Serve(k.driverSocket(), k.driver)
-	testkit.Check(t, err)
+	k.driver = sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "1", NodeID: "n1", Topology: map[string]string{zoneKey: "a"}})
+	server, err := sampleplugin.Serve(k.driverSocket(), k.driver)
+	testutil.Check(t, err)
 	t.Cleanup(server.Stop)
 
 	manager := pluginmanager.NewPluginManager(k.registry(), nil)
@@ -76,7 +76,7 @@ func (k *kubelet) driverSocket() string { return filepath.Join(k.root, "csi.sock
 // recordEvents notes the file events that the plugin manager acts on.
 func (k *kubelet) recordEvents() {
 	watcher, err := fsnotify.NewWatcher()
-	testkit.Check(k.t, err)
+	testutil.Check(k.t, err)
 	var recording sync.WaitGroup
 	recording.Go(func() {
 		for event := range watcher.Events {
@@ -91,7 +91,7 @@ func (k *kubelet) recordEvents() {
 		watcher.Close()
 		recording.Wait()
 	})
-	testkit.Check(k.t, watcher.Add(k.registry()))
+	testutil.Check(k.t, watcher.Add(k.registry()))
 }
 
 // takeEvents returns the file events since the last call.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // startRegistered returns a sidecar that the kubelet has accepted once.
@@ -27,7 +27,7 @@ func startRegistered(t *testing.T) (*kubelet, *sidecar) {
 
 func TestDeletedSocketIsRepaired(t *testing.T) {
 	k, s := startRegistered(t)
-	testkit.Check(t, os.Remove(filepath.Join(k.registry(), socketName)))
+	testutil.Check(t, os.Remove(filepath.Join(k.registry(), socketName)))
 	k.awaitCounts(2*settling, 2, 1)
 	s.awaitReady()
 }
@@ -44,7 +44,7 @@ func TestHandoverShowsNoEvent(t *testing.T) {
 				leaver, stayer = stayer, leaver
 			}
 
-			testkit.Check(t, leaver.Stop())
+			testutil.Check(t, leaver.Stop())
 			time.Sleep(settling)
 			stayer.awaitState("Registered")
 			stayer.awaitReady()
@@ -52,7 +52,7 @@ func TestHandoverShowsNoEvent(t *testing.T) {
 			k.awaitCounts(0, 1, 0)
 
 			// The last one out takes the registration with it.
-			testkit.Check(t, stayer.Stop())
+			testutil.Check(t, stayer.Stop())
 			k.awaitCounts(patience, 1, 1)
 		})
 	}

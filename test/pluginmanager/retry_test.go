@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // The kubelet tries at about 0, 1, 3, 6, 11 and 20 s. The later pauses are longer than
@@ -36,9 +36,9 @@ func (k *kubelet) wantRetriesLeftAlone(s *sidecar, problem string, mend func()) 
 
 func TestFailingNodeGetInfo(t *testing.T) {
 	k := startKubelet(t)
-	k.driver.Set(func(b *sample.Behavior) { b.NodeInfoError = errors.New("no metadata") })
+	k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("no metadata") })
 	k.wantRetriesLeftAlone(k.startSidecar(), "NodeInfoFailed", func() {
-		k.driver.Set(func(b *sample.Behavior) { b.NodeInfoError = nil })
+		k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
 	})
 }
 
@@ -52,7 +52,7 @@ func TestWrongEndpoint(t *testing.T) {
 	k := startKubelet(t)
 	wrong := filepath.Join(k.root, "wrong.sock")
 	k.wantRetriesLeftAlone(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
-		testkit.Check(t, os.Symlink(k.driverSocket(), wrong))
+		testutil.Check(t, os.Symlink(k.driverSocket(), wrong))
 	})
 }
 
@@ -63,7 +63,7 @@ func TestDuplicateDriver(t *testing.T) {
 	k.attempts.Store(0)
 	k.wantRetriesLeftAlone(k.startSidecar(), "DuplicateDriver", func() {
 		k.wantNoEvents()
-		testkit.Check(t, first.Stop())
+		testutil.Check(t, first.Stop())
 		k.awaitCounts(patience, 1, 1)
 		k.takeEvents() // The first socket's removal.
 	})
@@ -71,7 +71,7 @@ func TestDuplicateDriver(t *testing.T) {
 
 func TestSlowAttemptIsNotDisturbed(t *testing.T) {
 	k := startKubelet(t)
-	k.driver.Set(func(b *sample.Behavior) { b.NodeInfoDelay = 15 * time.Second })
+	k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoDelay = 15 * time.Second })
 	s := k.startSidecar()
 	s.awaitState("Registering")
 	k.takeEvents()

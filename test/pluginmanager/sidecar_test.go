@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
@@ -26,7 +26,7 @@ type sidecar struct {
 func (k *kubelet) startSidecar(flags ...string) *sidecar {
 	t := k.t
 	address, err := process.FreeAddress()
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	cmd := exec.Command(binary,
 		"--csi-address="+k.driverSocket(),
 		"--kubelet-registration-path="+k.driverSocket(),
@@ -36,7 +36,7 @@ func (k *kubelet) startSidecar(flags ...string) *sidecar {
 		"--v=5")
 	cmd.Args = append(cmd.Args, flags...)
 	running, err := process.Start(k.root, cmd)
-	testkit.Check(t, err)
+	testutil.Check(t, err)
 	t.Cleanup(func() {
 		if err := running.Stop(); err != nil {
 			t.Errorf("the sidecar ended with %v", err)

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/fakekubelet"
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
@@ -26,18 +26,18 @@ type bench struct {
 	*testing.B
 	dir, binary string
 	kubelet     *fakekubelet.Kubelet
-	driver      sample.Plugin
-	server      *sample.Server
+	driver      sampleplugin.Plugin
+	server      *sampleplugin.Server
 	sidecar     *sidecar
 }
 
 func newBench(tb *testing.B) *bench {
-	b := &bench{B: tb, dir: testkit.Dir(tb), driver: sample.NewCSIDriver(sample.Behavior{Name: driverName, NodeID: "n1", MaxVolumes: 1})}
+	b := &bench{B: tb, dir: testutil.Dir(tb), driver: sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, NodeID: "n1", MaxVolumes: 1})}
 	var err error
 	b.binary, err = process.Build(b.dir)
-	testkit.Check(b, err)
+	testutil.Check(b, err)
 	b.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: b.registry(), Second: 20 * time.Millisecond})
-	testkit.Check(b, err)
+	testutil.Check(b, err)
 	b.Cleanup(b.kubelet.Stop)
 	b.startDriver()
 	b.Cleanup(func() { b.server.Stop() })
@@ -51,11 +51,11 @@ func (b *bench) endpoint() string { return filepath.Join(b.dir, "csi.sock") }
 
 func (b *bench) startDriver() {
 	var err error
-	b.server, err = sample.Serve(b.endpoint(), b.driver)
-	testkit.Check(b, err)
+	b.server, err = sampleplugin.Serve(b.endpoint(), b.driver)
+	testutil.Check(b, err)
 }
 
-func (b *bench) restartDriver(change func(*sample.Behavior)) {
+func (b *bench) restartDriver(change func(*sampleplugin.Behavior)) {
 	b.server.Kill()
 	b.driver.Set(change)
 	b.startDriver()
@@ -64,7 +64,7 @@ func (b *bench) restartDriver(change func(*sample.Behavior)) {
 func (b *bench) recoverFrom(fault func(*bench)) {
 	before := b.kubelet.Counts(driverName).Registrations
 	fault(b)
-	testkit.Eventually(b, "the kubelet has registered the driver again", func() bool { return b.kubelet.Counts(driverName).Registrations > before })
+	testutil.Eventually(b, "the kubelet has registered the driver again", func() bool { return b.kubelet.Counts(driverName).Registrations > before })
 	b.sidecar.awaitState("Registered")
 }
 
@@ -84,7 +84,7 @@ func (b *bench) settledUsage() usage {
 func (b *bench) usage() usage {
 	count := func(dir string) int {
 		entries, err := os.ReadDir(dir)
-		testkit.Check(b, err)
+		testutil.Check(b, err)
 		return len(entries)
 	}
 	return usage{
@@ -103,10 +103,10 @@ type sidecar struct {
 
 func (b *bench) startSidecar() *sidecar {
 	address, err := process.FreeAddress()
-	testkit.Check(b, err)
+	testutil.Check(b, err)
 	running, err := process.Start(b.dir, exec.Command(b.binary, "--csi-address", b.endpoint(), "--kubelet-registration-path", b.endpoint(),
 		"--plugin-registration-path", b.registry(), "--http-endpoint", address, "--enable-pprof", "--admin-socket="))
-	testkit.Check(b, err)
+	testutil.Check(b, err)
 	b.Cleanup(func() { _ = running.Stop() })
 	return &sidecar{running, b, "http://" + address}
 }
@@ -123,12 +123,12 @@ func (s *sidecar) get(route string) string {
 func (s *sidecar) number(route, label string) (n int) {
 	_, rest, _ := strings.Cut(s.get(route), label)
 	_, err := fmt.Sscan(rest, &n)
-	testkit.Check(s.b, err)
+	testutil.Check(s.b, err)
 	return n
 }
 
 func (s *sidecar) awaitState(state string) {
-	testkit.Eventually(s.b, "the sidecar is "+state, func() bool {
+	testutil.Eventually(s.b, "the sidecar is "+state, func() bool {
 		_, body, _ := node.Fetch(s.url+"/api/v1/registrations", 5*time.Second)
 		return strings.Contains(body, `"`+state+`"`)
 	})

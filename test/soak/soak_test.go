@@ -11,8 +11,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/registrar/registrar/internal/sample"
-	"github.com/registrar/registrar/internal/testkit"
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 const (
@@ -23,28 +23,28 @@ const (
 
 // Each fault ends in one new registration.
 var faults = []func(*bench){
-	func(b *bench) { testkit.Check(b, os.Remove(b.socket())) },
-	func(b *bench) { testkit.DeadSocket(b, b.socket()) },
-	func(b *bench) { testkit.Check(b, b.kubelet.Restart()) },
-	func(b *bench) { b.restartDriver(func(d *sample.Behavior) { d.MaxVolumes++ }) },
+	func(b *bench) { testutil.Check(b, os.Remove(b.socket())) },
+	func(b *bench) { testutil.DeadSocket(b, b.socket()) },
+	func(b *bench) { testutil.Check(b, b.kubelet.Restart()) },
+	func(b *bench) { b.restartDriver(func(d *sampleplugin.Behavior) { d.MaxVolumes++ }) },
 	rejectOnce,
 	surgeAndRollBack,
 }
 
 func rejectOnce(b *bench) {
-	b.driver.Set(func(d *sample.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
-	testkit.Check(b, b.kubelet.Restart())
+	b.driver.Set(func(d *sampleplugin.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
+	testutil.Check(b, b.kubelet.Restart())
 	b.sidecar.awaitState("Rejected")
-	b.restartDriver(func(d *sample.Behavior) { d.NodeInfoError = nil })
+	b.restartDriver(func(d *sampleplugin.Behavior) { d.NodeInfoError = nil })
 }
 
 func surgeAndRollBack(b *bench) {
 	successor := b.startSidecar()
 	b.sidecar.awaitState("Standby")
 	successor.awaitState("Registered")
-	testkit.Check(b, successor.Stop())
+	testutil.Check(b, successor.Stop())
 	b.sidecar.awaitState("Registered")
-	testkit.Check(b, b.kubelet.Restart())
+	testutil.Check(b, b.kubelet.Restart())
 }
 
 func BenchmarkSoak(tb *testing.B) {

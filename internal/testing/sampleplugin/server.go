@@ -1,0 +1,125 @@
+package sampleplugin
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+)
+
+const (
+	reclaimInterval = 100 * time.Millisecond
+	// drainTime is short because a device plugin's stream never ends by itself.
+	drainTime = 250 * time.Millisecond
+)
+
+// Option changes how a server treats its socket file. With none, it takes the path over without
+// a gap, leaves it alone while it runs, and removes it at the end only if it is still its own.
+type Option int
+
+const (
+	// Reclaim takes the path back whenever it is missing or dead. A plugin needs this to survive
+	// a surge update that is rolled back.
+	Reclaim Option = iota
+	// Naive unlinks the path at the start and at the end, whoever owns it, as many drivers do.
+	Naive
+)
+
+// Server serves one plugin on one Unix socket.
+type Server struct {
+	grpc   *grpc.Server
+	naive  bool
+	socket *socket // belongs to the reclaimer while that runs
+
+	stopReclaiming context.CancelFunc
+	reclaiming     sync.WaitGroup
+	serving        sync.WaitGroup
+	ended          sync.Once
+}
+
+// Serve accepts connections at path by the time it returns, until Stop or Kill.
+func Serve(path string, plugin Plugin, options ...Option) (*Server, error) {
+	s := &Server{naive: slices.Contains(options, Naive)}
+	bind := takeOver
+	if s.naive {
+		bind = replace
+	}
+	socket, err := bind(path)
+	if err != nil {
+		return nil, fmt.Errorf("listen on %s: %w", path, err)
+	}
+	s.grpc = newGRPCServer(plugin)
+	s.serveOn(socket)
+
+	var ctx context.Context
+	ctx, s.stopReclaiming = context.WithCancel(context.Background())
+	if slices.Contains(options, Reclaim) {
+		s.reclaiming.Go(func() { s.reclaim(ctx) })
+	}
+	return s, nil
+}
+
+// Stop ends the server as SIGTERM would. Only the first Stop or Kill has any effect.
+func (s *Server) Stop() {
+	s.end(func() {
+		if s.naive || s.socket.ownsPath() {
+			os.Remove(s.socket.path)
+		}
+		defer time.AfterFunc(drainTime, s.grpc.Stop).Stop()
+		s.grpc.GracefulStop()
+	})
+}
+
+// Kill ends the server as a crash would, and so leaves a dead socket file.
+func (s *Server) Kill() { s.end(s.grpc.Stop) }
+
+func (s *Server) end(stop func()) {
+	s.ended.Do(func() {
+		s.stopReclaiming()
+		s.reclaiming.Wait()
+		stop()
+		s.serving.Wait()
+	})
+}
+
+func (s *Server) serveOn(socket *socket) {
+	s.socket = socket
+	// Serve fails only once its listener is closed, which is our own doing.
+	s.serving.Go(func() { _ = s.grpc.Serve(socket) })
+}
+
+func (s *Server) reclaim(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(reclaimInterval):
+		}
+		if !s.socket.pathAbandoned() {
+			continue
+		}
+		if fresh, err := takeOver(s.socket.path); err == nil {
+			s.socket.Close()
+			s.serveOn(fresh)
+		}
+	}
+}
+
+func newGRPCServer(plugin Plugin) *grpc.Server {
+	server := grpc.NewServer(
+		grpc.UnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+			plugin.record(info.FullMethod)
+			return handle(ctx, req)
+		}),
+		grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+			plugin.record(info.FullMethod)
+			return handle(service, stream)
+		}),
+	)
+	plugin.register(server)
+	return server
+}

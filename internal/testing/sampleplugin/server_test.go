@@ -1,0 +1,95 @@
+//go:build unix
+
+package sampleplugin
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
+)
+
+const nobody = ""
+
+func TestHandover(t *testing.T) {
+	for name, tc := range map[string]struct {
+		option Option
+		end    func(old, fresh *Server)
+		want   string
+	}{
+		"update":       {Reclaim, func(old, _ *Server) { old.Stop() }, "new"},
+		"rollback":     {Reclaim, func(_, fresh *Server) { fresh.Stop() }, "old"},
+		"crash":        {Reclaim, func(_, fresh *Server) { fresh.Kill() }, "old"},
+		"both running": {Reclaim, func(_, _ *Server) {}, "new"},
+		"naive update": {Naive, func(old, _ *Server) { old.Stop() }, nobody},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := socketPath(t)
+			tc.end(serve(t, path, "old", tc.option), serve(t, path, "new", tc.option))
+			time.Sleep(2 * reclaimInterval) // time for a wrong move, too
+			for deadline := time.Now().Add(5 * time.Second); whoAnswers(t, path) != tc.want; time.Sleep(reclaimInterval) {
+				if time.Now().After(deadline) {
+					t.Fatalf("%q answers, want %q", whoAnswers(t, path), tc.want)
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyKillLeavesTheFile(t *testing.T) {
+	path := socketPath(t)
+	serve(t, path, "killed").Kill()
+	if _, err := os.Lstat(path); err != nil || whoAnswers(t, path) != nobody {
+		t.Errorf("want a dead socket after Kill; Lstat: %v", err)
+	}
+	serve(t, path, "stopped").Stop()
+	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) > 0 {
+		t.Errorf("Stop left %v", left)
+	}
+}
+
+func TestControllerCallsAreCounted(t *testing.T) {
+	path, driver := socketPath(t), NewCSIDriver(Behavior{})
+	server, err := Serve(path, driver)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Stop()
+	whoAnswers(t, path)
+	_, _ = csi.NewControllerClient(dial(t, path)).ListVolumes(t.Context(), &csi.ListVolumesRequest{})
+	if controller, info := driver.ControllerCalls(), driver.Calls("GetPluginInfo"); controller != 1 || info != 1 {
+		t.Errorf("counted %d Controller and %d GetPluginInfo calls, want one of each", controller, info)
+	}
+}
+
+func socketPath(t *testing.T) string { return filepath.Join(testutil.Dir(t), "csi.sock") }
+
+func serve(t *testing.T, path, name string, options ...Option) *Server {
+	server, err := Serve(path, NewCSIDriver(Behavior{Name: name}), options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	return server
+}
+
+func dial(t *testing.T, path string) *grpc.ClientConn {
+	conn, err := grpc.NewClient("unix:"+path, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+func whoAnswers(t *testing.T, path string) string {
+	info, _ := csi.NewIdentityClient(dial(t, path)).GetPluginInfo(t.Context(), &csi.GetPluginInfoRequest{})
+	return info.GetName()
+}

@@ -1,0 +1,97 @@
+// Package testutil holds what the tests of several packages need.
+package testutil
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"io/fs"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/socket"
+)
+
+// Main runs a package's tests many at a time, since they mostly wait. A -parallel flag still wins.
+func Main(m *testing.M) {
+	if err := flag.Set("test.parallel", "12"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+// Check ends the test if err is not nil.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Dir is t.TempDir with a path that is short enough for sockets.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "r")
+	Check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+// Eventually waits until met says yes. Its limit only ends a failing test, and measures nothing.
+func Eventually(t testing.TB, what string, met func() bool) {
+	t.Helper()
+	for limit := time.Now().Add(30 * time.Second); !met(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(limit) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// Go runs a function until the test ends or stop is called, which waits for it.
+func Go(t testing.TB, run func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { run(ctx) })
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(stop)
+	return stop
+}
+
+// DeadSocket puts a socket that nobody listens on at path, in place of whatever is there.
+func DeadSocket(t testing.TB, path string) {
+	t.Helper()
+	_ = os.Remove(path)
+	listener, err := socket.Listen(path)
+	Check(t, err)
+	Check(t, listener.Close())
+}
+
+// WindowsLike misbehaves as Windows can: Stat fails on a socket, and no mode bit says that it is one.
+func WindowsLike() socket.System {
+	return socket.System{
+		Stat: func(path string) (fs.FileInfo, error) {
+			info, err := os.Stat(path)
+			if err == nil && info.Mode()&fs.ModeSocket != 0 {
+				return nil, &fs.PathError{Op: "CreateFile", Path: path, Err: errors.New("the file cannot be accessed by the system")}
+			}
+			return info, err
+		},
+		Lstat: func(path string) (fs.FileInfo, error) {
+			info, err := os.Lstat(path)
+			if err != nil {
+				return nil, err
+			}
+			return withoutSocketBit{info}, nil
+		},
+	}
+}
+
+// withoutSocketBit also hides the inode number, since os.SameFile does not know the type.
+type withoutSocketBit struct{ fs.FileInfo }
+
+func (i withoutSocketBit) Mode() fs.FileMode { return i.FileInfo.Mode() &^ fs.ModeSocket }

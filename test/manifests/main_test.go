@@ -1,0 +1,83 @@
+// Package manifests tests what is in manifests/ on a real cluster.
+package manifests
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+const manifests = "../../manifests"
+
+func TestMain(m *testing.M) { node.Main(m) }
+
+// render builds one of the kustomizations in manifests/.
+func render(t *testing.T, dir string) string {
+	t.Helper()
+	return node.Kubectl(t, "kustomize", filepath.Join(manifests, dir))
+}
+
+// copyManifests returns a copy of manifests/ for a test to edit as a user would.
+func copyManifests(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(manifests)); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// replace takes pairs of old and new text. It fails if the manifests have moved on without the test.
+func replace(t *testing.T, text string, pairs ...string) string {
+	t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.Contains(text, pairs[i]) {
+			t.Fatalf("there is no %q to replace in:\n%s", pairs[i], text)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func edit(t *testing.T, path string, pairs ...string) {
+	t.Helper()
+	write(t, path, replace(t, read(t, path), pairs...))
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// pipe runs a program on the given input. Its error holds the program's output.
+func pipe(input, program string, args ...string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Stdin = strings.NewReader(input)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, out)
+	}
+	return nil
+}
+
+// installed prefers the build of a program that .ci/install provides to the one on the PATH.
+func installed(program string) string {
+	if paths, _ := filepath.Glob("/opt/*/bin/" + program); len(paths) > 0 {
+		return paths[0]
+	}
+	return program
+}

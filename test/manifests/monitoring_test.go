@@ -1,0 +1,120 @@
+package manifests
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+const silentSidecar = `
+apiVersion: v1
+kind: Pod
+metadata: {name: silent}
+spec:
+  terminationGracePeriodSeconds: 0
+  containers:
+  - name: registrar
+    image: ` + node.BusyboxImage + `
+    command: [sleep, "600"]
+    ports: [{name: registrar, containerPort: 9808}]
+`
+
+func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
+	t.Parallel()
+	const (
+		set   = daemonSet("monitored")
+		zone  = "example.com/zone"
+		alert = `ALERTS{alertname="RegistrarDriverNotRegistered", daemonset="monitored"}`
+		// The one panel that is empty while our only node is broken.
+		healthyNodes = "Nodes that can mount"
+		brokenNodes  = "Which nodes cannot mount, and why"
+	)
+	startPrometheus(t)
+	node.Apply(t, silentSidecar)
+	node.Kubectl(t, "label", "node", node.Name, zone+"=a")
+	set.deploy(t, replace(t, render(t, "csi-driver"), "--node-id=$(NODE_NAME)", "--topology="+zone+"=b"))
+
+	firing := awaitData(t, alert+` and ALERTS{alertstate="firing"}`)[0]
+	if firing["node"] != node.Name || firing["driver_name"] != set.driver() || firing["namespace"] != namespace {
+		t.Errorf("the alert has the labels %v", firing)
+	}
+	awaitData(t, `ALERTS{alertname="RegistrarMissing", alertstate="firing", namespace="default"}`)
+
+	queries := dashboardQueries(t)
+	for title, expr := range queries {
+		if title != healthyNodes {
+			awaitData(t, expr)
+		}
+	}
+	awaitData(t, "("+queries[brokenNodes]+`) and on (node, code) registrar_problem{code="TopologyCollision"}`)
+
+	pod := set.pods(t)[0]
+	if pod.Container(t, "registrar").Ready {
+		t.Error("the sidecar is ready, so a rollout would carry the fault to the next node")
+	}
+	_, metrics, err := node.Fetch(pod.URL(t, 9808, "/metrics"), 10*time.Second)
+	if err == nil {
+		err = pipe(metrics, "promtool", "check", "metrics")
+	}
+	if err != nil {
+		t.Error(err)
+	}
+
+	node.Kubectl(t, "label", "node", node.Name, zone+"-")
+	awaitData(t, `registrar_registered{daemonset="monitored"} == 1 and on () absent(`+alert+`)`)
+	awaitData(t, queries[healthyNodes])
+	awaitData(t, "absent(("+queries[brokenNodes]+`) and on (daemonset) up{daemonset="monitored"})`)
+	set.awaitRollout(t)
+}
+
+// dashboardQueries returns each panel's query by its title, with Grafana's variables filled in.
+func dashboardQueries(t *testing.T) map[string]string {
+	t.Helper()
+	var dashboard struct {
+		Panels []struct {
+			Title   string
+			Targets []struct{ Expr string }
+		}
+	}
+	if err := json.Unmarshal([]byte(read(t, manifests+"/monitoring/dashboard.json")), &dashboard); err != nil {
+		t.Fatal(err)
+	}
+	// The fallback to zero would pass for data even if the query were wrong.
+	fill := strings.NewReplacer("$daemonset", ".*", "$__rate_interval", "1m", " or vector(0)", "")
+	queries := map[string]string{}
+	for _, panel := range dashboard.Panels {
+		if len(panel.Targets) != 1 {
+			t.Fatalf("the panel %q has %d queries, and this test expects one", panel.Title, len(panel.Targets))
+		}
+		queries[panel.Title] = fill.Replace(panel.Targets[0].Expr)
+	}
+	return queries
+}
+
+func TestAlertsPassTheirUnitTests(t *testing.T) {
+	t.Parallel()
+	if err := pipe("", "promtool", "test", "rules", manifests+"/monitoring/alerts_test.yaml"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEveryAlertLinksToItsSection(t *testing.T) {
+	t.Parallel()
+	alerts := read(t, manifests+"/monitoring/alerts.yaml")
+	guide := read(t, "../../docs/troubleshooting.md")
+
+	links := regexp.MustCompile(`docs/troubleshooting\.md#(\S+)`).FindAllStringSubmatch(alerts, -1)
+	if want := strings.Count(alerts, "- alert:"); len(links) != want {
+		t.Errorf("%d alerts have %d links", want, len(links))
+	}
+	for _, link := range links {
+		heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(link[1], "-", " ") + `$`)
+		if !heading.MatchString(guide) {
+			t.Errorf("the guide has no heading for #%s", link[1])
+		}
+	}
+}
