@@ -15,13 +15,14 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -94,7 +95,7 @@ func TestReferenceHasEachCommandOfTheHelp(t *testing.T) {
 
 func TestReferenceHasEachStateOfTheSchema(t *testing.T) {
 	document := httptest.NewRecorder()
-	api.ServeOpenAPI(document, nil)
+	httpserver.ServeOpenAPI(document, nil)
 	states := matches(`enum: \[(WaitingForDriver.*)\]`, document.Body.String())
 	expectSameSet(t, slices.Collect(maps.Keys(table(t, "States"))), strings.Split(strings.Join(states, ""), ", "))
 }

@@ -11,14 +11,13 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/version"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -197,7 +196,7 @@ func (c *command) doctor(ctx context.Context, args []string) error {
 	if err := c.parseWithOutput(args); err != nil {
 		return err
 	}
-	var report doctor.Report
+	var report api.DoctorReport
 	if err := c.call(ctx, http.MethodPost, "/api/v1/doctor", &report); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -93,7 +94,7 @@ func TestCommandsBeforeThereIsADriver(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
 	node.Server.Stop()
-	c := newContainer(t, node, testnode.Has(problem.DriverSocketMissing))
+	c := newContainer(t, node, testnode.Has(api.DriverSocketMissing))
 	c.exec("status").expect(t, 0, `^Plugin    no name yet \(CSIPlugin\)$`, `, not reachable$`, `^Socket    none yet, in `, `^Kubelet   has not called$`)
 	c.exec("plugins").expect(t, 0, `^There are no plugin sockets`)
 	c.exec("reregister").expectError(t, 1, "the driver is not reachable")
@@ -145,7 +146,7 @@ func TestWatchShowsEachEventOnceAndEndsQuietly(t *testing.T) {
 		status = Run(ctx, []string{"registrar", "status", "--watch", "--admin-socket=" + c.socket}, &out, &out)
 	})
 	testutil.Eventually(t, "the status is shown", func() bool { return strings.Contains(out.String(), "-> Registered") })
-	c.Registrar.Report("test", problem.New(problem.PortInUse, "taken"))
+	c.Registrar.Report("test", problem.New(api.PortInUse, "taken"))
 	testutil.Eventually(t, "the event is shown", func() bool { return strings.Contains(out.String(), "PortInUse: taken") })
 	stop()
 	if shown := out.String(); status != 0 || strings.Count(shown, "Endpoint") != 1 || strings.Count(shown, "-> Registered") != 1 {
@@ -158,7 +159,7 @@ func TestNoControlCharacterOfADriversReachesTheTerminal(t *testing.T) {
 	const unruly = "x\x1b[2J\r\u009b\u202e\x7f\U000e0001"
 	node := testnode.New(t)
 	node.Driver.Set(func(b *sampleplugin.Behavior) { b.VendorVersion, b.NodeInfoError = unruly, errors.New(unruly) })
-	c := newContainer(t, node, testnode.Has(problem.NodeInfoFailed))
+	c := newContainer(t, node, testnode.Has(api.NodeInfoFailed))
 	for _, line := range []string{"status", "status -o json", "doctor", "doctor -o json", "check ready", "reregister"} {
 		got := c.exec(line)
 		shown := got.stdout + got.stderr

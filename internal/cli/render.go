@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/scan"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -78,7 +77,7 @@ func (t *terminal) events(events []registration.Event) {
 	}
 }
 
-func (t *terminal) problems(problems []problem.Problem) {
+func (t *terminal) problems(problems []api.Problem) {
 	for _, found := range problems {
 		heading := []cell{{string(found.Code), red}}
 		if !found.Since.IsZero() {
@@ -98,10 +97,10 @@ func (t *terminal) kubeletError(verbatim string) {
 	}
 }
 
-func (t *terminal) examination(report doctor.Report) {
-	colours := map[doctor.Result]colour{doctor.Pass: green, doctor.Fail: red, doctor.Skip: yellow}
+func (t *terminal) examination(report api.DoctorReport) {
+	colours := map[api.CheckResult]colour{api.CheckPass: green, api.CheckFail: red, api.CheckSkip: yellow}
 	var rows [][]cell
-	var problems []problem.Problem
+	var problems []api.Problem
 	for _, check := range report.Checks {
 		rows = append(rows, append([]cell{{string(check.Result), colours[check.Result]}}, cells(check.Name, check.Detail)...))
 		problems = append(problems, check.Problems...)
@@ -118,7 +117,7 @@ func (t *terminal) plugins(report scan.Report) {
 		rows := [][]cell{cells("STATE", "SOCKET", "TYPE", "NAME", "ENDPOINT")}
 		for _, item := range report.Items {
 			state := cell{string(item.State), red}
-			if item.State == scan.Live {
+			if item.State == api.SocketLive {
 				state.colour = green
 			}
 			rows = append(rows, append([]cell{state},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func (r *rawConfig) checkType(env Environment) error {
@@ -17,7 +18,7 @@ func (r *rawConfig) checkType(env Environment) error {
 	if err != nil {
 		return blame("plugin-type", err)
 	}
-	r.Type = cmp.Or(r.Type, plugin.CSI)
+	r.Type = cmp.Or(r.Type, api.CSIPlugin)
 	traits := kind.Traits()
 
 	switch nameErr := kind.CheckName(r.Name); {
@@ -28,7 +29,7 @@ func (r *rawConfig) checkType(env Environment) error {
 	case !traits.TellsName && nameErr != nil:
 		return refuse("plugin-name", "Kubernetes refuses %q: %w", r.Name, nameErr)
 	}
-	for _, name := range []string{"track-node-info", "watch-csinode", "node-name"} {
+	for _, name := range []string{"track-node-info", "track-volume-limit", "watch-csinode"} {
 		if r.given[name] && !traits.HasNodeInfo {
 			return refuse(name, "it is for CSI drivers, and means nothing for a %s: drop it", r.Type)
 		}
@@ -42,10 +43,6 @@ func (r *rawConfig) checkType(env Environment) error {
 			r.Versions = append(r.Versions, version)
 		}
 	}
-	r.NodeName = cmp.Or(r.NodeName, env.Getenv("NODE_NAME"), env.Getenv("KUBE_NODE_NAME"))
-	if r.WatchCSINode && r.NodeName == "" {
-		return refuse("watch-csinode", "it needs the Node's name: set NODE_NAME from spec.nodeName in the container's env, or --node-name")
-	}
 	return nil
 }
 
@@ -53,7 +50,7 @@ func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 	if r.Endpoint, err = rules.Endpoint(r.Endpoint); err != nil {
 		return blame("kubelet-registration-path", err)
 	}
-	if r.Type == plugin.Device && strings.Contains(strings.ReplaceAll(r.Endpoint, `\`, "/"), "/kubelet/device-plugins/") {
+	if r.Type == api.DevicePlugin && strings.Contains(strings.ReplaceAll(r.Endpoint, `\`, "/"), "/kubelet/device-plugins/") {
 		r.Warnings = append(r.Warnings, "the kubelet deletes every socket in its device-plugins directory when it starts: move --kubelet-registration-path, for example under <kubelet root>/plugins")
 	}
 
@@ -63,7 +60,7 @@ func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 		return refuse("plugin-address", "it is another name for --csi-address, and the two differ: give only one")
 	case r.given["plugin-address"]:
 		addressFlag, r.Address = "plugin-address", r.pluginAddress
-	case !r.given["csi-address"] && r.Type != plugin.CSI:
+	case !r.given["csi-address"] && r.Type != api.CSIPlugin:
 		r.Address = r.Endpoint
 	}
 	if r.Address, _, err = rules.Address(r.Address); err != nil {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/paths"
-	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // AutomaticSocket is the value of --admin-socket that lets the sidecar choose.
@@ -19,7 +19,7 @@ const AutomaticSocket = "auto"
 
 // Config is a command line that can work. Its paths are normalized.
 type Config struct {
-	Type        plugin.Type
+	Type        api.Type
 	Name        string
 	Versions    []string
 	Address     string
@@ -27,17 +27,17 @@ type Config struct {
 	RegistryDir string
 	SocketName  string
 
-	Timeout       time.Duration
-	ProbeTimeout  time.Duration
-	TrackNodeInfo bool
+	Timeout          time.Duration
+	ProbeTimeout     time.Duration
+	TrackNodeInfo    bool
+	TrackVolumeLimit bool
 
 	HTTPEndpoint string
 	HTTPAdmin    string
 	Pprof        bool
 	AdminSocket  string
 
-	WatchCSINode bool
-	NodeName     string
+	Cluster
 
 	LogFormat    string
 	Verbosity    uint
@@ -78,7 +78,7 @@ func Parse(args []string, env Environment) (Config, error) {
 		raw.given[f.Name] = true
 		errs = append(errs, blame(f.Name, paths.CheckExpanded(f.Value.String())))
 	})
-	err := cmp.Or(append(errs, raw.checkType(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging())...)
+	err := cmp.Or(append(errs, raw.checkType(env), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging())...)
 	if flags.NArg() > 0 {
 		stray := fmt.Sprintf("ignoring %q: flags end at the first argument that is none, and a command must come first", flags.Args())
 		raw.Warnings = append(raw.Warnings, stray)

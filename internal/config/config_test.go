@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/paths"
-	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -32,8 +32,8 @@ func variables(values map[string]string) func(string) string {
 // defaults is the result of the one required flag on Linux.
 func defaults() Config {
 	return Config{
-		Type: plugin.CSI, Address: "/run/csi/socket", Endpoint: endpoint, RegistryDir: "/registration",
-		Timeout: time.Second, ProbeTimeout: 3 * time.Second, TrackNodeInfo: true,
+		Type: api.CSIPlugin, Address: "/run/csi/socket", Endpoint: endpoint, RegistryDir: "/registration",
+		Timeout: time.Second, ProbeTimeout: 3 * time.Second, TrackNodeInfo: true, TrackVolumeLimit: true,
 		HTTPAdmin: "loopback", AdminSocket: AutomaticSocket, LogFormat: "text",
 	}
 }
@@ -77,6 +77,7 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"probe-timeout":            {value: "9s", change: func(c *Config) { c.ProbeTimeout = 9 * time.Second }},
 		"http-admin":               {value: "off", change: func(c *Config) { c.HTTPAdmin = "off" }},
 		"track-node-info":          {value: "false", change: func(c *Config) { c.TrackNodeInfo = false }},
+		"track-volume-limit":       {value: "false", change: func(c *Config) { c.TrackVolumeLimit = false }},
 		"registration-socket-name": {value: "d.sock", change: func(c *Config) { c.SocketName = "d.sock" }},
 		"admin-socket":             {value: "/registration/.admin", change: func(c *Config) { c.AdminSocket = "/registration/.admin" }},
 		"node-name":                {value: "n1", change: func(c *Config) { c.NodeName = "n1" }},
@@ -84,9 +85,9 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"plugin-address":           {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
 		"supported-versions":       {value: "1.1.0, 1.0.0", change: func(c *Config) { c.Versions = []string{"1.1.0", "1.0.0"} }},
 		"plugin-type": {value: "DRAPlugin", beside: "--plugin-name=gpu",
-			change: func(c *Config) { c.Type, c.Name, c.Address = plugin.DRA, "gpu", endpoint }},
+			change: func(c *Config) { c.Type, c.Name, c.Address = api.DRAPlugin, "gpu", endpoint }},
 		"plugin-name": {value: "example.com/card", beside: "--plugin-type=DevicePlugin --csi-address=/p/s",
-			change: func(c *Config) { c.Type, c.Name, c.Address = plugin.Device, "example.com/card", "/p/s" }},
+			change: func(c *Config) { c.Type, c.Name, c.Address = api.DevicePlugin, "example.com/card", "/p/s" }},
 	}
 	for _, group := range Groups() {
 		for _, f := range group.Flags {

@@ -4,7 +4,7 @@ import (
 	"flag"
 	"time"
 
-	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // rawConfig adds the flags that are folded into others, or only checked.
@@ -57,6 +57,7 @@ func (r *rawConfig) define(add func(title string, flags *flag.FlagSet)) {
 	f.DurationVar(&r.Timeout, "timeout", time.Second, "the first deadline for GetPluginInfo; it grows while the driver is slow")
 	f.DurationVar(&r.ProbeTimeout, "probe-timeout", 3*time.Second, "the limit for the driver's Probe")
 	f.BoolVar(&r.TrackNodeInfo, "track-node-info", true, "register again when a restarted driver has another node ID, limit or topology")
+	f.BoolVar(&r.TrackVolumeLimit, "track-volume-limit", true, "count a changed volume limit as such a change; turn it off if the kubelet keeps the limit current")
 	add("Registration", f)
 
 	f = new(flag.FlagSet)
@@ -66,13 +67,10 @@ func (r *rawConfig) define(add func(title string, flags *flag.FlagSet)) {
 	f.StringVar(&r.AdminSocket, "admin-socket", AutomaticSocket, "the control socket's `path`; empty turns it off")
 	add("HTTP and control", f)
 
-	f = new(flag.FlagSet)
-	f.BoolVar(&r.WatchCSINode, "watch-csinode", false, "check the cluster's view with the pod's service account")
-	f.StringVar(&r.NodeName, "node-name", "", "this Node's `name`; by default $NODE_NAME or $KUBE_NODE_NAME")
-	add("The cluster's view", f)
+	add("API server access", r.clusterFlags())
 
 	f = new(flag.FlagSet)
-	f.StringVar((*string)(&r.Type), "plugin-type", string(plugin.CSI), "the `type`: CSIPlugin, DRAPlugin or DevicePlugin")
+	f.StringVar((*string)(&r.Type), "plugin-type", string(api.CSIPlugin), "the `type`: CSIPlugin, DRAPlugin or DevicePlugin")
 	f.StringVar(&r.Name, "plugin-name", "", "the DRA driver's or the device resource's `name`")
 	f.StringVar(&r.pluginAddress, "plugin-address", "", "the `path` of --csi-address under a neutral name; for these types, by default the advertised path")
 	f.StringVar(&r.versions, "supported-versions", "", "a comma-separated `list` to advertise, in place of the type's or the plugin's own")

@@ -9,7 +9,7 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Client calls the sidecar whose control socket is at this path.

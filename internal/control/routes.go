@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/pkg/admin"
@@ -28,19 +28,19 @@ const (
 // Handler adds the routes that change state or dial other plugins to the read-only ones.
 func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
 	registrar := doc.Registrar
-	router := api.NewRouter()
+	router := httpserver.NewRouter()
 	router.NotFound(admin.Handler(admin.Config{Registrar: registrar, Driver: doc.Driver, Access: admin.All}).ServeHTTP)
 
-	api.Get(router, "/api/v1/plugins", func(w http.ResponseWriter, r *http.Request) {
+	httpserver.Get(router, "/api/v1/plugins", func(w http.ResponseWriter, r *http.Request) {
 		report, err := scan.Dir(r.Context(), socket.Native(), registrar.Status().RegistryDir)
 		if err != nil {
-			api.Fail(w, http.StatusInternalServerError, err.Error())
+			httpserver.Fail(w, http.StatusInternalServerError, err.Error())
 			return
 		}
-		api.Reply(w, http.StatusOK, report)
+		httpserver.Reply(w, http.StatusOK, report)
 	})
 	router.Post("/api/v1/doctor", func(w http.ResponseWriter, r *http.Request) {
-		api.Reply(w, http.StatusOK, doc.Examine(r.Context()))
+		httpserver.Reply(w, http.StatusOK, doc.Examine(r.Context()))
 	})
 	router.Post("/api/v1/reregister", func(w http.ResponseWriter, r *http.Request) { reregister(w, r, registrar) })
 	router.Put("/debug/flags/v", func(w http.ResponseWriter, r *http.Request) { putVerbosity(w, r, setVerbosity) })
@@ -52,11 +52,11 @@ func reregister(w http.ResponseWriter, r *http.Request, registrar *registration.
 	defer cancel()
 	switch err := registrar.Reregister(ctx); {
 	case errors.Is(err, context.DeadlineExceeded):
-		api.Fail(w, http.StatusGatewayTimeout, fmt.Sprintf("the kubelet gave no verdict within %s; run: registrar doctor", verdictTimeout))
+		httpserver.Fail(w, http.StatusGatewayTimeout, fmt.Sprintf("the kubelet gave no verdict within %s; run: registrar doctor", verdictTimeout))
 	case err != nil:
-		api.Fail(w, http.StatusConflict, err.Error())
+		httpserver.Fail(w, http.StatusConflict, err.Error())
 	default:
-		api.Reply(w, http.StatusOK, registrar.Status())
+		httpserver.Reply(w, http.StatusOK, registrar.Status())
 	}
 }
 
@@ -64,8 +64,8 @@ func putVerbosity(w http.ResponseWriter, r *http.Request, setVerbosity func(uint
 	body, _ := io.ReadAll(io.LimitReader(r.Body, 32)) // what is cut short fails below
 	level, err := strconv.ParseUint(strings.TrimSpace(string(body)), 10, 31)
 	if err != nil || setVerbosity(uint(level)) != nil {
-		api.Fail(w, http.StatusBadRequest, fmt.Sprintf("%q is not a verbosity: send a number, such as 4", body))
+		httpserver.Fail(w, http.StatusBadRequest, fmt.Sprintf("%q is not a verbosity: send a number, such as 4", body))
 		return
 	}
-	api.Reply(w, http.StatusOK, map[string]uint64{"v": level})
+	httpserver.Reply(w, http.StatusOK, map[string]uint64{"v": level})
 }

@@ -10,12 +10,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 

@@ -8,13 +8,14 @@ import (
 
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // ExplainRejection names the cause in the kubelet's error text. driverWasUp
 // says that the driver has been answering us since before that attempt began.
 //
 // The specific fragments come first: every failed write to the API server also says "timed out".
-func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) problem.Problem {
+func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Problem {
 	has := func(fragments ...string) bool {
 		for _, fragment := range fragments {
 			if strings.Contains(kubeletError, fragment) {
@@ -33,17 +34,17 @@ func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) problem.
 	case endpointUndialled && driverWasUp:
 		return s.wrongEndpoint("the driver answers us, but the kubelet cannot reach it at " + s.Endpoint)
 	case endpointUndialled:
-		return problem.New(problem.KubeletRejected, "the kubelet could not reach the driver while the driver was away")
+		return problem.New(api.KubeletRejected, "the kubelet could not reach the driver while the driver was away")
 	case strings.HasPrefix(cause, "rpc error:"):
-		return problem.New(problem.NodeInfoFailed, "the kubelet's call of NodeGetInfo failed: %s", cause)
+		return problem.New(api.NodeInfoFailed, "the kubelet's call of NodeGetInfo failed: %s", cause)
 	case has("detected topology value collision"):
 		return topologyCollision(cause)
 	case has("Another driver with the same name", "already registered", "device plugin already connected"):
-		return problem.New(problem.DuplicateDriver, "the kubelet has %s from another registration socket already", s.Name)
+		return problem.New(api.DuplicateDriver, "the kubelet has %s from another registration socket already", s.Name)
 	case has("driverNodeID must not be empty", "must be 256 characters or less"):
-		return problem.New(problem.NodeInfoFailed, "the node ID from NodeGetInfo is empty or too long: %s", cause)
+		return problem.New(api.NodeInfoFailed, "the node ID from NodeGetInfo is empty or too long: %s", cause)
 	}
-	return problem.New(problem.KubeletRejected, "the kubelet rejected the plugin: %s", cmp.Or(cause, "it gave no reason"))
+	return problem.New(api.KubeletRejected, "the kubelet rejected the plugin: %s", cmp.Or(cause, "it gave no reason"))
 }
 
 // causeIn strips the kubelet's own wrapping.
@@ -58,15 +59,15 @@ func causeIn(kubeletError string) string {
 	return cause
 }
 
-func topologyCollision(cause string) problem.Problem {
+func topologyCollision(cause string) api.Problem {
 	var key, reported, labelled string
 	_, details, _ := strings.Cut(cause, "driver reported ")
 	_, err := fmt.Sscanf(details, "%q:%q but existing label is %q:%q", &key, &reported, new(string), &labelled)
 	// The fix is a command to paste, so it is made of valid labels only.
 	if err != nil || plugin.CheckLabel(key, reported) != nil {
-		return problem.New(problem.TopologyCollision, "a label of the Node has another value than the driver's topology: %s", cause)
+		return problem.New(api.TopologyCollision, "a label of the Node has another value than the driver's topology: %s", cause)
 	}
-	return problem.New(problem.TopologyCollision, "the driver reports the topology %s=%s, but the Node has the label %s=%s", key, reported, key, labelled).
+	return problem.New(api.TopologyCollision, "the driver reports the topology %s=%s, but the Node has the label %s=%s", key, reported, key, labelled).
 		WithFix("If the driver is right, run: %s  Otherwise make the driver report %q. Registration is retried by itself.", RelabelCommand(key, reported), labelled)
 }
 

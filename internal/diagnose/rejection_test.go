@@ -8,6 +8,7 @@ import (
 
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -25,20 +26,20 @@ func collision(value string) string {
 var rejections = map[string]struct {
 	kubeletError string
 	driverWasUp  bool
-	want         problem.Code
+	want         api.ProblemCode
 	says         string
 }{
-	"a wrong endpoint":        {dialOfEndpoint, true, problem.WrongEndpointPath, endpoint},
-	"a driver that was away":  {dialOfEndpoint, false, problem.KubeletRejected, "was away"},
-	"a device plugin":         {inRegister + "failed to dial device plugin: context deadline exceeded", true, problem.WrongEndpointPath, endpoint},
-	"the driver's own dial":   {inRegister + "rpc error: code = Unavailable desc = dial unix /run/backend.sock: refused", true, problem.NodeInfoFailed, "/run/backend.sock"},
-	"a driver that mimics":    {inRegister + "rpc error: code = Internal desc = host already registered", true, problem.NodeInfoFailed, "host already registered"},
-	"an empty node ID":        {inRegister + "error adding CSI driver node info: driverNodeID must not be empty", true, problem.NodeInfoFailed, "node ID"},
-	"a collision":             {collision("b"), true, problem.TopologyCollision, "kubectl label node n1 example.com/zone=b --overwrite"},
-	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, problem.TopologyCollision, "label"},
-	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, problem.DuplicateDriver, "disk.example.com"},
-	"an API error":            {inNodeUpdate + "nodes is forbidden", true, problem.KubeletRejected, "plugin: nodes is forbidden"},
-	"no reason":               {"", true, problem.KubeletRejected, "no reason"},
+	"a wrong endpoint":        {dialOfEndpoint, true, api.WrongEndpointPath, endpoint},
+	"a driver that was away":  {dialOfEndpoint, false, api.KubeletRejected, "was away"},
+	"a device plugin":         {inRegister + "failed to dial device plugin: context deadline exceeded", true, api.WrongEndpointPath, endpoint},
+	"the driver's own dial":   {inRegister + "rpc error: code = Unavailable desc = dial unix /run/backend.sock: refused", true, api.NodeInfoFailed, "/run/backend.sock"},
+	"a driver that mimics":    {inRegister + "rpc error: code = Internal desc = host already registered", true, api.NodeInfoFailed, "host already registered"},
+	"an empty node ID":        {inRegister + "error adding CSI driver node info: driverNodeID must not be empty", true, api.NodeInfoFailed, "node ID"},
+	"a collision":             {collision("b"), true, api.TopologyCollision, "kubectl label node n1 example.com/zone=b --overwrite"},
+	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, api.TopologyCollision, "label"},
+	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, api.DuplicateDriver, "disk.example.com"},
+	"an API error":            {inNodeUpdate + "nodes is forbidden", true, api.KubeletRejected, "plugin: nodes is forbidden"},
+	"no reason":               {"", true, api.KubeletRejected, "no reason"},
 }
 
 func outsideAPod() *Setup {
@@ -58,7 +59,7 @@ func TestExplainRejection(t *testing.T) {
 func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
 	setup := &Setup{Endpoint: `c:\plugins\csi.sock`, mounts: &mounts{}}
 	got := setup.ExplainRejection(inRegister+`rpc error: code = Unavailable desc = "dial unix c:\\plugins\\csi.sock: connect: refused"`, true)
-	if got.Code != problem.WrongEndpointPath {
+	if got.Code != api.WrongEndpointPath {
 		t.Errorf("got %+v", got)
 	}
 }

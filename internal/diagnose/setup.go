@@ -12,6 +12,7 @@ import (
 
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -30,6 +31,8 @@ type Setup struct {
 	Endpoint string
 	// HostRegistryDir is the registry as the kubelet spells it, if the kubelet has told us.
 	HostRegistryDir string
+	// Sidecar words the fixes. It is nil for a library user.
+	Sidecar *problem.Sidecar
 
 	mounts *mounts // read on first use: a healthy sidecar never needs them
 }
@@ -42,13 +45,13 @@ func (s *Setup) table() mounts {
 }
 
 // ExplainSilence gives the likeliest reason why the kubelet has not called.
-func (s *Setup) ExplainSilence() problem.Problem {
-	return *cmp.Or(s.SuspectRegistry(), s.SuspectLength(), new(problem.New(problem.KubeletSilent,
+func (s *Setup) ExplainSilence() api.Problem {
+	return *cmp.Or(s.SuspectRegistry(), s.SuspectLength(), new(problem.New(api.KubeletSilent,
 		"the kubelet has given no verdict on %s: it is stopped, watches another directory, or is backing off for up to two minutes after earlier failures", s.Socket)))
 }
 
 // SuspectRegistry checks that the registry directory is mounted from the kubelet's own.
-func (s *Setup) SuspectRegistry() *problem.Problem {
+func (s *Setup) SuspectRegistry() *api.Problem {
 	m, dir := s.table(), filepath.Dir(s.Socket)
 	rest, belowRoot := m.belowRoot(m.registry)
 	if _, inRegistry := cutDir(rest, registryName); !m.inPod || belowRoot && inRegistry {
@@ -60,14 +63,14 @@ func (s *Setup) SuspectRegistry() *problem.Problem {
 	}
 	fix := "Set the hostPath of the volume at %s to %s" + registryName + ". The kubelet's --root-dir confirms the root."
 	if m.registry.isPrivate() {
-		return new(problem.New(problem.WrongRegistryDir, "%s is not a hostPath volume, so the kubelet cannot see the socket in it", dir).WithFix(fix, dir, root))
+		return new(problem.New(api.WrongRegistryDir, "%s is not a hostPath volume, so the kubelet cannot see the socket in it", dir).WithFix(fix, dir, root))
 	}
-	return new(problem.New(problem.WrongRegistryDir, "%s is mounted from %s on device %s, but this kubelet watches %s on device %s",
+	return new(problem.New(api.WrongRegistryDir, "%s is mounted from %s on device %s, but this kubelet watches %s on device %s",
 		dir, m.registry.path, m.registry.device, m.root.path+registryName, m.root.device).WithFix(fix, dir, root))
 }
 
 // SuspectLength checks the registration socket's path as the kubelet has to dial it.
-func (s *Setup) SuspectLength() *problem.Problem {
+func (s *Setup) SuspectLength() *api.Problem {
 	dir := s.HostRegistryDir
 	if dir == "" {
 		dir = cmp.Or(rootOfEndpoint(s.Endpoint), s.guessRoot()) + registryName + s.registrySubdir()
@@ -89,8 +92,8 @@ func (s *Setup) registrySubdir() string {
 }
 
 // TooLong describes a registration socket whose path cannot be dialled.
-func TooLong(socketPath string) problem.Problem {
-	found := problem.New(problem.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), socket.MaxPath)
+func TooLong(socketPath string) api.Problem {
+	found := problem.New(api.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), socket.MaxPath)
 	room := socket.MaxPath - len(socketPath) + len(filepath.Base(socketPath))
 	if room < 1 {
 		return found.WithFix("Use a shorter directory: this one leaves no room for any --registration-socket-name.")
@@ -100,7 +103,7 @@ func TooLong(socketPath string) problem.Problem {
 
 // SuspectEndpoint checks that the advertised path can be the socket that we talk to. What lies
 // above the kubelet's root is compared only if the kubelet has told us its root, since it may be a symlink.
-func (s *Setup) SuspectEndpoint() *problem.Problem {
+func (s *Setup) SuspectEndpoint() *api.Problem {
 	m := s.table()
 	if !m.inPod || m.driver.mountPoint == "" {
 		return nil
@@ -125,8 +128,8 @@ func (s *Setup) SuspectEndpoint() *problem.Problem {
 }
 
 // wrongEndpoint adds the likely right value, if the mounts reveal it.
-func (s *Setup) wrongEndpoint(message string) problem.Problem {
-	found, m := problem.New(problem.WrongEndpointPath, "%s", message), s.table()
+func (s *Setup) wrongEndpoint(message string) api.Problem {
+	found, m := problem.New(api.WrongEndpointPath, "%s", message), s.table()
 	if !m.inPod || m.driver.mountPoint == "" {
 		return found
 	}

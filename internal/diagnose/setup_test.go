@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // layout is where a pod's mounts come from, each as "device path".
@@ -61,7 +61,7 @@ func TestHealthyPodsAreNotSuspected(t *testing.T) {
 		if found := cmp.Or(s.SuspectRegistry(), s.SuspectLength(), s.SuspectEndpoint()); found != nil {
 			t.Errorf("%s: %+v", name, *found)
 		}
-		if found := s.ExplainSilence(); found.Code != problem.KubeletSilent {
+		if found := s.ExplainSilence(); found.Code != api.KubeletSilent {
 			t.Errorf("%s: silence is put down to %+v", name, found)
 		}
 	}
@@ -73,20 +73,20 @@ func TestMistakesAreNamedWithTheirMend(t *testing.T) {
 	for name, test := range map[string]struct {
 		layout
 		endpoint, toldRegistry string
-		want                   problem.Code
+		want                   api.ProblemCode
 		fix                    string
 	}{
-		"the default path on k0s":  {layout{k0s, registry, driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/k0s/kubelet/plugins_registry"},
-		"no volume":                {layout{root, "", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
-		"an emptyDir":              {layout{root, root + "/pods/uid/volumes/kubernetes.io~empty-dir/r", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
-		"plugins for the registry": {layout{root, root + "/plugins", driver}, endpoint, "", problem.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
-		"a disk of its own":        {layout{"8:2 /", registry, driver}, endpoint, "", problem.WrongRegistryDir, "<kubelet root>/plugins_registry"},
-		"a deep subdirectory":      {layout{root, registry + "/" + strings.Repeat("d", 60), driver}, endpoint, "", problem.SocketPathTooLong, "at most 12 bytes"},
-		"a long root":              {under("8:1 /" + strings.Repeat("r", 78)), "/" + strings.Repeat("r", 78) + "/plugins/disk/csi.sock", "", problem.SocketPathTooLong, "at most 10 bytes"},
-		"the container's path":     {under(root), "/csi/csi.sock", "", problem.WrongEndpointPath, "=" + endpoint},
-		"another directory":        {under(root), "/var/lib/kubelet/plugins/other/csi.sock", "", problem.WrongEndpointPath, "=" + endpoint},
-		"another root":             {under(k0s), endpoint, "/var/lib/k0s/kubelet/plugins_registry", problem.WrongEndpointPath, "=/var/lib/k0s/kubelet/plugins/disk/csi.sock"},
-		"a socket on no hostPath":  {layout{root, registry, ""}, endpoint, "", problem.WrongEndpointPath, "not on a hostPath volume"},
+		"the default path on k0s":  {layout{k0s, registry, driver}, endpoint, "", api.WrongRegistryDir, "/var/lib/k0s/kubelet/plugins_registry"},
+		"no volume":                {layout{root, "", driver}, endpoint, "", api.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"an emptyDir":              {layout{root, root + "/pods/uid/volumes/kubernetes.io~empty-dir/r", driver}, endpoint, "", api.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"plugins for the registry": {layout{root, root + "/plugins", driver}, endpoint, "", api.WrongRegistryDir, "/var/lib/kubelet/plugins_registry"},
+		"a disk of its own":        {layout{"8:2 /", registry, driver}, endpoint, "", api.WrongRegistryDir, "<kubelet root>/plugins_registry"},
+		"a deep subdirectory":      {layout{root, registry + "/" + strings.Repeat("d", 60), driver}, endpoint, "", api.SocketPathTooLong, "at most 12 bytes"},
+		"a long root":              {under("8:1 /" + strings.Repeat("r", 78)), "/" + strings.Repeat("r", 78) + "/plugins/disk/csi.sock", "", api.SocketPathTooLong, "at most 10 bytes"},
+		"the container's path":     {under(root), "/csi/csi.sock", "", api.WrongEndpointPath, "=" + endpoint},
+		"another directory":        {under(root), "/var/lib/kubelet/plugins/other/csi.sock", "", api.WrongEndpointPath, "=" + endpoint},
+		"another root":             {under(k0s), endpoint, "/var/lib/k0s/kubelet/plugins_registry", api.WrongEndpointPath, "=/var/lib/k0s/kubelet/plugins/disk/csi.sock"},
+		"a socket on no hostPath":  {layout{root, registry, ""}, endpoint, "", api.WrongEndpointPath, "not on a hostPath volume"},
 	} {
 		s := test.setup(test.endpoint)
 		s.HostRegistryDir = test.toldRegistry
@@ -125,7 +125,7 @@ func FuzzMountinfo(f *testing.F) {
 				t.Errorf("the source %+v is not clean and absolute", source)
 			}
 		}
-		for _, found := range []*problem.Problem{new(s.ExplainSilence()), s.SuspectEndpoint()} {
+		for _, found := range []*api.Problem{new(s.ExplainSilence()), s.SuspectEndpoint()} {
 			if found != nil && (found.Message == "" || found.Fix == "") {
 				t.Errorf("incomplete: %#v", found)
 			}

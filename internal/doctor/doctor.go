@@ -17,6 +17,7 @@ import (
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -35,7 +36,7 @@ type Doctor struct {
 type examination struct {
 	*Doctor
 	status registration.Status
-	open   []problem.Problem
+	open   []api.Problem
 	setup  diagnose.Setup
 	// watched: the active test has shown that a kubelet watches the directory.
 	watched bool
@@ -44,7 +45,7 @@ type examination struct {
 }
 
 // Examine runs the checks in the order of the chain from the driver to a mounted volume.
-func (d *Doctor) Examine(ctx context.Context) Report {
+func (d *Doctor) Examine(ctx context.Context) api.DoctorReport {
 	probeErr := d.Driver.Probe(ctx)
 	dir := d.Registrar.Status().RegistryDir
 	Sweep(dir)
@@ -69,8 +70,8 @@ func (d *Doctor) Examine(ctx context.Context) Report {
 	)
 }
 
-func (e *examination) take(codes ...problem.Code) (taken []problem.Problem) {
-	e.open = slices.DeleteFunc(e.open, func(p problem.Problem) bool {
+func (e *examination) take(codes ...api.ProblemCode) (taken []api.Problem) {
+	e.open = slices.DeleteFunc(e.open, func(p api.Problem) bool {
 		if slices.Contains(codes, p.Code) {
 			taken = append(taken, p)
 		}
@@ -79,21 +80,21 @@ func (e *examination) take(codes ...problem.Code) (taken []problem.Problem) {
 	return taken
 }
 
-func (e *examination) checkDriver(probeErr error) Check {
-	found := e.take(problem.DriverSocketMissing, problem.DriverSocketRefused, problem.DriverSocketDenied,
-		problem.DriverSlow, problem.DriverNotReady, problem.DriverNameInvalid, problem.NodeInfoFailed, problem.TopologyChanged)
+func (e *examination) checkDriver(probeErr error) api.Check {
+	found := e.take(api.DriverSocketMissing, api.DriverSocketRefused, api.DriverSocketDenied,
+		api.DriverSlow, api.DriverNotReady, api.DriverNameInvalid, api.NodeInfoFailed, api.TopologyChanged)
 	if len(found) == 0 && probeErr != nil {
 		// The state has no problem while the driver is yet to say who it is, or if it has recovered since.
 		state, _ := e.Driver.State()
-		found = append(found, *cmp.Or(state.Problem, new(problem.New(problem.DriverNotReady, "the driver at %s failed a probe: %v", state.Address, probeErr))))
+		found = append(found, *cmp.Or(state.Problem, new(problem.New(api.DriverNotReady, "the driver at %s failed a probe: %v", state.Address, probeErr))))
 	}
 	return judge("driver", fmt.Sprintf("%s answers at %s", cmp.Or(e.status.Name, "the driver"), e.status.Driver.Address), found...)
 }
 
-func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
+func (e *examination) checkRegistry(testSocket string, knockErr error) api.Check {
 	const name = "registry"
-	found := e.take(problem.RegistryDirGone, problem.RegistryDirUnwritable, problem.SocketPathTooLong, problem.SocketPathOccupied)
-	guessed := e.take(problem.WrongRegistryDir, problem.KubeletSilent) // the test knows better
+	found := e.take(api.RegistryDirGone, api.RegistryDirUnwritable, api.SocketPathTooLong, api.SocketPathOccupied)
+	guessed := e.take(api.WrongRegistryDir, api.KubeletSilent) // the test knows better
 	test := e.setup
 	test.Socket = testSocket
 	if len(found) == 0 && e.watched && !e.status.Registered && e.setup.SuspectLength() != nil {
@@ -109,22 +110,22 @@ func (e *examination) checkRegistry(testSocket string, knockErr error) Check {
 	case e.status.Registered && test.SuspectLength() != nil:
 		return skip(name, "the directory leaves no room for the name of a test socket")
 	case errors.Is(knockErr, errNoAnswer) && e.status.Registered:
-		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet accepted the plugin earlier, but does not answer a test socket now").
+		return judge(name, "", problem.New(api.KubeletSilent, "the kubelet accepted the plugin earlier, but does not answer a test socket now").
 			WithFix("Check that the kubelet is running. It registers the plugin again when it starts."))
 	case errors.Is(knockErr, errNoAnswer):
 		// A fresh name has no backoff, so the test rules that out.
 		return judge(name, "", *cmp.Or(e.setup.SuspectRegistry(), e.setup.SuspectLength(), new(
-			problem.New(problem.KubeletSilent, "no kubelet answers a test socket in %s: it is stopped, or watches another directory", e.status.RegistryDir).
+			problem.New(api.KubeletSilent, "no kubelet answers a test socket in %s: it is stopped, or watches another directory", e.status.RegistryDir).
 				WithFix("Check that the kubelet is running, and that the registry volume is the hostPath plugins_registry under its --root-dir."))))
 	case len(guessed) > 0:
 		return judge(name, "", guessed...)
 	// The sidecar finds these two by itself, but only once the driver has given its name.
 	case isMissing(e.status.RegistryDir):
-		return judge(name, "", problem.New(problem.WrongRegistryDir, "there is no directory %s in this container", e.status.RegistryDir))
+		return judge(name, "", problem.New(api.WrongRegistryDir, "there is no directory %s in this container", e.status.RegistryDir))
 	case len(testSocket) > socket.MaxPath:
 		return judge(name, "", diagnose.TooLong(testSocket))
 	}
-	return judge(name, "", problem.New(problem.RegistryDirUnwritable, "cannot create a test socket: %v", knockErr))
+	return judge(name, "", problem.New(api.RegistryDirUnwritable, "cannot create a test socket: %v", knockErr))
 }
 
 func isMissing(path string) bool {
@@ -132,16 +133,16 @@ func isMissing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (e *examination) checkEndpoint() Check {
+func (e *examination) checkEndpoint() api.Check {
 	const name = "endpoint"
-	found := e.take(problem.WrongEndpointPath)
+	found := e.take(api.WrongEndpointPath)
 	kind, _ := plugin.KindOf(e.status.Type) // the Registrar has checked it
 	if e.status.Registered && kind.Traits().DialsEndpoint {
 		return judge(name, "the kubelet has reached "+e.status.Endpoint)
 	}
 	// With the kubelet's own word for its root, the suggestion is better than the one in the status.
 	if suspect := e.setup.SuspectEndpoint(); suspect != nil {
-		found = []problem.Problem{*suspect}
+		found = []api.Problem{*suspect}
 	}
 	if len(found) == 0 {
 		return skip(name, "nothing speaks against "+e.status.Endpoint+", but the kubelet has not confirmed it")
@@ -149,45 +150,45 @@ func (e *examination) checkEndpoint() Check {
 	return judge(name, "", found...)
 }
 
-func (e *examination) checkNeighbours(ctx context.Context) Check {
+func (e *examination) checkNeighbours(ctx context.Context) api.Check {
 	const name = "plugins"
 	report, err := scan.Dir(ctx, socket.Native(), e.status.RegistryDir)
 	if err != nil {
 		return skip(name, err.Error())
 	}
-	found, known := report.ProblemsOf(e.status.Socket), e.take(problem.DuplicateDriver)
-	if problem.Find(found, problem.DuplicateDriver) == nil {
+	found, known := report.ProblemsOf(e.status.Socket), e.take(api.DuplicateDriver)
+	if problem.Find(found, api.DuplicateDriver) == nil {
 		found = append(found, known...)
 	}
 	return judge(name, fmt.Sprintf("no conflict among the registry's sockets (%d)", len(report.Items)), found...)
 }
 
-func (e *examination) checkPort() Check {
-	return judge("port", "no port is taken", e.take(problem.PortInUse)...)
+func (e *examination) checkPort() api.Check {
+	return judge("port", "no port is taken", e.take(api.PortInUse)...)
 }
 
-func (e *examination) checkCluster(ctx context.Context) Check {
+func (e *examination) checkCluster(ctx context.Context) api.Check {
 	const name = "cluster"
 	if e.Cluster == nil || e.status.Name == "" {
 		return skip(name, "CSINode and VolumeAttachments need --watch-csinode and a CSI driver's name")
 	}
 	checked, found := e.Cluster.CheckAttachments(ctx, e.status.Name)
-	if problem.Find(found, problem.APIUnavailable) != nil {
-		e.take(problem.APIUnavailable)
+	if problem.Find(found, api.APIUnavailable) != nil {
+		e.take(api.APIUnavailable)
 	}
-	found = append(e.take(problem.APIUnavailable, problem.CSINodeMissing), found...)
+	found = append(e.take(api.APIUnavailable, api.CSINodeMissing), found...)
 	return judge(name, fmt.Sprintf("no volume waits for an attacher (%d checked)", checked), found...)
 }
 
 // checkRegistration comes last, and takes whatever is left.
-func (e *examination) checkRegistration() Check {
+func (e *examination) checkRegistration() api.Check {
 	const name = "registration"
 	switch {
 	case e.status.Registered || len(e.open) > 0:
 		return judge(name, "the kubelet's latest verdict is yes", e.open...)
 	case e.watched && e.status.State == registration.WaitingForKubelet && !e.blocked:
-		return judge(name, "", problem.New(problem.KubeletSilent, "the kubelet watches the directory, but has given no verdict on %s", e.status.Socket).
+		return judge(name, "", problem.New(api.KubeletSilent, "the kubelet watches the directory, but has given no verdict on %s", e.status.Socket).
 			WithFix("Wait: after earlier failures on this path the kubelet backs off for up to two minutes. Restarting the kubelet ends that at once."))
 	}
-	return Check{Name: name, Result: Fail, Detail: "the state is " + string(e.status.State), Problems: []problem.Problem{}}
+	return api.Check{Name: name, Result: api.CheckFail, Detail: "the state is " + string(e.status.State), Problems: []api.Problem{}}
 }

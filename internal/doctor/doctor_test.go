@@ -22,6 +22,7 @@ import (
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -49,10 +50,10 @@ func (p *patient) stopKubelet() {
 }
 
 // failures lists the failed checks, each with its problems.
-func failures(t *testing.T, report Report) string {
+func failures(t *testing.T, report api.DoctorReport) string {
 	var words []string
 	for _, check := range report.Checks {
-		if check.Result == Fail {
+		if check.Result == api.CheckFail {
 			words = append(words, check.Name+":")
 		}
 		for _, found := range check.Problems {
@@ -77,7 +78,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"none": {func(p *patient) { p.start(testnode.Settled) }, ""},
 		"no driver": {func(p *patient) {
 			p.Server.Stop()
-			p.start(testnode.Has(problem.DriverSocketMissing))
+			p.start(testnode.Has(api.DriverSocketMissing))
 		}, "driver: DriverSocketMissing registration:"},
 		"a driver that died": {func(p *patient) {
 			p.start(testnode.Settled)
@@ -93,21 +94,21 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "driver: DriverNotReady registration:"},
 		"an invalid name": {func(p *patient) {
 			p.behave(func(b *sampleplugin.Behavior) { b.Name = "no name" })
-			p.start(testnode.Has(problem.DriverNameInvalid))
+			p.start(testnode.Has(api.DriverNameInvalid))
 		}, "driver: DriverNameInvalid registration:"},
 		"NodeGetInfo fails": {func(p *patient) {
 			p.behave(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("no metadata") })
-			p.start(testnode.Has(problem.NodeInfoFailed))
+			p.start(testnode.Has(api.NodeInfoFailed))
 		}, "driver: NodeInfoFailed registration:"},
 		"a file in the way": {func(p *patient) {
 			testutil.Check(p, os.Mkdir(p.Socket, 0o700))
-			p.start(testnode.Has(problem.SocketPathOccupied))
+			p.start(testnode.Has(api.SocketPathOccupied))
 		}, "registry: SocketPathOccupied registration:"},
 		"a path with room for the test socket alone": {func(p *patient) {
 			p.Registry = filepath.Join(p.Registry, strings.Repeat("d", socket.MaxPath-len(knockPath(p.Registry))-1))
 			testutil.Check(p, os.Mkdir(p.Registry, 0o700))
 			testutil.Check(p, p.Kubelet.Restart())
-			p.start(testnode.Has(problem.SocketPathTooLong))
+			p.start(testnode.Has(api.SocketPathTooLong))
 		}, "registry: SocketPathTooLong registration:"},
 		"no registry": {func(p *patient) {
 			p.Registry = filepath.Join(p.Dir, "missing", "reg")
@@ -116,13 +117,13 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"no registry, and no driver to show it": {func(p *patient) {
 			p.Server.Stop()
 			p.Registry = filepath.Join(p.Dir, "missing")
-			p.start(testnode.Has(problem.DriverSocketMissing))
+			p.start(testnode.Has(api.DriverSocketMissing))
 		}, "driver: DriverSocketMissing registry: WrongRegistryDir registration:"},
 		"a long path, and no driver to show it": {func(p *patient) {
 			p.Server.Stop()
 			p.Registry = filepath.Join(p.Dir, strings.Repeat("d", 100))
 			testutil.Check(p, os.Mkdir(p.Registry, 0o700))
-			p.start(testnode.Has(problem.DriverSocketMissing))
+			p.start(testnode.Has(api.DriverSocketMissing))
 		}, "driver: DriverSocketMissing registry: SocketPathTooLong registration:"},
 		"no kubelet": {func(p *patient) {
 			p.Kubelet.Stop()
@@ -146,14 +147,14 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "plugins: DuplicateDriver"},
 		"a taken port": {func(p *patient) {
 			p.start(testnode.Settled)
-			p.doctor.Registrar.Report("http", problem.New(problem.PortInUse, "taken"))
-			testnode.Await(p, p.doctor.Registrar, testnode.Has(problem.PortInUse))
+			p.doctor.Registrar.Report("http", problem.New(api.PortInUse, "taken"))
+			testnode.Await(p, p.doctor.Registrar, testnode.Has(api.PortInUse))
 		}, "port: PortInUse"},
 		"no API, which the watch has found too": {func(p *patient) {
 			p.start(testnode.Settled)
 			p.doctor.Cluster = kube.InCluster("") // without a node's name it dials nothing
-			p.doctor.Registrar.Report("cluster", problem.New(problem.APIUnavailable, "no API"))
-			testnode.Await(p, p.doctor.Registrar, testnode.Has(problem.APIUnavailable))
+			p.doctor.Registrar.Report("cluster", problem.New(api.APIUnavailable, "no API"))
+			testnode.Await(p, p.doctor.Registrar, testnode.Has(api.APIUnavailable))
 		}, "cluster: APIUnavailable"},
 	}
 	for name, test := range tests {

@@ -21,7 +21,7 @@ import (
 
 	"google.golang.org/grpc/test/bufconn"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -181,11 +181,11 @@ func (a *apiServer) serveWatch(w http.ResponseWriter, r *http.Request) {
 }
 
 // expectProblems takes, for each problem, its code and then a part of its message or fix.
-func expectProblems(t *testing.T, got []problem.Problem, want ...string) {
+func expectProblems(t *testing.T, got []api.Problem, want ...string) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, func(p problem.Problem, want string) bool {
+	if !slices.EqualFunc(got, want, func(p api.Problem, want string) bool {
 		code, part, _ := strings.Cut(want, " ")
-		return p.Code == problem.Code(code) && strings.Contains(p.Message+p.Fix, part)
+		return p.Code == api.ProblemCode(code) && strings.Contains(p.Message+p.Fix, part)
 	}) {
 		t.Fatalf("problems:\n got %#v\nwant %q", got, want)
 	}

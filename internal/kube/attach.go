@@ -10,6 +10,7 @@ import (
 
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 
 // CheckAttachments explains why a driver's volumes wait to be attached to this node. It returns
 // how many of the node's volumes it could check, and uses only GETs by name, never a list.
-func (c *Client) CheckAttachments(ctx context.Context, driverName string) (checked int, problems []problem.Problem) {
+func (c *Client) CheckAttachments(ctx context.Context, driverName string) (checked int, problems []api.Problem) {
 	check := attachCheck{node: c.node, driver: driverName}
 	s, err := c.connect()
 	if err == nil {
@@ -39,7 +40,7 @@ type attachCheck struct {
 	node, driver string
 
 	checked    int
-	problems   []problem.Problem
+	problems   []api.Problem
 	unanswered int
 	oldest     metadata // of the unanswered attachments
 }
@@ -79,7 +80,7 @@ func (a *attachCheck) inspect(ctx context.Context, s *session, handle string) er
 		return err
 	case status.AttachError != nil:
 		if len(a.problems) < maxFailures {
-			a.add(meta.CreationTimestamp, problem.New(problem.AttachFailed, "the attacher cannot attach volume %s (VolumeAttachment %s): %s",
+			a.add(meta.CreationTimestamp, problem.New(api.AttachFailed, "the attacher cannot attach volume %s (VolumeAttachment %s): %s",
 				text.Clip(handle, maxHandleLen), name, status.AttachError.Message))
 		}
 	case len(meta.Finalizers) == 0 && time.Since(meta.CreationTimestamp) >= attacherPatience:
@@ -100,11 +101,11 @@ func (a *attachCheck) explainSilence(ctx context.Context, s *session) error {
 
 	var driver csiDriver
 	err := s.get(ctx, storageAPI+"csidrivers/"+a.driver, nil, &driver)
-	silence := problem.New(problem.AttachUnanswered, "%s", message)
+	silence := problem.New(api.AttachUnanswered, "%s", message)
 	switch required := driver.Spec.AttachRequired; {
 	case isNotFound(err):
 		err = nil
-		silence = problem.New(problem.AttachUnanswered, "%s; the CSIDriver object %s is missing, which means that attach is required", message, a.driver).
+		silence = problem.New(api.AttachUnanswered, "%s; the CSIDriver object %s is missing, which means that attach is required", message, a.driver).
 			WithFix("Run the external-attacher for this driver. If the driver needs no attach, create the CSIDriver %s with attachRequired: false.", a.driver)
 	case required != nil && !*required:
 		return nil // they date from before that setting, and hold up no new pod
@@ -113,7 +114,7 @@ func (a *attachCheck) explainSilence(ctx context.Context, s *session) error {
 	return err
 }
 
-func (a *attachCheck) add(since time.Time, p problem.Problem) {
+func (a *attachCheck) add(since time.Time, p api.Problem) {
 	p.Since = since
 	a.problems = append(a.problems, p)
 }

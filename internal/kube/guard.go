@@ -8,6 +8,7 @@ import (
 
 	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -27,7 +28,7 @@ type Registration interface {
 	Status() registration.Status
 	Watch(ctx context.Context) iter.Seq[registration.Status]
 	Reregister(ctx context.Context) error
-	Report(source string, problems ...problem.Problem)
+	Report(source string, problems ...api.Problem)
 }
 
 // WatchCSINode reports a registered CSI driver that its node's CSINode does not list, until ctx ends.
@@ -162,23 +163,23 @@ func (g *guard) confirmLoss(ctx context.Context) (lost, nodeGone bool, err error
 	return err == nil && !view{csiNode: current}.lists(g.driver), false, err
 }
 
-func (g *guard) problems() []problem.Problem {
-	missing := func(detail string) problem.Problem {
-		return problem.New(problem.CSINodeMissing, "the kubelet accepted %s, but the CSINode %s %s", g.driver, g.client.node, detail)
+func (g *guard) problems() []api.Problem {
+	missing := func(detail string) api.Problem {
+		return problem.New(api.CSINodeMissing, "the kubelet accepted %s, but the CSINode %s %s", g.driver, g.client.node, detail)
 	}
 	switch {
 	case !g.seen:
-		return []problem.Problem{missing("has not been seen to list it").
+		return []api.Problem{missing("has not been seen to list it").
 			WithFix("Check that this node's name is %s; if not, correct --node-name. If it is, run: registrar reregister", g.client.node)}
 	case g.repaired:
-		return []problem.Problem{missing("does not list it, even after registering again").
+		return []api.Problem{missing("does not list it, even after registering again").
 			WithFix("Read the kubelet's log, and look for a controller or webhook that changes CSINode objects. To try again, run: registrar reregister")}
 	case g.absence.nodeGone:
-		return []problem.Problem{missing("no longer lists it, and the Node has been deleted").
+		return []api.Problem{missing("no longer lists it, and the Node has been deleted").
 			WithFix("If the node is meant to stay, restart the kubelet, which creates the Node again.")}
 	case g.absence.err != nil:
-		return []problem.Problem{missing("no longer lists it"), unavailable(g.absence.err)}
+		return []api.Problem{missing("no longer lists it"), unavailable(g.absence.err)}
 	}
-	return []problem.Problem{missing("no longer lists it").
+	return []api.Problem{missing("no longer lists it").
 		WithFix("Find out what removed the entry. The sidecar registers again once it has been gone for %s.", repairAfter)}
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/notify"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -21,7 +21,7 @@ import (
 type sidecar struct {
 	t        *testing.T
 	status   notify.Value[registration.Status]
-	problems notify.Value[[]problem.Problem]
+	problems notify.Value[[]api.Problem]
 	reports  atomic.Int32 // how often problems came or went
 	repairs  atomic.Int32
 }
@@ -44,7 +44,7 @@ func (s *sidecar) Reregister(context.Context) error {
 	return errors.New("no verdict")
 }
 
-func (s *sidecar) Report(_ string, problems ...problem.Problem) {
+func (s *sidecar) Report(_ string, problems ...api.Problem) {
 	if len(problems) != len(s.problems.Get()) {
 		s.reports.Add(1)
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -101,6 +102,6 @@ func isNotFound(err error) bool {
 	return ok && refused.code == http.StatusNotFound
 }
 
-func unavailable(err error) problem.Problem {
-	return problem.New(problem.APIUnavailable, "cannot read from the API server: %v", err)
+func unavailable(err error) api.Problem {
+	return problem.New(api.APIUnavailable, "cannot read from the API server: %v", err)
 }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // maxIdentityLen is far above any valid name or sane version.
@@ -47,12 +48,12 @@ func (csiKind) Probe(ctx context.Context, conn grpc.ClientConnInterface) error {
 }
 
 // AskNodeInfo calls a CSI driver's NodeGetInfo.
-func AskNodeInfo(ctx context.Context, conn grpc.ClientConnInterface) (NodeInfo, error) {
+func AskNodeInfo(ctx context.Context, conn grpc.ClientConnInterface) (api.NodeInfo, error) {
 	var reply csi.NodeGetInfoResponse
 	if err := conn.Invoke(ctx, csi.Node_NodeGetInfo_FullMethodName, &csi.NodeGetInfoRequest{}, &reply); err != nil {
-		return NodeInfo{}, err
+		return api.NodeInfo{}, err
 	}
-	return NodeInfo{
+	return api.NodeInfo{
 		NodeID:     reply.GetNodeId(),
 		MaxVolumes: reply.GetMaxVolumesPerNode(),
 		Topology:   reply.GetAccessibleTopology().GetSegments(),

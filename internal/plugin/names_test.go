@@ -3,6 +3,8 @@ package plugin
 import (
 	"strings"
 	"testing"
+
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestCheckName(t *testing.T) {
@@ -44,18 +46,18 @@ func TestSocketName(t *testing.T) {
 }
 
 func TestCheckNodeInfo(t *testing.T) {
-	with := func(key, value string) NodeInfo {
-		return NodeInfo{NodeID: "n1", Topology: map[string]string{key: value}}
+	with := func(key, value string) api.NodeInfo {
+		return api.NodeInfo{NodeID: "n1", Topology: map[string]string{key: value}}
 	}
 	for _, test := range []struct {
-		info  NodeInfo
+		info  api.NodeInfo
 		valid bool
 	}{
-		{NodeInfo{NodeID: strings.Repeat("n", 256)}, true},
+		{api.NodeInfo{NodeID: strings.Repeat("n", 256)}, true},
 		{with("topology.example.com/zone", "eu-1_b"), true},
 		{with("zone", ""), true},
-		{NodeInfo{}, false},
-		{NodeInfo{NodeID: strings.Repeat("n", 257)}, false},
+		{api.NodeInfo{}, false},
+		{api.NodeInfo{NodeID: strings.Repeat("n", 257)}, false},
 		{with("Example.com/zone", "b"), false},
 		{with("a/b/c", "b"), false},
 		{with("zone", "b; reboot"), false},

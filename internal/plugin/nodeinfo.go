@@ -6,19 +6,13 @@ import (
 	"strings"
 
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const maxNodeIDLen = 256
 
-// NodeInfo is a CSI driver's answer to NodeGetInfo. Its JSON is part of the API and of a handover.
-type NodeInfo struct {
-	NodeID     string            `json:"nodeID,omitempty"`
-	MaxVolumes int64             `json:"maxVolumes,omitempty"`
-	Topology   map[string]string `json:"topology,omitempty"`
-}
-
 // CheckNodeInfo says why an answer cannot be written to the Node and the CSINode.
-func CheckNodeInfo(info NodeInfo) error {
+func CheckNodeInfo(info api.NodeInfo) error {
 	switch {
 	case info.NodeID == "":
 		return errors.New("the node ID is empty")

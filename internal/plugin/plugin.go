@@ -1,5 +1,4 @@
-// Package plugin holds what differs between the kubelet's three types of plugin,
-// and the facts about a plugin that the health package hands to the registration package.
+// Package plugin holds what differs between the kubelet's three types of plugin.
 package plugin
 
 import (
@@ -9,19 +8,8 @@ import (
 	"fmt"
 
 	"google.golang.org/grpc"
-	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/problem"
-)
-
-// Type is a plugin type as the kubelet spells it.
-type Type string
-
-// The types that the kubelet knows.
-const (
-	CSI    Type = registerapi.CSIPlugin
-	DRA    Type = registerapi.DRAPlugin
-	Device Type = registerapi.DevicePlugin
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Kind is everything that depends on the plugin's type.
@@ -50,16 +38,16 @@ type Traits struct {
 }
 
 // KindOf returns the behaviour of a type. The empty type is CSI.
-func KindOf(t Type) (Kind, error) {
-	switch cmp.Or(t, CSI) {
-	case CSI:
+func KindOf(t api.Type) (Kind, error) {
+	switch cmp.Or(t, api.CSIPlugin) {
+	case api.CSIPlugin:
 		return csiKind{}, nil
-	case DRA:
+	case api.DRAPlugin:
 		return draKind{}, nil
-	case Device:
+	case api.DevicePlugin:
 		return deviceKind{}, nil
 	}
-	return nil, fmt.Errorf("%q is not a plugin type: use %s, %s or %s", t, CSI, DRA, Device)
+	return nil, fmt.Errorf("%q is not a plugin type: use %s, %s or %s", t, api.CSIPlugin, api.DRAPlugin, api.DevicePlugin)
 }
 
 // ErrNotReady has livenessprobe's wording, because it becomes the body of /healthz/driver.
@@ -71,22 +59,4 @@ type Identity struct {
 	VendorVersion string
 	// Versions are the kubelet APIs that the plugin serves, newest first.
 	Versions []string
-}
-
-// State is a snapshot of a plugin, seen from its socket.
-type State struct {
-	// These are from the plugin's latest Identity, and are kept while it is away.
-	Name          string
-	VendorVersion string
-	Versions      []string
-	// Address is the path or gRPC target at which we reach the plugin.
-	Address string
-	// Instance grows with each start of the plugin.
-	Instance uint64
-	// Reachable says that this instance has identified itself and is still there.
-	Reachable bool
-	// Ready says that it also passed its latest probe.
-	Ready bool
-	// Problem says why it is not ready. It is nil until the first answer.
-	Problem *problem.Problem
 }

@@ -1,48 +1,100 @@
-// Package problem is the one catalogue of what can be wrong. It feeds the log,
-// the JSON, the metrics, the status page, doctor and the troubleshooting guide.
+// Package problem is the one catalog of what can be wrong. The log, the probes, the JSON, the metrics,
+// the status page, doctor, the kubectl plugin and the troubleshooting guide all read it.
+//
+// To add a problem, declare its code in pkg/api and give it an Entry in catalog.go.
 package problem
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
-// Code names a kind of problem. Released codes never change.
-type Code string
+// Entry says everything about one kind of problem.
+type Entry struct {
+	Code api.ProblemCode
+	Area api.Area
+	// Warning lowers the severity from error to warning.
+	Warning bool
+	// Hides lists the symptoms of this problem, which are not shown beside it.
+	Hides []api.ProblemCode
+	// FailsLiveness is set if only a restart of the container can help.
+	FailsLiveness bool
+	// Grace is how long the problem must last before it is logged as an error or recorded as an Event.
+	Grace time.Duration
 
-// Problem is one thing that is wrong now.
-type Problem struct {
-	Code Code `json:"code"`
-	// Since is when the problem was first seen. It stays the same while the problem lasts.
-	Since time.Time `json:"since"`
-	// Message says what is wrong, with the actual values.
-	Message string `json:"message"`
-	// Fix says what to do.
-	Fix string `json:"fix"`
+	// Fix names no flag or command of the sidecar, because library users read it too.
+	Fix string
+	// SidecarFix, if set, replaces Fix in the sidecar.
+	SidecarFix string
+	// Subcommand is the sidecar's command that SidecarFix refers to, such as doctor.
+	Subcommand string
 }
 
-// New describes a problem and gives it the catalogue's fix. Whoever keeps track of it sets Since.
-func New(code Code, format string, args ...any) Problem {
-	return Problem{Code: code, Message: text.Clip(fmt.Sprintf(format, args...), text.MaxLen), Fix: fixFor(code)}
+// Severity returns how serious the problem is.
+func (e Entry) Severity() api.Severity {
+	if e.Warning {
+		return api.SeverityWarning
+	}
+	return api.SeverityError
 }
 
-// WithFix replaces the catalogue's fix with one that knows the actual values.
-func (p Problem) WithFix(format string, args ...any) Problem {
-	p.Fix = text.Clip(fmt.Sprintf(format, args...), text.MaxLen)
+// Entries lists the catalog.
+func Entries() []Entry { return slices.Clone(catalog) }
+
+// Lookup returns the entry of a code. It is the zero Entry for a code of another release, or of a library user.
+func Lookup(code api.ProblemCode) Entry {
+	if i := slices.IndexFunc(catalog, func(e Entry) bool { return e.Code == code }); i >= 0 {
+		return catalog[i]
+	}
+	return Entry{}
+}
+
+// New describes a problem, with the catalog's fix. Since is left for whoever tracks the problem.
+func New(code api.ProblemCode, format string, args ...any) api.Problem {
+	return Classify(api.Problem{Code: code, Message: text.Clip(fmt.Sprintf(format, args...), text.MaxLen), Fix: Lookup(code).Fix})
+}
+
+// Classify fills in the area and the severity of a problem whose code is in the catalog.
+func Classify(p api.Problem) api.Problem {
+	if entry := Lookup(p.Code); entry.Code != "" {
+		p.Area, p.Severity = entry.Area, entry.Severity()
+	}
 	return p
 }
 
-// Error lets a problem travel as an error.
-func (p Problem) Error() string { return p.Message }
-
 // Find returns the first problem with the code, or nil.
-func Find(problems []Problem, code Code) *Problem {
-	for i := range problems {
-		if problems[i].Code == code {
-			return &problems[i]
-		}
+func Find(problems []api.Problem, code api.ProblemCode) *api.Problem {
+	if i := slices.IndexFunc(problems, func(p api.Problem) bool { return p.Code == code }); i >= 0 {
+		return &problems[i]
 	}
 	return nil
+}
+
+// SplitSymptoms separates the problems that another one hides from the rest. causes is never nil.
+func SplitSymptoms(problems []api.Problem) (causes, symptoms []api.Problem) {
+	causes = []api.Problem{}
+	for _, p := range problems {
+		if slices.ContainsFunc(problems, func(cause api.Problem) bool { return slices.Contains(Lookup(cause.Code).Hides, p.Code) }) {
+			symptoms = append(symptoms, p)
+		} else {
+			causes = append(causes, p)
+		}
+	}
+	return causes, symptoms
+}
+
+// FailsLiveness says whether only a restart of the container can fix the problem.
+func FailsLiveness(p api.Problem) bool { return Lookup(p.Code).FailsLiveness }
+
+// Codes lists the codes of the catalog.
+func Codes() []api.ProblemCode {
+	codes := make([]api.ProblemCode, len(catalog))
+	for i, entry := range catalog {
+		codes[i] = entry.Code
+	}
+	return codes
 }

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/grpc/status"
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -35,8 +35,8 @@ const (
 )
 
 // askAll returns an item for each path that turns out to be a socket.
-func askAll(ctx context.Context, sys socket.System, paths []string) ([]Item, error) {
-	items := make([]Item, len(paths))
+func askAll(ctx context.Context, sys socket.System, paths []string) ([]api.PluginSocket, error) {
+	items := make([]api.PluginSocket, len(paths))
 	slots := make(chan struct{}, maxCalls)
 	var calls sync.WaitGroup
 	for i, path := range paths {
@@ -56,16 +56,16 @@ func askAll(ctx context.Context, sys socket.System, paths []string) ([]Item, err
 		}
 	}
 	calls.Wait()
-	return slices.DeleteFunc(items, func(item Item) bool { return item.Socket == "" }), ctx.Err()
+	return slices.DeleteFunc(items, func(item api.PluginSocket) bool { return item.Socket == "" }), ctx.Err()
 }
 
 // ask returns the zero Item if path has gone, or is no socket after all.
-func ask(ctx context.Context, sys socket.System, path string) Item {
+func ask(ctx context.Context, sys socket.System, path string) api.PluginSocket {
 	switch found := sys.Inspect(path); {
 	case found.Kind == socket.Missing, found.Kind == socket.NotSocket:
-		return Item{}
+		return api.PluginSocket{}
 	case len(path) > socket.MaxPath:
-		return failed(path, Dead, fmt.Sprintf("the path has %d bytes, and no more than %d can be dialled", len(path), socket.MaxPath))
+		return failed(path, api.SocketDead, fmt.Sprintf("the path has %d bytes, and no more than %d can be dialled", len(path), socket.MaxPath))
 	case found.Kind != socket.Live:
 		return unreachable(path, found.Err)
 	}
@@ -75,11 +75,11 @@ func ask(ctx context.Context, sys socket.System, path string) Item {
 	case codes.OK:
 		return answered(path, info)
 	case codes.Canceled, codes.DeadlineExceeded:
-		return failed(path, Hung, "no answer to GetInfo within "+patience.String())
+		return failed(path, api.SocketHung, "no answer to GetInfo within "+patience.String())
 	case codes.Unimplemented, codes.Unavailable: // another gRPC service, or another protocol
-		return failed(path, Foreign, reply.Message())
+		return failed(path, api.SocketForeign, reply.Message())
 	default:
-		return failed(path, Live, "GetInfo failed: "+reply.Message())
+		return failed(path, api.SocketLive, "GetInfo failed: "+reply.Message())
 	}
 }
 
@@ -111,15 +111,15 @@ func bePatient(ctx context.Context) {
 	}
 }
 
-func answered(path string, info *registerapi.PluginInfo) Item {
+func answered(path string, info *registerapi.PluginInfo) api.PluginSocket {
 	versions := make([]string, min(len(info.GetSupportedVersions()), maxVersions))
 	for i := range versions {
 		versions[i] = text.Clip(info.GetSupportedVersions()[i], maxWordLen)
 	}
-	return Item{
+	return api.PluginSocket{
 		Socket:            path,
-		State:             Live,
-		Type:              plugin.Type(text.Clip(info.GetType(), maxWordLen)),
+		State:             api.SocketLive,
+		Type:              api.Type(text.Clip(info.GetType(), maxWordLen)),
 		Name:              text.Clip(info.GetName(), maxTextLen),
 		Endpoint:          text.Clip(info.GetEndpoint(), maxTextLen),
 		SupportedVersions: versions,
@@ -127,16 +127,16 @@ func answered(path string, info *registerapi.PluginInfo) Item {
 }
 
 // unreachable describes a path that could not be opened.
-func unreachable(path string, err error) Item {
+func unreachable(path string, err error) api.PluginSocket {
 	switch {
 	case socket.IsDenied(err):
-		return failed(path, Denied, err.Error())
+		return failed(path, api.SocketDenied, err.Error())
 	case os.IsTimeout(err): // also what a full queue gives
-		return failed(path, Hung, err.Error())
+		return failed(path, api.SocketHung, err.Error())
 	}
-	return failed(path, Dead, err.Error())
+	return failed(path, api.SocketDead, err.Error())
 }
 
-func failed(path string, state State, why string) Item {
-	return Item{Socket: path, State: state, SupportedVersions: []string{}, Error: text.Clip(why, maxTextLen)}
+func failed(path string, state api.SocketState, why string) api.PluginSocket {
+	return api.PluginSocket{Socket: path, State: state, SupportedVersions: []string{}, Error: text.Clip(why, maxTextLen)}
 }

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/grpc"
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // registry is a directory that a test fills. Names in it are written with slashes.
@@ -70,14 +70,14 @@ func (r registry) serve(name string, getInfo func(context.Context) (*registerapi
 	r.Cleanup(server.Stop)
 }
 
-func (r registry) plugin(name string, kind plugin.Type, driver, endpoint string) {
+func (r registry) plugin(name string, kind api.Type, driver, endpoint string) {
 	r.serve(name, func(context.Context) (*registerapi.PluginInfo, error) {
 		return &registerapi.PluginInfo{Type: string(kind), Name: driver, Endpoint: endpoint, SupportedVersions: []string{"1.0.0"}}, nil
 	})
 }
 
 // live makes a CSI plugin whose name no other has.
-func (r registry) live(name string) { r.plugin(name, plugin.CSI, name, "/csi.sock") }
+func (r registry) live(name string) { r.plugin(name, api.CSIPlugin, name, "/csi.sock") }
 
 func (r registry) scan(sys socket.System) Report {
 	r.Helper()
@@ -94,7 +94,7 @@ func (r registry) expectItems(report Report, want ...string) {
 		name, err := filepath.Rel(r.dir, item.Socket)
 		testutil.Check(r, err)
 		got = append(got, filepath.ToSlash(name)+" "+string(item.State))
-		if item.State != Live && item.Error == "" {
+		if item.State != api.SocketLive && item.Error == "" {
 			r.Errorf("%s is %s with no reason", name, item.State)
 		}
 	}

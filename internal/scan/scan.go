@@ -8,47 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/api"
 )
-
-// State is how a socket answered.
-type State string
-
-// The states.
-const (
-	Live    State = "live"    // a registration service answered
-	Dead    State = "dead"    // nobody listens, or the path leads nowhere
-	Hung    State = "hung"    // somebody listens, and did not answer in time
-	Foreign State = "foreign" // what answered is not a registration service
-	Denied  State = "denied"  // we may not open it, so the kubelet may know more
-)
-
-// Item is one socket. The plugin's own words are clipped, but not escaped.
-type Item struct {
-	Socket            string      `json:"socket"`
-	State             State       `json:"state"`
-	Type              plugin.Type `json:"type"`
-	Name              string      `json:"name"`
-	Endpoint          string      `json:"endpoint"`
-	SupportedVersions []string    `json:"supportedVersions"`
-	// Error says why the four fields above are empty. A live socket has one if its GetInfo failed.
-	Error string `json:"error"`
-}
 
 // Report is the result of a scan. None of its slices is nil.
 type Report struct {
-	// Items are sorted by path.
-	Items    []Item            `json:"items"`
-	Problems []problem.Problem `json:"problems"`
+	api.PluginsReport
 
-	bySocket map[string][]problem.Problem
+	bySocket map[string][]api.Problem
 }
 
 // ProblemsOf returns the problems that concern one socket. Only the report that Dir
 // returned knows them, and not a copy that went through JSON.
-func (r Report) ProblemsOf(socketPath string) []problem.Problem {
+func (r Report) ProblemsOf(socketPath string) []api.Problem {
 	return r.bySocket[filepath.Clean(socketPath)]
 }
 
@@ -64,9 +37,9 @@ func Dir(ctx context.Context, sys socket.System, dir string) (Report, error) {
 		return Report{}, err
 	}
 	items = append(items, found.deadEnds...)
-	slices.SortFunc(items, func(a, b Item) int { return strings.Compare(a.Socket, b.Socket) })
+	slices.SortFunc(items, func(a, b api.PluginSocket) int { return strings.Compare(a.Socket, b.Socket) })
 
-	report := Report{Items: items, Problems: []problem.Problem{}, bySocket: map[string][]problem.Problem{}}
+	report := Report{PluginsReport: api.PluginsReport{Items: items, Problems: []api.Problem{}}, bySocket: map[string][]api.Problem{}}
 	report.flagDuplicates()
 	report.flagLinks(found)
 	return report, nil

@@ -16,10 +16,9 @@ import (
 
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestStates(t *testing.T) {
@@ -41,12 +40,12 @@ func TestStates(t *testing.T) {
 	r.expectItems(report, "dead dead", "failing live", "live live",
 		"never-accepts hung", "never-answers hung", "other-protocol foreign", "other-service foreign")
 	expect(t, "the failing plugin's error", report.Items[1].Error, "GetInfo failed: not today")
-	expect(t, "problems", report.Problems, []problem.Problem{})
+	expect(t, "problems", report.Problems, []api.Problem{})
 }
 
 // Root is never denied, and only thousands of connections fill a queue.
 func TestStatesOfFailedDials(t *testing.T) {
-	for errno, want := range map[syscall.Errno]State{syscall.EACCES: Denied, syscall.EAGAIN: Hung, syscall.ECONNREFUSED: Dead} {
+	for errno, want := range map[syscall.Errno]api.SocketState{syscall.EACCES: api.SocketDenied, syscall.EAGAIN: api.SocketHung, syscall.ECONNREFUSED: api.SocketDead} {
 		expect(t, errno.Error(), unreachable("a.sock", os.NewSyscallError("connect", errno)).State, want)
 	}
 }
@@ -60,7 +59,7 @@ func TestJSON(t *testing.T) {
 	}
 	expect(t, "an empty registry", encode(), `{"items":[],"problems":[]}`)
 
-	r.plugin("a", plugin.CSI, "disk.example.com", "/csi.sock")
+	r.plugin("a", api.CSIPlugin, "disk.example.com", "/csi.sock")
 	r.serve("b", nil)
 	expect(t, "two sockets", encode(), fmt.Sprintf(`{"items":[`+
 		`{"socket":%q,"state":"live","type":"CSIPlugin","name":"disk.example.com","endpoint":"/csi.sock","supportedVersions":["1.0.0"],"error":""},`+
@@ -97,7 +96,7 @@ func TestWalk(t *testing.T) {
 
 	report := r.scan(socket.Native())
 	r.expectItems(report, ".dot-dir/visible live", "dangling dead", "deep.sock live", "deep/er/nested live", "loop dead", "ours-reg.sock live")
-	expect(t, "problems", report.Problems, []problem.Problem{})
+	expect(t, "problems", report.Problems, []api.Problem{})
 }
 
 func TestPathTooLongToDial(t *testing.T) {
@@ -174,7 +173,7 @@ func TestLinkedDirectories(t *testing.T) {
 
 	report := r.scan(socket.Native())
 	r.expectItems(report, "linked/behind live", "plain live")
-	expect(t, "problems", codesOf(report.Problems), []problem.Code{problem.RegistryDirSymlinked, problem.RegistryDirSymlinked})
+	expect(t, "problems", codesOf(report.Problems), []api.ProblemCode{api.RegistryDirSymlinked, api.RegistryDirSymlinked})
 	expect(t, "problems behind the link", report.ProblemsOf(r.path("linked/behind")), report.Problems[1:])
 	expect(t, "problems beside it", report.ProblemsOf(r.path("plain")), nil)
 
@@ -193,26 +192,26 @@ func TestLinksThatOnlyTheHostCanFollow(t *testing.T) {
 
 	report := r.scan(socket.Native())
 	r.expectItems(report, "dir dead", "leftover dead", "socket dead")
-	expect(t, "problems", codesOf(report.Problems), []problem.Code{problem.RegistryDirSymlinked})
+	expect(t, "problems", codesOf(report.Problems), []api.ProblemCode{api.RegistryDirSymlinked})
 	expect(t, "it names the link", strings.HasPrefix(report.Problems[0].Message, r.path("dir")+" "), true)
 }
 
 func TestDuplicates(t *testing.T) {
 	type answer struct {
-		kind           plugin.Type
+		kind           api.Type
 		name, endpoint string
 	}
 	for name, test := range map[string]struct {
 		a, b      answer
 		duplicate bool
 	}{
-		"CSI, one name":              {answer{plugin.CSI, "x", "/1"}, answer{plugin.CSI, "x", "/2"}, true},
-		"CSI, two names":             {answer{plugin.CSI, "x", "/1"}, answer{plugin.CSI, "y", "/1"}, false},
-		"devices, one name":          {answer{plugin.Device, "x", "/1"}, answer{plugin.Device, "x", "/2"}, true},
-		"two types":                  {answer{plugin.CSI, "x", "/1"}, answer{plugin.DRA, "x", "/1"}, false},
-		"DRA, one endpoint":          {answer{plugin.DRA, "x", "/1"}, answer{plugin.DRA, "x", "/1"}, true},
-		"DRA, two endpoints":         {answer{plugin.DRA, "x", "/1"}, answer{plugin.DRA, "x", "/2"}, false},
-		"DRA, each its own endpoint": {answer{plugin.DRA, "x", ""}, answer{plugin.DRA, "x", ""}, false},
+		"CSI, one name":              {answer{api.CSIPlugin, "x", "/1"}, answer{api.CSIPlugin, "x", "/2"}, true},
+		"CSI, two names":             {answer{api.CSIPlugin, "x", "/1"}, answer{api.CSIPlugin, "y", "/1"}, false},
+		"devices, one name":          {answer{api.DevicePlugin, "x", "/1"}, answer{api.DevicePlugin, "x", "/2"}, true},
+		"two types":                  {answer{api.CSIPlugin, "x", "/1"}, answer{api.DRAPlugin, "x", "/1"}, false},
+		"DRA, one endpoint":          {answer{api.DRAPlugin, "x", "/1"}, answer{api.DRAPlugin, "x", "/1"}, true},
+		"DRA, two endpoints":         {answer{api.DRAPlugin, "x", "/1"}, answer{api.DRAPlugin, "x", "/2"}, false},
+		"DRA, each its own endpoint": {answer{api.DRAPlugin, "x", ""}, answer{api.DRAPlugin, "x", ""}, false},
 		"an unknown type":            {answer{"Other", "x", "/1"}, answer{"Other", "x", "/1"}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -225,7 +224,7 @@ func TestDuplicates(t *testing.T) {
 				expect(t, "problems", codesOf(report.Problems), nil)
 				return
 			}
-			expect(t, "problems", codesOf(report.Problems), []problem.Code{problem.DuplicateDriver})
+			expect(t, "problems", codesOf(report.Problems), []api.ProblemCode{api.DuplicateDriver})
 			expect(t, "the bystander's problems", report.ProblemsOf(r.path("bystander")), nil)
 			for _, path := range []string{r.path("a"), r.path("sub/b")} {
 				if own := report.ProblemsOf(path); len(own) != 1 || !strings.Contains(own[0].Message, path) {
@@ -236,7 +235,7 @@ func TestDuplicates(t *testing.T) {
 	}
 }
 
-func codesOf(problems []problem.Problem) (codes []problem.Code) {
+func codesOf(problems []api.Problem) (codes []api.ProblemCode) {
 	for _, p := range problems {
 		codes = append(codes, p.Code)
 	}
@@ -283,10 +282,10 @@ func BenchmarkDir(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		states := map[State]int{}
+		states := map[api.SocketState]int{}
 		for _, item := range r.scan(socket.Native()).Items {
 			states[item.State]++
 		}
-		expect(b, "states", states, map[State]int{Live: 800, Hung: 100, Dead: 100})
+		expect(b, "states", states, map[api.SocketState]int{api.SocketLive: 800, api.SocketHung: 100, api.SocketDead: 100})
 	}
 }

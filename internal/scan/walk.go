@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // maxFiles stops a walk that was pointed at something other than a registry.
@@ -23,8 +24,8 @@ var (
 
 // tree is what a walk found.
 type tree struct {
-	sockets  []string // the paths worth dialling
-	deadEnds []Item   // links and directories that we cannot see through
+	sockets  []string           // the paths worth dialling
+	deadEnds []api.PluginSocket // links and directories that we cannot see through
 	links    []link
 	// outward links lead out of what this container can see, probably to a directory.
 	outward []string

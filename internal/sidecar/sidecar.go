@@ -11,14 +11,16 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -31,8 +33,10 @@ type Sidecar struct {
 	// OnListen, if set, learns the TCP address once it is bound.
 	OnListen func(net.Addr)
 
-	config  config.Config
-	driver  *health.Monitor
+	config config.Config
+	driver *health.Monitor
+	hooks  hooks.Hooks
+	// cluster is nil without API access.
 	cluster *kube.Client
 }
 
@@ -51,20 +55,21 @@ func New(c config.Config) (*Sidecar, error) {
 		SocketName:        c.SocketName,
 		Driver:            driver,
 		SkipNodeInfo:      !c.TrackNodeInfo,
+		IgnoreVolumeLimit: !c.TrackVolumeLimit,
 	})
 	if err != nil {
 		return nil, err
 	}
 	s := &Sidecar{Registrar: registrar, config: c, driver: driver}
-	if c.WatchCSINode {
-		s.cluster = kube.InCluster(c.NodeName)
-	}
+	s.hooks.Sidecar = diagnose.OwnSidecar(c.NodeName)
+	s.setUpCluster()
 	return s, nil
 }
 
 // Run runs until ctx ends. Nothing else ends it: once a driver's
 // liveness probe points at the sidecar, its exit gets the driver killed.
 func (s *Sidecar) Run(ctx context.Context) {
+	ctx = hooks.NewContext(ctx, s.hooks)
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { s.driver.Run(ctx) })
@@ -74,9 +79,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 	if s.config.AdminSocket != "" {
 		running.Go(func() { s.serveControl(ctx) })
 	}
-	if s.cluster != nil {
-		running.Go(func() { s.cluster.WatchCSINode(ctx, s.Registrar) })
-	}
+	running.Go(func() { s.runCluster(ctx) })
 	if err := s.Registrar.Run(ctx); err != nil {
 		klog.FromContext(ctx).Error(err, "Cannot remove the registration socket")
 	}
@@ -88,13 +91,13 @@ func (s *Sidecar) tcpHandler() http.Handler {
 	if !s.config.Pprof {
 		return handler
 	}
-	router := api.NewRouter()
+	router := httpserver.NewRouter()
 	router.NotFound(handler.ServeHTTP) // a mount would answer 404 for a wrong method on these routes
-	api.Get(router, "/debug/pprof/*", pprof.Index)
-	api.Get(router, "/debug/pprof/cmdline", pprof.Cmdline)
-	api.Get(router, "/debug/pprof/profile", pprof.Profile)
-	api.Get(router, "/debug/pprof/symbol", pprof.Symbol)
-	api.Get(router, "/debug/pprof/trace", pprof.Trace)
+	httpserver.Get(router, "/debug/pprof/*", pprof.Index)
+	httpserver.Get(router, "/debug/pprof/cmdline", pprof.Cmdline)
+	httpserver.Get(router, "/debug/pprof/profile", pprof.Profile)
+	httpserver.Get(router, "/debug/pprof/symbol", pprof.Symbol)
+	httpserver.Get(router, "/debug/pprof/trace", pprof.Trace)
 	return router
 }
 
@@ -102,7 +105,7 @@ func (s *Sidecar) serveTCP(ctx context.Context) {
 	const source, timeToWrite = "http", 10 * time.Second
 	httpserver.ServeTCP(ctx, s.config.HTTPEndpoint, s.tcpHandler(), s.config.ProbeTimeout+timeToWrite, func(address net.Addr, err error) {
 		if err != nil {
-			s.Registrar.Report(source, problem.New(problem.PortInUse, "probes and metrics are not being served: %v", err))
+			s.Registrar.Report(source, problem.New(api.PortInUse, "probes and metrics are not being served: %v", err))
 			return
 		}
 		s.Registrar.Report(source)
@@ -121,8 +124,7 @@ func (s *Sidecar) serveControl(ctx context.Context) {
 	}
 	listener, err := listen()
 	if err == nil {
-		doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Cluster: s.cluster}
-		err = httpserver.Serve(ctx, listener, control.Handler(doc, s.SetVerbosity), control.AnswerTimeout)
+		err = httpserver.Serve(ctx, listener, control.Handler(s.newDoctor(), s.SetVerbosity), control.AnswerTimeout)
 	}
 	if err != nil {
 		klog.FromContext(ctx).Error(err, "There is no control socket, so the commands will not work; registration goes on. Point --admin-socket at a writable place")

@@ -20,10 +20,10 @@ import (
 
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/paths"
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -129,7 +129,7 @@ func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
 	defer squatter.Close()
 	r := start(t, testnode.New(t), "--http-endpoint="+squatter.Addr().String())
 	status := testnode.Await(t, r.Registrar, func(s registration.Status) bool { return s.Ready && len(s.Problems) > 0 })
-	if found := status.Problems[0]; found.Code != problem.PortInUse || !strings.Contains(found.Message, squatter.Addr().String()) {
+	if found := status.Problems[0]; found.Code != api.PortInUse || !strings.Contains(found.Message, squatter.Addr().String()) {
 		t.Errorf("the problem is %+v", found)
 	}
 

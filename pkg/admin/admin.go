@@ -8,8 +8,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/registrar/registrar/internal/api"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -37,25 +38,25 @@ type Config struct {
 // Handler serves /healthz, /livez, /readyz, /healthz/driver, /metrics, /api/v1/ and /,
 // for GET and HEAD only. Mount it under a prefix with http.StripPrefix or chi's Mount.
 func Handler(config Config) http.Handler {
-	router := api.NewRouter()
+	router := httpserver.NewRouter()
 	probes := probes{config.Registrar, config.Driver}
-	api.Get(router, "/healthz", probes.live("healthz"))
-	api.Get(router, "/livez", probes.live("livez"))
-	api.Get(router, "/readyz", probes.ready)
+	httpserver.Get(router, "/healthz", probes.live("healthz"))
+	httpserver.Get(router, "/livez", probes.live("livez"))
+	httpserver.Get(router, "/readyz", probes.ready)
 	if config.Driver != nil {
-		api.Get(router, "/healthz/driver", probes.driver)
+		httpserver.Get(router, "/healthz/driver", probes.driver)
 	}
-	api.Get(router, "/metrics", metricsHandler(config))
+	httpserver.Get(router, "/metrics", metricsHandler(config))
 
 	router.Group(func(router chi.Router) {
 		router.Use(config.Access.guard)
-		api.Get(router, "/", page.Handler().ServeHTTP)
-		api.Get(router, "/api/v1/openapi.yaml", api.ServeOpenAPI)
-		api.Get(router, "/api/v1/registrations", func(w http.ResponseWriter, _ *http.Request) {
-			api.Reply(w, http.StatusOK, api.List[registration.Status]{Items: []registration.Status{config.Registrar.Status()}})
+		httpserver.Get(router, "/", page.Handler().ServeHTTP)
+		httpserver.Get(router, "/api/v1/openapi.yaml", httpserver.ServeOpenAPI)
+		httpserver.Get(router, "/api/v1/registrations", func(w http.ResponseWriter, _ *http.Request) {
+			httpserver.Reply(w, http.StatusOK, api.List[registration.Status]{Items: []registration.Status{config.Registrar.Status()}})
 		})
-		api.Get(router, "/api/v1/events", func(w http.ResponseWriter, _ *http.Request) {
-			api.Reply(w, http.StatusOK, api.List[registration.Event]{Items: config.Registrar.Events()})
+		httpserver.Get(router, "/api/v1/events", func(w http.ResponseWriter, _ *http.Request) {
+			httpserver.Reply(w, http.StatusOK, api.List[registration.Event]{Items: config.Registrar.Events()})
 		})
 	})
 	return router
@@ -69,9 +70,9 @@ func (a Access) guard(next http.Handler) http.Handler {
 		case a == All, (a == Loopback || a == "") && err == nil && client.Addr().IsLoopback():
 			next.ServeHTTP(w, r)
 		case a == Off:
-			api.Fail(w, http.StatusForbidden, "this route is turned off by --http-admin=off; use the command registrar status")
+			httpserver.Fail(w, http.StatusForbidden, "this route is turned off by --http-admin=off; use the command registrar status")
 		default:
-			api.Fail(w, http.StatusForbidden, "this route is for loopback clients; use kubectl port-forward, or set --http-admin=all")
+			httpserver.Fail(w, http.StatusForbidden, "this route is for loopback clients; use kubectl port-forward, or set --http-admin=all")
 		}
 	})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
 
-	"github.com/registrar/registrar/internal/tally"
 	"github.com/registrar/registrar/internal/version"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // metricsHandler builds its registry at the first scrape, which keeps it out of the way of registration.
@@ -101,7 +101,7 @@ func (c *collector) collectCalls(out chan<- prometheus.Metric, name string) {
 	}
 }
 
-func histogram(desc *prometheus.Desc, h tally.Histogram, labels ...string) prometheus.Metric {
+func histogram(desc *prometheus.Desc, h api.Histogram, labels ...string) prometheus.Metric {
 	count, sum, buckets := h.Read()
 	return prometheus.MustNewConstHistogram(desc, count, sum, buckets, labels...)
 }

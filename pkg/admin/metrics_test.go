@@ -7,11 +7,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -69,14 +69,14 @@ func TestMetricsOfFaults(t *testing.T) {
 		reached testnode.Condition
 		want    []string
 	}{
-		"no driver": {func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(problem.DriverSocketMissing), []string{
+		"no driver": {func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(api.DriverSocketMissing), []string{
 			`registrar_driver_up{driver_name=""} 0`, `registrar_problem{code="DriverSocketMissing",driver_name=""} 1`,
 			`registrar_last_kubelet_contact_timestamp_seconds{driver_name=""} 0` + "\n",
 		}},
 		"a rejection": {(*testnode.Node).Collide, testnode.In(registration.Rejected), []string{
 			"registrar_registered{@} 0", "registrar_driver_up{@} 1", `registrar_problem{code="TopologyCollision",@} 1`,
 		}},
-		"a name that needs escaping": {named("a\"\nb"), testnode.Has(problem.DriverNameInvalid), []string{
+		"a name that needs escaping": {named("a\"\nb"), testnode.Has(api.DriverNameInvalid), []string{
 			`registrar_problem{code="DriverNameInvalid",driver_name="a\"\nb"} 1`,
 		}},
 		"the name that stands for none": {named("unknown-driver"), testnode.Settled, []string{

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -31,7 +31,7 @@ func (p probes) live(route string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		status := p.registrar.Status()
 		report(w, r, route, http.StatusInternalServerError, status,
-			check{"registry-dir", status.Live, func(*registration.Status) string { return string(problem.RegistryDirGone) }})
+			check{"registry-dir", status.Live, func(*registration.Status) string { return string(api.RegistryDirGone) }})
 	}
 }
 
@@ -75,8 +75,8 @@ func report(w http.ResponseWriter, r *http.Request, route string, failureCode in
 
 // codesOf lists the codes that explain why the driver is not ready, or else all the others.
 func codesOf(status *registration.Status, ofDriver bool) string {
-	driverCodes := []problem.Code{
-		problem.DriverSocketMissing, problem.DriverSocketRefused, problem.DriverSocketDenied, problem.DriverSlow, problem.DriverNotReady,
+	driverCodes := []api.ProblemCode{
+		api.DriverSocketMissing, api.DriverSocketRefused, api.DriverSocketDenied, api.DriverSlow, api.DriverNotReady,
 	}
 	var codes []string
 	for _, found := range status.Problems {

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -28,7 +28,7 @@ func TestProbesInEachState(t *testing.T) {
 		// notReady is the list of checks, if one fails.
 		notReady string
 	}{
-		"WaitingForDriver": {func(_ *testing.T, n node) { n.Server.Stop() }, testnode.Has(problem.DriverSocketMissing),
+		"WaitingForDriver": {func(_ *testing.T, n node) { n.Server.Stop() }, testnode.Has(api.DriverSocketMissing),
 			"[-]driver failed: DriverSocketMissing\n[-]registration failed: WaitingForDriver\n"},
 		"WaitingForKubelet": {func(_ *testing.T, n node) { n.Kubelet.Stop() }, testnode.In(registration.WaitingForKubelet),
 			"[+]driver ok\n[-]registration failed: WaitingForKubelet\n"},
@@ -94,7 +94,7 @@ func TestALostRegistryFailsOurLivenessAndNotTheDrivers(t *testing.T) {
 	node, config := settled(t)
 	node.Kubelet.Stop()
 	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
-	testnode.Await(t, config.Registrar, testnode.Has(problem.RegistryDirGone))
+	testnode.Await(t, config.Registrar, testnode.Has(api.RegistryDirGone))
 	handler := admin.Handler(config)
 	for _, route := range []string{"healthz", "livez"} {
 		expectAnswer(t, handler, "/"+route, http.StatusInternalServerError, "[-]registry-dir failed: RegistryDirGone\n"+route+" check failed\n")

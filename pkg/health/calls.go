@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/registrar/registrar/internal/tally"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Calls counts the calls on the plugin that have one method and one outcome.
@@ -20,8 +20,7 @@ type Calls struct {
 	Code   codes.Code
 	// Anonymous calls were made before the plugin first identified itself.
 	Anonymous bool
-	// Duration is a registration.Histogram.
-	Duration tally.Histogram
+	Duration  api.Histogram
 }
 
 // Calls returns the figures behind csi_sidecar_operations_seconds.
@@ -46,7 +45,7 @@ func (l *callLog) observe(method string, code codes.Code, anonymous bool, took t
 	if i < 0 {
 		i, l.series = len(l.series), append(l.series, Calls{Method: method, Code: code, Anonymous: anonymous})
 	}
-	tally.Observe(&l.series[i].Duration, took)
+	l.series[i].Duration.Observe(took)
 }
 
 // recordedConn counts the calls that pass through it.

@@ -17,6 +17,7 @@ import (
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/socket/watch"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // link is the way to the plugin.
@@ -86,7 +87,7 @@ func (l *socketLink) connect() (*session, error) {
 	l.hangUp()
 	conn, err := l.dial()
 	if err != nil {
-		return nil, problem.New(problem.DriverSocketRefused, "cannot dial %s: %v", l.address, err)
+		return nil, problem.New(api.DriverSocketRefused, "cannot dial %s: %v", l.address, err)
 	}
 	// A server may end a connection for its age. Only a new socket file shows a new start.
 	if !sameFile {
@@ -114,15 +115,15 @@ func (l *socketLink) checkSocket() (fs.FileInfo, error) {
 	case found.Kind == socket.Live:
 		return nil, nil
 	case found.Kind == socket.Missing:
-		return nil, problem.New(problem.DriverSocketMissing, "there is no socket file at %s", l.address)
+		return nil, problem.New(api.DriverSocketMissing, "there is no socket file at %s", l.address)
 	case found.Kind == socket.NotSocket:
-		return nil, problem.New(problem.DriverSocketMissing, "there is no socket at %s, but another kind of file", l.address)
+		return nil, problem.New(api.DriverSocketMissing, "there is no socket at %s, but another kind of file", l.address)
 	case found.Kind == socket.Dead:
-		return nil, problem.New(problem.DriverSocketRefused, "nobody is listening on the socket %s", l.address)
+		return nil, problem.New(api.DriverSocketRefused, "nobody is listening on the socket %s", l.address)
 	case socket.IsDenied(found.Err):
-		return nil, problem.New(problem.DriverSocketDenied, "permission denied: this container (uid %d) may not open the socket %s", os.Getuid(), l.address)
+		return nil, problem.New(api.DriverSocketDenied, "permission denied: this container (uid %d) may not open the socket %s", os.Getuid(), l.address)
 	}
-	return nil, problem.New(problem.DriverSocketRefused, "the socket accepts no connection: %v", found.Err)
+	return nil, problem.New(api.DriverSocketRefused, "the socket accepts no connection: %v", found.Err)
 }
 
 func (l *socketLink) dial() (*grpc.ClientConn, error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 // Config says which plugin to watch.
 type Config struct {
 	// Type is one of the registration package's types. It defaults to CSIPlugin.
-	Type plugin.Type
+	Type api.Type
 	// Address is the plugin's socket in this container, or any gRPC target. Required.
 	Address string
 	// Timeout is the first deadline for the plugin to identify itself, by default 1 s. It doubles while the plugin is slower.
@@ -49,7 +50,7 @@ type Monitor struct {
 	config Config
 	kind   plugin.Kind
 	link   link
-	state  notify.Value[plugin.State]
+	state  notify.Value[api.DriverState]
 	calls  callLog
 
 	probeMu  sync.Mutex
@@ -77,12 +78,12 @@ func New(config Config) (*Monitor, error) {
 	config.Address = address
 	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, 3*time.Second)
 	m := &Monitor{config: config, kind: kind, timeout: cmp.Or(config.Timeout, time.Second), link: newSocketLink(address, isPath, socket.Native())}
-	m.state.Store(plugin.State{Address: address})
+	m.state.Store(api.DriverState{Address: address})
 	return m, nil
 }
 
 // State returns a snapshot, and a channel that is closed when there is a newer one.
-func (m *Monitor) State() (plugin.State, <-chan struct{}) { return m.state.Load() }
+func (m *Monitor) State() (api.DriverState, <-chan struct{}) { return m.state.Load() }
 
 // Run watches the plugin until ctx ends, and returns once its goroutines have ended. Call it once.
 func (m *Monitor) Run(ctx context.Context) {
@@ -137,7 +138,7 @@ func (m *Monitor) identify(ctx context.Context, session *session) bool {
 		return false
 	}
 	m.identified = session
-	m.state.Update(func(state plugin.State) (plugin.State, bool) {
+	m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
 		// A plugin that takes over from a ready one counts as ready until the probe that follows.
 		if !state.Reachable {
 			state.Problem = nil
@@ -150,31 +151,31 @@ func (m *Monitor) identify(ctx context.Context, session *session) bool {
 }
 
 // NodeInfo calls a CSI driver's NodeGetInfo.
-func (m *Monitor) NodeInfo(ctx context.Context) (plugin.NodeInfo, error) {
+func (m *Monitor) NodeInfo(ctx context.Context) (api.NodeInfo, error) {
 	session, err := m.link.connect()
 	if err != nil {
-		return plugin.NodeInfo{}, err
+		return api.NodeInfo{}, err
 	}
 	return plugin.AskNodeInfo(ctx, m.recorded(session))
 }
 
 // explain turns the error of a call into a problem.
-func (m *Monitor) explain(err error, session *session, task string, timeout time.Duration) problem.Problem {
+func (m *Monitor) explain(err error, session *session, task string, timeout time.Duration) api.Problem {
 	switch {
 	case status.Code(err) == codes.DeadlineExceeded:
-		return problem.New(problem.DriverSlow, "the driver at %s did not %s within %s", m.config.Address, task, timeout)
+		return problem.New(api.DriverSlow, "the driver at %s did not %s within %s", m.config.Address, task, timeout)
 	case !session.connected():
-		return problem.New(problem.DriverSocketRefused, "there is no gRPC connection to the driver at %s: %v", m.config.Address, err)
+		return problem.New(api.DriverSocketRefused, "there is no gRPC connection to the driver at %s: %v", m.config.Address, err)
 	case errors.Is(err, plugin.ErrNotReady):
-		return problem.New(problem.DriverNotReady, "the driver at %s says that it is not ready", m.config.Address)
+		return problem.New(api.DriverNotReady, "the driver at %s says that it is not ready", m.config.Address)
 	}
-	return problem.New(problem.DriverNotReady, "the driver at %s failed to %s: %v", m.config.Address, task, err)
+	return problem.New(api.DriverNotReady, "the driver at %s failed to %s: %v", m.config.Address, task, err)
 }
 
 // setAway records that the plugin cannot be talked to. Errors that are no Problem come from our own stopping.
 func (m *Monitor) setAway(err error) {
-	if found, ok := errors.AsType[problem.Problem](err); ok {
-		m.state.Update(func(state plugin.State) (plugin.State, bool) {
+	if found, ok := errors.AsType[api.Problem](err); ok {
+		m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
 			differs := state.Reachable || !sameProblem(state.Problem, &found)
 			state.Reachable, state.Ready, state.Problem = false, false, &found
 			return state, differs
@@ -182,6 +183,6 @@ func (m *Monitor) setAway(err error) {
 	}
 }
 
-func sameProblem(a, b *problem.Problem) bool {
+func sameProblem(a, b *api.Problem) bool {
 	return a == b || a != nil && b != nil && *a == *b
 }

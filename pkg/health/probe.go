@@ -4,8 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 type sharedProbe struct {
@@ -62,8 +61,8 @@ func (m *Monitor) probe() error {
 	}
 }
 
-func (m *Monitor) setProbed(found *problem.Problem) {
-	m.state.Update(func(state plugin.State) (plugin.State, bool) {
+func (m *Monitor) setProbed(found *api.Problem) {
+	m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
 		differs := state.Ready != (found == nil) || !sameProblem(state.Problem, found)
 		if differs && state.Ready {
 			m.link.changed().Raise() // Run probes more often from now on

@@ -17,11 +17,10 @@ import (
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"google.golang.org/grpc"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestMain(m *testing.M) { testutil.Main(m) }
@@ -40,12 +39,12 @@ func withEachSystem(t *testing.T, test func(*pod)) {
 	for name, system := range map[string]socket.System{"native": socket.Native(), "windows": testutil.WindowsLike()} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(newPod(t, plugin.CSI, system))
+			test(newPod(t, api.CSIPlugin, system))
 		})
 	}
 }
 
-func newPod(t *testing.T, pluginType plugin.Type, system socket.System) *pod {
+func newPod(t *testing.T, pluginType api.Type, system socket.System) *pod {
 	path := filepath.Join(testutil.Dir(t), "plugin.sock")
 	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
 	testutil.Check(t, err)
@@ -65,7 +64,7 @@ func (p *pod) serve(served sampleplugin.Plugin) *sampleplugin.Server {
 	return server
 }
 
-func (p *pod) await(what string, met func(plugin.State) bool) (state plugin.State) {
+func (p *pod) await(what string, met func(api.DriverState) bool) (state api.DriverState) {
 	p.Helper()
 	testutil.Eventually(p, "the plugin "+what, func() bool {
 		state, _ = p.State()
@@ -74,14 +73,14 @@ func (p *pod) await(what string, met func(plugin.State) bool) (state plugin.Stat
 	return state
 }
 
-func (p *pod) awaitReady() plugin.State {
+func (p *pod) awaitReady() api.DriverState {
 	p.Helper()
-	return p.await("is ready", func(s plugin.State) bool { return s.Ready && s.Problem == nil })
+	return p.await("is ready", func(s api.DriverState) bool { return s.Ready && s.Problem == nil })
 }
 
-func (p *pod) awaitProblem(code problem.Code) plugin.State {
+func (p *pod) awaitProblem(code api.ProblemCode) api.DriverState {
 	p.Helper()
-	return p.await("has "+string(code), func(s plugin.State) bool { return !s.Ready && s.Problem != nil && s.Problem.Code == code })
+	return p.await("has "+string(code), func(s api.DriverState) bool { return !s.Ready && s.Problem != nil && s.Problem.Code == code })
 }
 
 // expectProbe probes twice, since the first may join a probe that began before the test's latest step.
@@ -95,9 +94,9 @@ func (p *pod) expectProbe(passes bool) {
 
 func TestSaysWhyItIsWaiting(t *testing.T) {
 	withEachSystem(t, func(p *pod) {
-		p.awaitProblem(problem.DriverSocketMissing)
+		p.awaitProblem(api.DriverSocketMissing)
 		testutil.DeadSocket(p, p.path)
-		p.awaitProblem(problem.DriverSocketRefused)
+		p.awaitProblem(api.DriverSocketRefused)
 		p.serve(newDriver())
 		if state := p.awaitReady(); state.Name != driverName || state.VendorVersion != "1.2" || state.Address != p.path {
 			p.Errorf("the state is %+v", state)
@@ -110,17 +109,17 @@ func TestSocketThatWeMayNotOpen(t *testing.T) {
 	if runtime.GOOS == "windows" || os.Geteuid() == 0 {
 		t.Skip("a file mode stops neither root nor Windows; test/e2e provokes this in a pod")
 	}
-	p := newPod(t, plugin.CSI, socket.Native())
+	p := newPod(t, api.CSIPlugin, socket.Native())
 	p.serve(newDriver())
 	testutil.Check(t, os.Chmod(p.path, 0))
 	p.expectProbe(false)
-	p.awaitProblem(problem.DriverSocketDenied)
+	p.awaitProblem(api.DriverSocketDenied)
 }
 
 func TestProbeFailsWheneverANewConnectionWould(t *testing.T) {
-	for code, spoil := range map[problem.Code]func(*pod){
-		problem.DriverSocketMissing: func(p *pod) { testutil.Check(p, os.Remove(p.path)) },
-		problem.DriverSocketRefused: func(p *pod) { testutil.DeadSocket(p, p.path) },
+	for code, spoil := range map[api.ProblemCode]func(*pod){
+		api.DriverSocketMissing: func(p *pod) { testutil.Check(p, os.Remove(p.path)) },
+		api.DriverSocketRefused: func(p *pod) { testutil.DeadSocket(p, p.path) },
 	} {
 		t.Run(string(code), func(t *testing.T) {
 			withEachSystem(t, func(p *pod) {
@@ -155,7 +154,7 @@ func TestRestartIsANewInstance(t *testing.T) {
 		first := p.serve(newDriver())
 		before := p.awaitReady()
 		first.Kill()
-		if away := p.awaitProblem(problem.DriverSocketRefused); away.Reachable || away.Name != driverName {
+		if away := p.awaitProblem(api.DriverSocketRefused); away.Reachable || away.Name != driverName {
 			p.Errorf("while the driver is away the state is %+v", away)
 		}
 		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "other.example.com"}))
@@ -170,7 +169,7 @@ func TestSuccessorFreesACallThatHangs(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot tell one socket file from the next")
 	}
-	p, hung := newPod(t, plugin.CSI, socket.Native()), sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour})
+	p, hung := newPod(t, api.CSIPlugin, socket.Native()), sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour})
 	p.serve(hung)
 	testutil.Eventually(t, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
 	p.serve(newDriver())
@@ -180,27 +179,27 @@ func TestSuccessorFreesACallThatHangs(t *testing.T) {
 func TestProbeOfEachType(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
-		pluginType plugin.Type
+		pluginType api.Type
 		served     sampleplugin.Plugin
 		ready      bool
 	}{
-		"CSI, Probe unimplemented": {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeUnimplemented: true}), true},
-		"CSI, not ready":           {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{NotReady: true}), false},
-		"CSI, Probe fails":         {plugin.CSI, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeError: errors.New("no backend")}), false},
-		"device, no health":        {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{}), true},
-		"device, serving":          {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true}), true},
-		"device, not serving":      {plugin.Device, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
-		"DRA, no health":           {plugin.DRA, sampleplugin.NewDRADriver(sampleplugin.Behavior{}), true},
-		"DRA, not serving":         {plugin.DRA, sampleplugin.NewDRADriver(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
+		"CSI, Probe unimplemented": {api.CSIPlugin, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeUnimplemented: true}), true},
+		"CSI, not ready":           {api.CSIPlugin, sampleplugin.NewCSIDriver(sampleplugin.Behavior{NotReady: true}), false},
+		"CSI, Probe fails":         {api.CSIPlugin, sampleplugin.NewCSIDriver(sampleplugin.Behavior{ProbeError: errors.New("no backend")}), false},
+		"device, no health":        {api.DevicePlugin, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{}), true},
+		"device, serving":          {api.DevicePlugin, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true}), true},
+		"device, not serving":      {api.DevicePlugin, sampleplugin.NewDevicePlugin(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
+		"DRA, no health":           {api.DRAPlugin, sampleplugin.NewDRADriver(sampleplugin.Behavior{}), true},
+		"DRA, not serving":         {api.DRAPlugin, sampleplugin.NewDRADriver(sampleplugin.Behavior{HealthService: true, NotReady: true}), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newPod(t, test.pluginType, socket.Native())
 			p.serve(test.served)
-			p.await("is reachable", func(s plugin.State) bool { return s.Reachable })
+			p.await("is reachable", func(s api.DriverState) bool { return s.Reachable })
 			p.expectProbe(test.ready)
 			if !test.ready {
-				p.awaitProblem(problem.DriverNotReady)
+				p.awaitProblem(api.DriverNotReady)
 			}
 		})
 	}
@@ -216,10 +215,10 @@ func TestHugeAnswersAreNotKept(t *testing.T) {
 			{InfoError: errors.New(huge)},
 			{Name: driverName, ProbeError: errors.New(huge)},
 		} {
-			p := newPod(t, plugin.CSI, socket.Native())
+			p := newPod(t, api.CSIPlugin, socket.Native())
 			p.serve(sampleplugin.NewCSIDriver(behavior))
-			state := p.await("has answered", func(s plugin.State) bool {
-				return s.Problem != nil && s.Problem.Code != problem.DriverSocketMissing
+			state := p.await("has answered", func(s api.DriverState) bool {
+				return s.Problem != nil && s.Problem.Code != api.DriverSocketMissing
 			})
 			if kept := len(state.Name) + len(state.VendorVersion) + len(state.Problem.Message); kept > bound {
 				t.Errorf("%d bytes of an answer of %d are kept", kept, size)
@@ -251,7 +250,7 @@ func TestTCPTarget(t *testing.T) {
 	p := &pod{T: t, Monitor: monitor}
 	p.awaitReady()
 	server.Stop()
-	p.awaitProblem(problem.DriverSocketRefused)
+	p.awaitProblem(api.DriverSocketRefused)
 }
 
 func TestConfigThatCanNeverWork(t *testing.T) {
@@ -296,7 +295,7 @@ var emptyRequestFrame = []byte{0, 0, 5, 0, 1}
 
 func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
 	t.Parallel()
-	p := newPod(t, plugin.CSI, socket.Native())
+	p := newPod(t, api.CSIPlugin, socket.Native())
 	listener, err := socket.Listen(p.path)
 	testutil.Check(t, err)
 	var calls atomic.Int64

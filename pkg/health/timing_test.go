@@ -17,6 +17,7 @@ import (
 	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -59,7 +60,7 @@ func inBubble(t *testing.T, first script, test func(*bubble)) {
 func (b *bubble) connect() (*session, error) {
 	b.connects.Add(1)
 	if b.script.Get().absent {
-		return nil, problem.New(problem.DriverSocketMissing, "absent")
+		return nil, problem.New(api.DriverSocketMissing, "absent")
 	}
 	return b.session, nil
 }
@@ -86,10 +87,10 @@ func (b *bubble) sleep(d time.Duration) {
 }
 
 // expect takes the empty code for a ready driver.
-func (b *bubble) expect(want problem.Code) {
+func (b *bubble) expect(want api.ProblemCode) {
 	b.Helper()
 	state, _ := b.State()
-	var got problem.Code
+	var got api.ProblemCode
 	if state.Problem != nil {
 		got = state.Problem.Code
 	}
@@ -101,7 +102,7 @@ func (b *bubble) expect(want problem.Code) {
 func TestLateDriverIsNoticedAtOnce(t *testing.T) {
 	inBubble(t, script{absent: true}, func(b *bubble) {
 		b.sleep(time.Hour)
-		b.expect(problem.DriverSocketMissing)
+		b.expect(api.DriverSocketMissing)
 		if perSecond := float64(b.connects.Load()) / time.Hour.Seconds(); perSecond > 1.01 {
 			b.Errorf("it looked %.1f times a second", perSecond)
 		}
@@ -125,7 +126,7 @@ func TestDeadlineGrowsWhileTheDriverIsSlow(t *testing.T) {
 	for slowness, within := range map[time.Duration]time.Duration{2500 * time.Millisecond: 6 * time.Second, 100 * time.Second: 4 * time.Minute} {
 		inBubble(t, script{delay: map[string]time.Duration{infoMethod: slowness}}, func(b *bubble) {
 			b.sleep(time.Second)
-			b.expect(problem.DriverSlow)
+			b.expect(api.DriverSlow)
 			b.sleep(within - time.Second)
 			b.expect("")
 		})
@@ -139,7 +140,7 @@ func TestHungProbeEndsAtItsTimeout(t *testing.T) {
 		if err := b.Probe(b.Context()); status.Code(err) != codes.DeadlineExceeded || time.Since(began) != 3*time.Second {
 			b.Errorf("Probe returned %v after %v", err, time.Since(began))
 		}
-		b.expect(problem.DriverSlow)
+		b.expect(api.DriverSlow)
 	})
 }
 
@@ -196,7 +197,7 @@ func TestRecoveryIsNoticedSoon(t *testing.T) {
 		b.script.Store(script{code: map[string]codes.Code{probeMethod: codes.FailedPrecondition}})
 		_ = b.Probe(b.Context())
 		b.sleep(0)
-		b.expect(problem.DriverNotReady)
+		b.expect(api.DriverNotReady)
 		b.script.Store(script{})
 		b.sleep(2 * time.Second)
 		b.expect("")

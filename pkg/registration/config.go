@@ -13,16 +13,6 @@ import (
 	"github.com/registrar/registrar/internal/plugin"
 )
 
-// Type is a plugin type as the kubelet spells it.
-type Type = plugin.Type
-
-// The types that the kubelet knows.
-const (
-	CSIPlugin    Type = plugin.CSI
-	DRAPlugin    Type = plugin.DRA
-	DevicePlugin Type = plugin.Device
-)
-
 // Config describes one plugin.
 type Config struct {
 	// Type defaults to CSIPlugin.
@@ -47,6 +37,9 @@ type Config struct {
 	// SkipNodeInfo keeps Driver from being asked for a CSI driver's node information. Changes then
 	// go unnoticed, and a handover costs the second that a fresh registration takes.
 	SkipNodeInfo bool
+	// IgnoreVolumeLimit keeps a changed volume limit from causing a new registration. Set it if the
+	// kubelet keeps the limit current itself, as it does for a CSIDriver with nodeAllocatableUpdatePeriodSeconds.
+	IgnoreVolumeLimit bool
 }
 
 // Driver is a view of the plugin. The health package's Monitor is one.
@@ -56,18 +49,6 @@ type Driver interface {
 	// NodeInfo calls NodeGetInfo.
 	NodeInfo(ctx context.Context) (NodeInfo, error)
 }
-
-// DriverState is a snapshot of a plugin, seen from its socket. Its fields are:
-//
-//	Reachable     bool     // it answers; nothing is published until it does
-//	Ready         bool     // it also passed its latest probe
-//	Problem       *Problem // why it is not ready
-//	Instance      uint64   // grows with each start of the plugin
-//	Name          string   // used if Config has none
-//	Versions      []string // used if Config has none
-//	VendorVersion string   // only shown
-//	Address       string   // where this process reaches it
-type DriverState = plugin.State
 
 // settings is a Config that has been checked and completed.
 type settings struct {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // firstStatus is the snapshot before anything is known.
@@ -29,7 +30,7 @@ func firstStatus(s settings) Status {
 }
 
 // countRepair copies the map, since snapshots share it.
-func (t *Totals) countRepair(reason string) {
+func countRepair(t *Totals, reason string) {
 	t.Repairs = maps.Clone(t.Repairs)
 	t.Repairs[reason]++
 }
@@ -45,14 +46,14 @@ func (m *machine) describe(reports map[string][]Problem) Status {
 		Ready:         m.driver.Ready,
 		VendorVersion: m.driver.VendorVersion,
 	}
-	status.addProblem(m.driver.Problem)
-	status.addProblem(m.identityProblem())
+	addProblem(&status, m.driver.Problem)
+	addProblem(&status, m.identityProblem())
 	if m.post != nil {
 		m.describePost(&status)
 	}
 	for _, source := range slices.Sorted(maps.Keys(reports)) {
 		for _, reported := range reports[source] {
-			status.addProblem(&reported)
+			addProblem(&status, &reported)
 		}
 	}
 	status.Ready = status.Registered && m.driver.Ready
@@ -64,7 +65,7 @@ func (m *machine) describePost(status *Status) {
 	status.Name, status.Socket, status.SupportedVersions = p.wanted.name, p.path, p.wanted.versions
 	status.Kubelet = KubeletStatus{LastContact: k.lastContact, LastError: k.lastError}
 	status.Driver.NodeInfo = p.node.latest
-	status.Live = p.blocked == nil || p.blocked.Code != problem.RegistryDirGone
+	status.Live = p.blocked == nil || p.blocked.Code != api.RegistryDirGone
 	status.Registered = k.accepted
 
 	switch {
@@ -74,7 +75,7 @@ func (m *machine) describePost(status *Status) {
 			status.Kubelet = KubeletStatus{LastContact: note.LastContact, LastError: note.LastError}
 			status.Driver.NodeInfo = *cmp.Or(note.Node, &p.node.latest)
 		}
-		status.addProblem(p.peer.problem(p.path, p.wanted))
+		addProblem(status, p.peer.problem(p.path, p.wanted))
 		return
 	case k.busy(&m.alarm):
 		status.State = Registering
@@ -86,9 +87,9 @@ func (m *machine) describePost(status *Status) {
 		status.State = WaitingForKubelet
 	}
 
-	status.addProblem(cmp.Or(p.blocked, m.kubeletProblem()))
+	addProblem(status, cmp.Or(p.blocked, m.kubeletProblem()))
 	if k.accepted && m.driver.Reachable {
-		status.addProblem(p.node.problem())
+		addProblem(status, p.node.problem())
 	}
 }
 
@@ -99,10 +100,10 @@ func (m *machine) identityProblem() *Problem {
 	}
 	name := cmp.Or(m.settings.Name, m.driver.Name)
 	if err := m.settings.kind.CheckName(name); err != nil {
-		return new(problem.New(problem.DriverNameInvalid, "Kubernetes refuses the driver's name %q: %v", name, err))
+		return new(problem.New(api.DriverNameInvalid, "Kubernetes refuses the driver's name %q: %v", name, err))
 	}
 	if len(m.settings.versionsOf(m.driver)) == 0 {
-		return new(problem.New(problem.DriverNotReady, "the server at %s serves no version of the %s API that we know", m.driver.Address, m.settings.Type).
+		return new(problem.New(api.DriverNotReady, "the server at %s serves no version of the %s API that we know", m.driver.Address, m.settings.Type).
 			WithFix("Check that --plugin-address is the plugin's own socket. If it serves a newer API, name that with --supported-versions."))
 	}
 	return nil
@@ -120,7 +121,7 @@ func (m *machine) kubeletProblem() *Problem {
 	case k.rejected:
 		found = new(p.setup.ExplainRejection(k.lastError, k.instance == m.driver.Instance))
 	}
-	symptomsOfAbsence := []problem.Code{problem.NodeInfoFailed, problem.WrongEndpointPath, problem.KubeletRejected}
+	symptomsOfAbsence := []api.ProblemCode{api.NodeInfoFailed, api.WrongEndpointPath, api.KubeletRejected}
 	if found != nil && !m.driver.Reachable && slices.Contains(symptomsOfAbsence, found.Code) {
 		return nil
 	}
@@ -128,7 +129,7 @@ func (m *machine) kubeletProblem() *Problem {
 }
 
 // addProblem lists each code once.
-func (s *Status) addProblem(found *Problem) {
+func addProblem(s *Status, found *Problem) {
 	if found != nil && problem.Find(s.Problems, found.Code) == nil {
 		s.Problems = append(s.Problems, *found)
 	}
@@ -137,7 +138,13 @@ func (s *Status) addProblem(found *Problem) {
 // show makes a snapshot public: to readers, to the log, to a peer that stands by, and to callers of Reregister.
 func (m *machine) show(status Status) {
 	previous := m.status.Get()
-	m.journal.compare(previous, &status)
+	status.Problems = slices.Clone(status.Problems)
+	for i, found := range status.Problems {
+		status.Problems[i] = m.hooks.Sidecar.Adapt(problem.Classify(found))
+	}
+	if wake := m.journal.Observe(previous, &status, nil); !wake.IsZero() {
+		m.alarm.due(wake)
+	}
 	if !reflect.DeepEqual(previous, status) {
 		m.status.Store(status)
 	}

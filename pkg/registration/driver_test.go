@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestWaitsForTheDriver(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.server.Stop()
 		s := n.start()
-		if status := s.awaitOnly(problem.DriverSocketMissing); status.State != WaitingForDriver || status.Name != "" || !status.Live {
+		if status := s.awaitOnly(api.DriverSocketMissing); status.State != WaitingForDriver || status.Name != "" || !status.Live {
 			n.Errorf("the status is %+v", status)
 		}
 		n.expectEmptyRegistry()
@@ -32,7 +32,7 @@ func TestProbeDecidesReadinessOnly(t *testing.T) {
 		n.plugin.Set(func(b *sampleplugin.Behavior) { b.NotReady = true })
 		s := n.start()
 		s.await("is registered", func(status Status) bool { return status.Registered })
-		if s.awaitOnly(problem.DriverNotReady).Ready {
+		if s.awaitOnly(api.DriverNotReady).Ready {
 			n.Error("the sidecar is ready, and the driver is not")
 		}
 		n.restartDriver(func(b *sampleplugin.Behavior) { b.NotReady, b.ProbeUnimplemented = false, true })
@@ -43,7 +43,7 @@ func TestProbeDecidesReadinessOnly(t *testing.T) {
 func TestInvalidNameIsNeverPublished(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.plugin.Set(func(b *sampleplugin.Behavior) { b.Name = "../escape" })
-		n.start().awaitOnly(problem.DriverNameInvalid)
+		n.start().awaitOnly(api.DriverNameInvalid)
 		n.expectEmptyRegistry()
 	})
 }
@@ -91,16 +91,16 @@ func TestDriverRestartsThatKeepTheRegistration(t *testing.T) {
 	t.Parallel()
 	for name, restart := range map[string]struct {
 		apply func(*sampleplugin.Behavior)
-		want  problem.Code
+		want  api.ProblemCode
 	}{
 		"new version":   {func(*sampleplugin.Behavior) {}, ""},
-		"failed answer": {func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("throttled") }, problem.NodeInfoFailed},
-		"empty node ID": {func(b *sampleplugin.Behavior) { b.NodeID = "" }, problem.NodeInfoFailed},
-		"invalid label": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a b": "c"} }, problem.NodeInfoFailed},
-		"huge topology": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a": strings.Repeat("x", 1<<20)} }, problem.NodeInfoFailed},
-		"invalid name":  {func(b *sampleplugin.Behavior) { b.Name = "no_underscores" }, problem.DriverNameInvalid},
+		"failed answer": {func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("throttled") }, api.NodeInfoFailed},
+		"empty node ID": {func(b *sampleplugin.Behavior) { b.NodeID = "" }, api.NodeInfoFailed},
+		"invalid label": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a b": "c"} }, api.NodeInfoFailed},
+		"huge topology": {func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"a": strings.Repeat("x", 1<<20)} }, api.NodeInfoFailed},
+		"invalid name":  {func(b *sampleplugin.Behavior) { b.Name = "no_underscores" }, api.DriverNameInvalid},
 		"new topology value, even with a new limit": {
-			func(b *sampleplugin.Behavior) { b.Topology, b.MaxVolumes = map[string]string{"zone": "c"}, 8 }, problem.TopologyChanged,
+			func(b *sampleplugin.Behavior) { b.Topology, b.MaxVolumes = map[string]string{"zone": "c"}, 8 }, api.TopologyChanged,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -157,7 +157,7 @@ func TestDRADriver(t *testing.T) {
 
 		// The kubelet's yes says nothing about the endpoint, and it redials by itself.
 		testutil.Check(n, os.Remove(n.endpoint))
-		if status := s.awaitOnly(problem.DriverSocketMissing); status.Ready {
+		if status := s.awaitOnly(api.DriverSocketMissing); status.Ready {
 			n.Error("the sidecar is ready with no driver")
 		}
 		n.serve(n.plugin)
@@ -174,7 +174,7 @@ func TestDRADriver(t *testing.T) {
 
 func TestDRADriverThatIsNone(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.start(func(c *Config) { c.Type, c.Name = DRAPlugin, n.name }).awaitOnly(problem.DriverNotReady)
+		n.start(func(c *Config) { c.Type, c.Name = DRAPlugin, n.name }).awaitOnly(api.DriverNotReady)
 		n.expectEmptyRegistry()
 
 		n.start(func(c *Config) { c.Type, c.Name, c.SupportedVersions = DRAPlugin, n.name, []string{"v1.DRAPlugin"} }).awaitReady(Registered)

@@ -13,11 +13,11 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // expectReadyUntilStopped watches every snapshot that it can catch.
@@ -84,7 +84,7 @@ func TestStandbyShowsTheHoldersVerdict(t *testing.T) {
 		first.awaitReady(Standby)
 		n.kubelet.SetLabel("zone", "a")
 		testutil.Check(n, n.kubelet.Restart())
-		if status := first.awaitOnly(problem.TopologyCollision); status.State != Standby || status.Ready {
+		if status := first.awaitOnly(api.TopologyCollision); status.State != Standby || status.Ready {
 			n.Errorf("the status is %+v", status)
 		}
 
@@ -103,7 +103,7 @@ func TestSuccessorWithAnotherEndpointRegistersAfresh(t *testing.T) {
 	testutil.Check(t, os.Symlink(n.endpoint, other))
 	second := n.start(func(c *Config) { c.Endpoint = other })
 	n.awaitKubelet("has the new endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == other })
-	first.awaitOnly(problem.DuplicateDriver)
+	first.awaitOnly(api.DuplicateDriver)
 
 	second.stop()
 	n.awaitKubelet("has the old endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == n.endpoint })
@@ -238,7 +238,7 @@ func TestHandoverVersion1(t *testing.T) {
 		"lastError":"no","problem":{"code":"KubeletRejected","message":"m","fix":"f"},"addedLater":1}`), &got))
 	want := note{
 		InFlight: true, Node: &NodeInfo{NodeID: "n"}, LastContact: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
-		LastError: "no", Problem: &Problem{Code: problem.KubeletRejected, Message: "m", Fix: "f"},
+		LastError: "no", Problem: &Problem{Code: api.KubeletRejected, Message: "m", Fix: "f"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, want %+v", got, want)
@@ -252,7 +252,7 @@ func TestSocketOfAnotherTypeIsNotTaken(t *testing.T) {
 		dra := *n
 		dra.endpoint, dra.server = n.endpoint+"2", nil
 		dra.serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{}))
-		dra.start(func(c *Config) { c.Type, c.Name = DRAPlugin, driverName }).awaitOnly(problem.SocketPathOccupied)
+		dra.start(func(c *Config) { c.Type, c.Name = DRAPlugin, driverName }).awaitOnly(api.SocketPathOccupied)
 		n.expectUndisturbed()
 	})
 }

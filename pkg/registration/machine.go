@@ -10,9 +10,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/history"
+	"github.com/registrar/registrar/internal/hooks"
+	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/tally"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // machine converges on "the kubelet knows this plugin as it is now". Every event only
@@ -20,7 +23,9 @@ import (
 // All its fields belong to the goroutine of run.
 type machine struct {
 	*Registrar
-	journal *journal
+	journal *history.Recorder
+	log     klog.Logger
+	hooks   hooks.Hooks
 	alarm   alarm
 	helpers sync.WaitGroup
 
@@ -63,7 +68,7 @@ const (
 
 func newMachine(ctx context.Context, r *Registrar) *machine {
 	first := r.status.Get()
-	return &machine{Registrar: r, totals: first.Totals, journal: &journal{log: klog.FromContext(ctx), events: &r.events}}
+	return &machine{Registrar: r, totals: first.Totals, log: klog.FromContext(ctx), hooks: hooks.FromContext(ctx), journal: history.NewRecorder(klog.FromContext(ctx), &r.events)}
 }
 
 func (m *machine) run(ctx context.Context) error {
@@ -73,8 +78,11 @@ func (m *machine) run(ctx context.Context) error {
 		m.driver.Instance++ // 0 means "none" here, and a caller's Driver may never count
 		reports, reportsChanged := m.reports.Load()
 		m.reconcile(ctx)
-		m.show(m.describe(reports))
-		m.await(ctx, driverChanged, reportsChanged)
+		status := m.describe(reports)
+		var taintsChanged <-chan struct{}
+		status.StartupTaints, taintsChanged = cmp.Or(m.hooks.Taints, new(notify.Value[[]api.TaintStatus])).Load()
+		m.show(status)
+		m.await(ctx, driverChanged, reportsChanged, taintsChanged)
 	}
 	stopping := m.status.Get()
 	stopping.State, stopping.Registered, stopping.Ready = Stopping, false, false
@@ -84,12 +92,13 @@ func (m *machine) run(ctx context.Context) error {
 }
 
 // await blocks until something has happened, and takes note of it.
-func (m *machine) await(ctx context.Context, driverChanged, reportsChanged <-chan struct{}) {
+func (m *machine) await(ctx context.Context, driverChanged, reportsChanged, taintsChanged <-chan struct{}) {
 	p := cmp.Or(m.post, &post{desk: &desk{}}) // whose nil channels never deliver
 	select {
 	case <-ctx.Done():
 	case <-driverChanged:
 	case <-reportsChanged:
+	case <-taintsChanged:
 	case <-p.desk.pathChanged:
 	case <-m.alarm.take():
 	case call := <-p.desk.calls:
@@ -129,7 +138,7 @@ func (m *machine) reconcile(ctx context.Context) {
 	case otherFile:
 		p.loseHold()
 		p.dropPeer()
-		p.blocked = new(problem.New(problem.SocketPathOccupied, "%s is taken by a file that is neither a socket nor our link; it has been left alone", p.path))
+		p.blocked = new(problem.New(api.SocketPathOccupied, "%s is taken by a file that is neither a socket nor our link; it has been left alone", p.path))
 	}
 }
 
@@ -142,14 +151,14 @@ func (m *machine) followName() {
 	}
 	if m.post == nil || m.post.wanted.name != wanted.name {
 		if err := m.leavePost(); err != nil {
-			m.journal.log.Error(err, "Cannot remove the socket of the driver's former name")
+			m.log.Error(err, "Cannot remove the socket of the driver's former name")
 		}
 		desk, path := newDesk(), s.socketPath(wanted.name)
 		m.post = &post{
 			site:  m.openSite(path, desk),
 			desk:  desk,
 			path:  path,
-			setup: &diagnose.Setup{Name: wanted.name, Socket: path, Endpoint: s.Endpoint, DriverSocket: m.driver.Address},
+			setup: &diagnose.Setup{Name: wanted.name, Socket: path, Endpoint: s.Endpoint, DriverSocket: m.driver.Address, Sidecar: m.hooks.Sidecar},
 		}
 	}
 	m.post.wanted = wanted
@@ -247,10 +256,10 @@ func (m *machine) publish(reason string) {
 		return
 	}
 	if p.claimed {
-		m.totals.countRepair(reason)
-		m.journal.record("Published", "published %s again: %s", p.path, reason)
+		countRepair(&m.totals, reason)
+		m.journal.Record("Published", "published %s again: %s", p.path, reason)
 	} else {
-		m.journal.record("Published", "published %s", p.path)
+		m.journal.Record("Published", "published %s", p.path)
 	}
 	p.takeHold()
 	p.kubelet.published(m.jitter())
@@ -273,7 +282,7 @@ func (p *post) loseHold() {
 func (m *machine) hear(c call) {
 	p := m.post
 	current := c.from.generation == p.desk.generation.Load()
-	m.journal.log.V(4).Info("Call on the registration socket", "call", string(c.kind), "counts", current)
+	m.log.V(4).Info("Call on the registration socket", "call", string(c.kind), "counts", current)
 	switch c.kind {
 	case askedInfo:
 		p.kubelet.lastContact = time.Now()
@@ -285,7 +294,7 @@ func (m *machine) hear(c call) {
 	case saidYes:
 		m.totals.Accepted++
 		if current {
-			tally.Observe(&m.totals.Duration, p.kubelet.accept(c.from, m.driver))
+			m.totals.Duration.Observe(p.kubelet.accept(c.from, m.driver))
 			p.node.expect(p.kubelet.instance)
 			m.request.answer(nil)
 		}

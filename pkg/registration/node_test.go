@@ -14,11 +14,11 @@ import (
 	"k8s.io/klog/v2"
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 )
 
@@ -215,12 +215,12 @@ func (s *sidecar) awaitReady(state State) Status {
 }
 
 // awaitOnly waits for one problem with no symptom beside it.
-func (s *sidecar) awaitOnly(code problem.Code) Status {
+func (s *sidecar) awaitOnly(code api.ProblemCode) Status {
 	s.node.Helper()
-	return s.await("reports only "+string(code), func(status Status) bool { return slices.Equal(codesOf(status), []problem.Code{code}) })
+	return s.await("reports only "+string(code), func(status Status) bool { return slices.Equal(codesOf(status), []api.ProblemCode{code}) })
 }
 
-func codesOf(status Status) (codes []problem.Code) {
+func codesOf(status Status) (codes []api.ProblemCode) {
 	for _, found := range status.Problems {
 		codes = append(codes, found.Code)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // nodeTracker notices when a CSI driver's node information differs from what the kubelet accepted.
@@ -123,14 +124,14 @@ func (n *nodeTracker) conflictingKey() string {
 
 func (n *nodeTracker) problem() *Problem {
 	if n.failure != nil {
-		return new(problem.New(problem.NodeInfoFailed, "NodeGetInfo failed, so the kubelet's next registration of the driver would too: %v", n.failure))
+		return new(problem.New(api.NodeInfoFailed, "NodeGetInfo failed, so the kubelet's next registration of the driver would too: %v", n.failure))
 	}
 	key := n.conflictingKey()
 	if key == "" {
 		return nil
 	}
 	old, now := n.registered.Topology[key], n.latest.Topology[key]
-	return new(problem.New(problem.TopologyChanged,
+	return new(problem.New(api.TopologyChanged,
 		"the driver now reports the topology %s=%s but registered with %s=%s; the old registration is kept, and the kubelet's next restart will reject the driver", key, now, key, old).
 		WithFix("Restore the driver's old value. Or, if the new one is right, run: %s  Then run: registrar reregister", diagnose.RelabelCommand(key, now)))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/socket/watch"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // site is the registration socket's path, with everything that touches files or sockets.
@@ -133,11 +134,11 @@ func (s *siteBase) explain(err error) error {
 	_, inBind := errors.AsType[*net.OpError](err)
 	switch {
 	case dirMissing && !s.sawDir, statErr == nil && !info.IsDir():
-		return problem.New(problem.WrongRegistryDir, "there is no directory %s in this container, so the kubelet's registry is not mounted there", dir)
+		return problem.New(api.WrongRegistryDir, "there is no directory %s in this container, so the kubelet's registry is not mounted there", dir)
 	case dirMissing, inBind && errors.Is(err, fs.ErrNotExist): // a mount outlives its directory, and can hold nothing new
-		return problem.New(problem.RegistryDirGone, "the registry directory %s has been deleted", dir)
+		return problem.New(api.RegistryDirGone, "the registry directory %s has been deleted", dir)
 	}
-	return problem.New(problem.RegistryDirUnwritable, "cannot create the registration socket in %s: %v", dir, err)
+	return problem.New(api.RegistryDirUnwritable, "cannot create the registration socket in %s: %v", dir, err)
 }
 
 func removeIfPresent(path string) error {

@@ -13,11 +13,11 @@ import (
 
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
-	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestRegistersAndCleansUp(t *testing.T) {
@@ -100,12 +100,12 @@ func TestKeepsFilesThatAreNotOurs(t *testing.T) {
 				testutil.Check(n, err)
 
 				first := n.start()
-				if status := first.awaitOnly(problem.SocketPathOccupied); status.Ready || !status.Live {
+				if status := first.awaitOnly(api.SocketPathOccupied); status.Ready || !status.Live {
 					n.Errorf("the status is %+v, want live and not ready", status)
 				}
 				first.stop()
 				second := n.start()
-				second.awaitOnly(problem.SocketPathOccupied)
+				second.awaitOnly(api.SocketPathOccupied)
 				if after, err := os.Lstat(n.socket); err != nil || !os.SameFile(before, after) {
 					n.Fatalf("the file was replaced or removed: %v", err)
 				}
@@ -136,7 +136,7 @@ func TestDeletedRegistryFailsLiveness(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
 		testutil.Check(n, os.RemoveAll(n.registry))
-		if status := s.awaitOnly(problem.RegistryDirGone); status.Live || status.Ready {
+		if status := s.awaitOnly(api.RegistryDirGone); status.Live || status.Ready {
 			n.Errorf("the status is %+v, want neither live nor ready", status)
 		}
 		testutil.Check(n, n.kubelet.Restart()) // which makes the directory again
@@ -149,7 +149,7 @@ func TestDeletedRegistryFailsLiveness(t *testing.T) {
 func TestRegistryThatWasNeverMounted(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.start(func(c *Config) { c.RegistryDir = filepath.Join(n.registry, "absent") })
-		if !s.awaitOnly(problem.WrongRegistryDir).Live {
+		if !s.awaitOnly(api.WrongRegistryDir).Live {
 			n.Error("liveness fails, though a restart would not help")
 		}
 	})
@@ -161,7 +161,7 @@ func TestUnwritableRegistry(t *testing.T) {
 	}
 	withEachStrategy(t, func(n *node) {
 		s := n.start(func(c *Config) { c.RegistryDir = "/sys" })
-		if !s.awaitOnly(problem.RegistryDirUnwritable).Live {
+		if !s.awaitOnly(api.RegistryDirUnwritable).Live {
 			n.Error("liveness fails, though a restart would not help")
 		}
 	})
@@ -177,7 +177,7 @@ func TestSocketPathLimit(t *testing.T) {
 		testutil.Check(n, os.Mkdir(dir, 0o700))
 
 		tooLong := n.start(func(c *Config) { c.RegistryDir, c.SocketName = dir, "ss" })
-		if found := tooLong.awaitOnly(problem.SocketPathTooLong).Problems[0]; !strings.Contains(found.Message, "108 bytes") {
+		if found := tooLong.awaitOnly(api.SocketPathTooLong).Problems[0]; !strings.Contains(found.Message, "108 bytes") {
 			n.Errorf("the message is %q", found.Message)
 		}
 		n.start(func(c *Config) { c.RegistryDir, c.SocketName = dir, "s" }).awaitReady(Registered)
@@ -243,7 +243,7 @@ func TestRecoversFromARejection(t *testing.T) {
 				n := newNode(t, strategy, release)
 				n.kubelet.SetLabel("zone", "a")
 				s := n.start()
-				status := s.awaitOnly(problem.TopologyCollision)
+				status := s.awaitOnly(api.TopologyCollision)
 				if status.Ready || !status.Live || !strings.HasPrefix(status.Kubelet.LastError, "RegisterPlugin error -- ") {
 					t.Errorf("the status is %+v", status)
 				}
@@ -267,16 +267,16 @@ func TestNamesTheCauseOfARejection(t *testing.T) {
 	}
 	for name, fault := range map[string]struct {
 		cause func(*node, *Config)
-		want  problem.Code
+		want  api.ProblemCode
 	}{
-		"NodeGetInfo fails": {failNodeInfo("no metadata"), problem.NodeInfoFailed},
-		"a huge error":      {failNodeInfo(strings.Repeat("x", 1<<20)), problem.KubeletRejected},
-		"wrong endpoint":    {func(_ *node, c *Config) { c.Endpoint += "x" }, problem.WrongEndpointPath},
-		"wrong versions":    {func(_ *node, c *Config) { c.SupportedVersions = []string{"2.0.0"} }, problem.KubeletRejected},
+		"NodeGetInfo fails": {failNodeInfo("no metadata"), api.NodeInfoFailed},
+		"a huge error":      {failNodeInfo(strings.Repeat("x", 1<<20)), api.KubeletRejected},
+		"wrong endpoint":    {func(_ *node, c *Config) { c.Endpoint += "x" }, api.WrongEndpointPath},
+		"wrong versions":    {func(_ *node, c *Config) { c.SupportedVersions = []string{"2.0.0"} }, api.KubeletRejected},
 		"a second socket": {func(n *node, c *Config) {
 			n.startSettled()
 			c.SocketName = "second.sock"
-		}, problem.DuplicateDriver},
+		}, api.DuplicateDriver},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -294,7 +294,7 @@ func TestTakesTheNewestVerdict(t *testing.T) {
 		s := n.startSettled()
 		n.kubelet.SetLabel("zone", "a")
 		testutil.Check(n, n.kubelet.Restart())
-		if s.awaitOnly(problem.TopologyCollision).Registered {
+		if s.awaitOnly(api.TopologyCollision).Registered {
 			n.Error("the earlier yes still counts")
 		}
 		n.kubelet.DeleteLabel("zone")

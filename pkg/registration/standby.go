@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // peer is another process that holds our path. Its methods accept a nil peer.
@@ -62,11 +63,11 @@ func (p *peer) isStranger(found occupant, wanted offer) bool {
 func (p *peer) problem(path string, wanted offer) *Problem {
 	switch {
 	case p.offer == nil:
-		return new(problem.New(problem.SocketPathOccupied, "%s is held by a process that does not answer as a registrar; it has been left alone", path))
+		return new(problem.New(api.SocketPathOccupied, "%s is held by a process that does not answer as a registrar; it has been left alone", path))
 	case !p.offer.samePlugin(wanted):
-		return new(problem.New(problem.SocketPathOccupied, "%s is held by the registrar of the %s %q", path, p.offer.pluginType, p.offer.name))
+		return new(problem.New(api.SocketPathOccupied, "%s is held by the registrar of the %s %q", path, p.offer.pluginType, p.offer.name))
 	case p.offer.endpoint != wanted.endpoint:
-		return new(problem.New(problem.DuplicateDriver, "another process holds %s and registers %s with the endpoint %s, not %s", path, wanted.name, p.offer.endpoint, wanted.endpoint))
+		return new(problem.New(api.DuplicateDriver, "another process holds %s and registers %s with the endpoint %s, not %s", path, wanted.name, p.offer.endpoint, wanted.endpoint))
 	case p.note != nil:
 		return p.note.Problem
 	}
@@ -148,6 +149,6 @@ func (m *machine) inherit() bool {
 	p.kubelet = dialogue{accepted: true, lastContact: note.LastContact}
 	p.node.inherit(note.Node)
 	p.desk.pathChanged.Raise() // for the pass that compares
-	m.journal.record("Inherited", "took %s over from another sidecar, with the kubelet's yes", p.path)
+	m.journal.Record("Inherited", "took %s over from another sidecar, with the kubelet's yes", p.path)
 	return true
 }

@@ -12,9 +12,11 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/history"
 	"github.com/registrar/registrar/internal/notify"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // bubble is a Registrar on a fake clock. It is its own driver and site, and the test plays the kubelet.
@@ -88,7 +90,7 @@ func (b *bubble) startDriver() {
 
 func (b *bubble) stopDriver() {
 	state := b.driver.Get()
-	state.Reachable, state.Ready, state.Problem = false, false, new(problem.New(problem.DriverSocketRefused, "down"))
+	state.Reachable, state.Ready, state.Problem = false, false, new(problem.New(api.DriverSocketRefused, "down"))
 	b.driver.Store(state)
 	synctest.Wait()
 }
@@ -144,7 +146,7 @@ func (b *bubble) nextPublishing() time.Duration {
 	return time.Since(began)
 }
 
-func (b *bubble) expect(state State, codes ...problem.Code) {
+func (b *bubble) expect(state State, codes ...api.ProblemCode) {
 	b.Helper()
 	if got := b.Status(); got.State != state || !slices.Equal(codesOf(got), codes) {
 		b.Fatalf("the state is %s with %v, want %s with %v", got.State, codesOf(got), state, codes)
@@ -184,7 +186,7 @@ func TestBackoffGrowsWithTheTimeSpentFailing(t *testing.T) {
 				b.Errorf("after %s of failing the delay is %s", step.failingFor, delay)
 			}
 		}
-		if got := b.Status().Problems[0].Since; !got.Equal(since) || len(b.Events()) != maxEvents {
+		if got := b.Status().Problems[0].Since; !got.Equal(since) || len(b.Events()) != history.MaxEvents {
 			b.Errorf("the problem's start moved to %s, and there are %d events", got, len(b.Events()))
 		}
 
@@ -227,7 +229,7 @@ func TestSilentKubelet(t *testing.T) {
 		b.sleep(silenceLimit - time.Nanosecond)
 		b.expect(WaitingForKubelet)
 		b.sleep(time.Nanosecond)
-		b.expect(WaitingForKubelet, problem.KubeletSilent)
+		b.expect(WaitingForKubelet, api.KubeletSilent)
 		b.expectPublished(2)
 
 		b.sleep(time.Hour)
@@ -245,9 +247,9 @@ func TestSilenceAfterARejectionMayBeBackoff(t *testing.T) {
 		b.reject()
 		b.expectPublishingAfter(firstRetry)
 		b.sleep(kubeletBackoffLimit - time.Nanosecond)
-		b.expect(Rejected, problem.KubeletRejected)
+		b.expect(Rejected, api.KubeletRejected)
 		b.sleep(time.Nanosecond)
-		b.expect(Rejected, problem.KubeletSilent)
+		b.expect(Rejected, api.KubeletSilent)
 	})
 }
 
@@ -289,7 +291,7 @@ func TestNothingIsPublishedWhileTheDriverIsAway(t *testing.T) {
 		b.reject()
 		b.stopDriver()
 		b.sleep(time.Hour)
-		b.expect(Rejected, problem.DriverSocketRefused)
+		b.expect(Rejected, api.DriverSocketRefused)
 		b.expectPublished(1)
 		b.startDriver()
 		b.expectPublished(2)
@@ -328,7 +330,7 @@ func TestFailingNodeInfoIsRetriedWithBackoff(t *testing.T) {
 		})
 		b.accept()
 		b.sleep(time.Hour)
-		b.expect(Registered, problem.NodeInfoFailed)
+		b.expect(Registered, api.NodeInfoFailed)
 		if b.nodeInfoCalls.Load() > 70 {
 			b.Errorf("NodeGetInfo was called %d times in an hour", b.nodeInfoCalls.Load())
 		}
@@ -387,9 +389,9 @@ func TestStopsAtOnceInEveryPhase(t *testing.T) {
 func TestReportedProblemsChangeNothingElse(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.accept()
-		b.Report("http", problem.New(problem.PortInUse, "taken"))
+		b.Report("http", problem.New(api.PortInUse, "taken"))
 		synctest.Wait()
-		b.expect(Registered, problem.PortInUse)
+		b.expect(Registered, api.PortInUse)
 		if !b.Status().Ready {
 			b.Error("a reported problem ended readiness")
 		}

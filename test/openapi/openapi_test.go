@@ -20,13 +20,13 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/registrar/registrar/internal/api"
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -39,7 +39,7 @@ type contract struct {
 
 func newContract(t *testing.T) contract {
 	served := httptest.NewRecorder()
-	api.ServeOpenAPI(served, nil)
+	httpserver.ServeOpenAPI(served, nil)
 	document, err := openapi3.NewLoader().LoadFromData(served.Body.Bytes())
 	testutil.Check(t, err)
 	testutil.Check(t, document.Validate(t.Context()))
@@ -128,7 +128,7 @@ func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
 	}
 	c := newContract(t)
 
-	_, absent := c.start(func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(problem.DriverSocketMissing))
+	_, absent := c.start(func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(api.DriverSocketMissing))
 	c.askAll(absent)
 	_, rejected := c.start(func(n *testnode.Node) {
 		n.Collide()
@@ -150,7 +150,7 @@ func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
 	defer cancel()
 	c.ask(expired, controlHandler(running), "POST /api/v1/reregister", "")
 	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
-	testnode.Await(t, running.Registrar, testnode.Has(problem.RegistryDirGone))
+	testnode.Await(t, running.Registrar, testnode.Has(api.RegistryDirGone))
 	c.askAll(running)
 	running.Stop()
 	c.askAll(running)

@@ -15,6 +15,7 @@ import (
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
@@ -101,7 +102,7 @@ func In(state registration.State) Condition {
 }
 
 // Has is met while the problem is shown.
-func Has(code problem.Code) Condition {
+func Has(code api.ProblemCode) Condition {
 	return func(s registration.Status) bool { return problem.Find(s.Problems, code) != nil }
 }
 

@@ -1,6 +1,4 @@
-// Package tally counts durations in a plain value, so that snapshots can carry
-// histograms and only the admin package needs Prometheus.
-package tally
+package api
 
 import "time"
 
@@ -15,8 +13,8 @@ type Histogram struct {
 	within [len(bounds)]uint64
 }
 
-// Observe counts one duration. It is no method, since a Histogram's methods are public.
-func Observe(h *Histogram, d time.Duration) {
+// Observe counts one duration.
+func (h *Histogram) Observe(d time.Duration) {
 	h.count++
 	h.sum += d.Seconds()
 	for i, bound := range bounds {

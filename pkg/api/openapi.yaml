@@ -205,6 +205,9 @@ components:
           since: {type: string, format: date-time}
           message: {type: string}
           fix: {type: string}
+          command: {type: string}
+          area: {type: string}
+          severity: {type: string, enum: [error, warning]}
     Event:
       type: object
       required: [time, reason, message]

@@ -1,26 +1,15 @@
-// Package api holds the conventions that the TCP port and the control socket share, and their OpenAPI document.
-package api
+package httpserver
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"io"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
+
+	"github.com/registrar/registrar/pkg/api"
 )
-
-// List is the envelope of every collection.
-type List[T any] struct {
-	Items []T `json:"items"`
-}
-
-// Failure is the body of every error.
-type Failure struct {
-	Code    int    `json:"code"`
-	Message string `json:"error"`
-}
 
 // NewRouter returns a router whose own errors are JSON too.
 func NewRouter() *chi.Mux {
@@ -57,13 +46,12 @@ func Reply(w http.ResponseWriter, code int, body any) {
 }
 
 // Fail writes a Failure.
-func Fail(w http.ResponseWriter, code int, message string) { Reply(w, code, Failure{code, message}) }
-
-//go:embed openapi.yaml
-var openAPI string
+func Fail(w http.ResponseWriter, code int, message string) {
+	Reply(w, code, api.Failure{Code: code, Message: message})
+}
 
 // ServeOpenAPI writes the document that describes the routes.
 func ServeOpenAPI(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/yaml")
-	_, _ = io.WriteString(w, openAPI)
+	_, _ = io.WriteString(w, api.OpenAPI())
 }

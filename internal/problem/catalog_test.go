@@ -5,22 +5,24 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/registrar/registrar/pkg/api"
 )
 
-func matchesIn(t *testing.T, file, pattern string) (found []Code) {
+func matchesIn(t *testing.T, file, pattern string) (found []api.ProblemCode) {
 	t.Helper()
 	content, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(content, -1) {
-		found = append(found, Code(match[1]))
+		found = append(found, api.ProblemCode(match[1]))
 	}
 	return found
 }
 
 func TestEveryCodeHasAFix(t *testing.T) {
-	if declared := matchesIn(t, "catalogue.go", `Code = "(\w+)"`); !slices.Equal(declared, Codes()) {
+	if declared := matchesIn(t, "../../pkg/api/codes.go", `Code = "(\w+)"`); !slices.Equal(declared, Codes()) {
 		t.Errorf("declared:\n%v\nin the catalogue:\n%v", declared, Codes())
 	}
 	for _, code := range Codes() {

@@ -1,0 +1,74 @@
+package api
+
+import "time"
+
+// State is the step that a registration has reached.
+type State string
+
+// The states.
+const (
+	WaitingForDriver  State = "WaitingForDriver"  // the driver has not answered yet
+	WaitingForKubelet State = "WaitingForKubelet" // the kubelet has not called
+	Registering       State = "Registering"       // the kubelet called GetInfo, and has not sent its result
+	Registered        State = "Registered"        // the kubelet accepted the plugin
+	Rejected          State = "Rejected"          // the kubelet rejected the plugin, and registration will be retried
+	Standby           State = "Standby"           // another live process owns the registration socket
+	Stopping          State = "Stopping"          // the registrar is shutting down
+)
+
+// Status is a snapshot of a registration. Its maps and slices are shared: do not change them.
+type Status struct {
+	// Name is empty until the driver gives one.
+	Name  string `json:"name"`
+	Type  Type   `json:"type"`
+	State State  `json:"state"`
+	// Since is when State last changed. A retry with an unchanged result is not a change.
+	Since time.Time `json:"since"`
+	// Registered is true if the kubelet accepted the plugin, from this process or from the owner of the socket.
+	Registered bool `json:"registered"`
+	// Ready is true if the driver is both registered and ready.
+	Ready bool `json:"ready"`
+	// Live is false only when restarting this container would help.
+	Live bool `json:"live"`
+
+	RegistryDir string `json:"registryDir"`
+	// Socket is the registration socket's path. It is empty until the name is known.
+	Socket            string   `json:"socket"`
+	Endpoint          string   `json:"endpoint"`
+	SupportedVersions []string `json:"supportedVersions"`
+	// Attempts counts the kubelet's results since the registrar started.
+	Attempts int `json:"attempts"`
+
+	Kubelet KubeletStatus `json:"kubelet"`
+	Driver  DriverStatus  `json:"driver"`
+	// StartupTaints has one entry for each key in the sidecar's --startup-taint.
+	StartupTaints []TaintStatus `json:"startupTaints,omitempty"`
+	// Problems lists causes, and leaves out their symptoms.
+	Problems []Problem `json:"problems"`
+	Totals   Totals    `json:"-"`
+}
+
+// KubeletStatus is what the kubelet last said.
+type KubeletStatus struct {
+	LastContact time.Time `json:"lastContact,omitzero"`
+	// LastError is the text of the latest rejection, up to 4 KiB. An acceptance clears it.
+	LastError string `json:"lastError,omitempty"`
+}
+
+// DriverStatus is what the driver last said.
+type DriverStatus struct {
+	Address       string `json:"address,omitempty"`
+	Reachable     bool   `json:"reachable"`
+	Ready         bool   `json:"ready"`
+	VendorVersion string `json:"vendorVersion,omitempty"`
+	NodeInfo
+}
+
+// Totals are the figures behind the metrics, counted since the registrar started.
+type Totals struct {
+	Accepted, Rejected int
+	// Repairs counts how often the registration socket was created again. Every reason has an entry.
+	Repairs map[string]int
+	// Duration runs from the creation of the socket, or from a GetInfo that the kubelet sent by itself, to an acceptance.
+	Duration Histogram
+}

@@ -1,0 +1,17 @@
+package api
+
+// TaintStatus is the state of one startup taint on the sidecar's Node.
+type TaintStatus struct {
+	Key   string     `json:"key"`
+	State TaintState `json:"state"`
+}
+
+// TaintState says whether a Node has a taint.
+type TaintState string
+
+// The states of a startup taint.
+const (
+	TaintUnknown TaintState = "Unknown" // the Node could not be read yet
+	TaintPresent TaintState = "Present"
+	TaintAbsent  TaintState = "Absent"
+)
