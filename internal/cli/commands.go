@@ -18,7 +18,6 @@ import (
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/version"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 const (
@@ -106,14 +105,14 @@ func (c *command) findSidecar() (string, error) {
 
 // overview is what status shows.
 type overview struct {
-	Items  []registration.Status `json:"items"`
-	Events []registration.Event  `json:"events"`
+	Items  []api.Status `json:"items"`
+	Events []api.Event  `json:"events"`
 }
 
 // fetchRegistrations returns at least one, or an error.
-func (c *command) fetchRegistrations(ctx context.Context) ([]registration.Status, error) {
-	var registrations api.List[registration.Status]
-	err := c.call(ctx, http.MethodGet, "/api/v1/registrations", &registrations)
+func (c *command) fetchRegistrations(ctx context.Context) ([]api.Status, error) {
+	var registrations api.List[api.Status]
+	err := c.call(ctx, http.MethodGet, api.PathRegistrations, &registrations)
 	if err == nil && len(registrations.Items) == 0 {
 		err = errors.New("the sidecar lists no registration")
 	}
@@ -123,10 +122,10 @@ func (c *command) fetchRegistrations(ctx context.Context) ([]registration.Status
 func (c *command) fetchOverview(ctx context.Context) (overview, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	var events api.List[registration.Event]
+	var events api.List[api.Event]
 	registrations, err := c.fetchRegistrations(ctx)
 	if err == nil {
-		err = c.call(ctx, http.MethodGet, "/api/v1/events", &events)
+		err = c.call(ctx, http.MethodGet, api.PathEvents, &events)
 	}
 	return overview{registrations, events.Items}, err
 }
@@ -150,7 +149,7 @@ func (c *command) status(ctx context.Context, args []string) error {
 		case shown.Items == nil:
 			c.out.overview(current)
 		default:
-			c.out.news(shown, current)
+			c.out.newEvents(shown, current)
 		}
 		if shown = current; !*watch {
 			return nil
@@ -197,13 +196,13 @@ func (c *command) doctor(ctx context.Context, args []string) error {
 		return err
 	}
 	var report api.DoctorReport
-	if err := c.call(ctx, http.MethodPost, "/api/v1/doctor", &report); err != nil {
+	if err := c.call(ctx, http.MethodPost, api.PathDoctor, &report); err != nil {
 		return err
 	}
 	if c.json {
 		c.out.json(report)
 	} else {
-		c.out.examination(report)
+		c.out.doctorReport(report)
 	}
 	if !report.OK {
 		return errShown
@@ -219,10 +218,10 @@ func (c *command) plugins(ctx context.Context, args []string) error {
 	var report scan.Report
 	err := control.ErrNoSidecar
 	if *dir == "" {
-		err = c.call(ctx, http.MethodGet, "/api/v1/plugins", &report)
+		err = c.call(ctx, http.MethodGet, api.PathPlugins, &report)
 	}
 	if errors.Is(err, control.ErrNoSidecar) {
-		report, err = scanAlone(ctx, *dir)
+		report, err = scanWithoutSidecar(ctx, *dir)
 	}
 	switch {
 	case err != nil:
@@ -238,8 +237,8 @@ func (c *command) plugins(ctx context.Context, args []string) error {
 // The registry as a pod mounts it, and as a node has it. Tests point them at their own.
 var podRegistry, nodeRegistry = "/registration", "/var/lib/kubelet/plugins_registry"
 
-// scanAlone takes the pod's registry, or else the node's, unless dir names another.
-func scanAlone(ctx context.Context, dir string) (scan.Report, error) {
+// scanWithoutSidecar takes the pod's registry, or else the node's, unless dir names another.
+func scanWithoutSidecar(ctx context.Context, dir string) (scan.Report, error) {
 	if dir == "" {
 		dir = podRegistry
 		if _, err := os.Stat(dir); err != nil {
@@ -261,8 +260,8 @@ func (c *command) reregister(ctx context.Context, args []string) error {
 	if err := c.parse(args); err != nil {
 		return err
 	}
-	var status registration.Status
-	if err := c.call(ctx, http.MethodPost, "/api/v1/reregister", &status); err != nil {
+	var status api.Status
+	if err := c.call(ctx, http.MethodPost, api.PathReregister, &status); err != nil {
 		return err
 	}
 	c.out.line("The kubelet accepted %s.", status.Name)

@@ -56,7 +56,7 @@ State     Registered for \w+, ready
 Driver    `+endpoint+`, node ID n1, up to 16 volumes, zone=b
 Endpoint  `+endpoint+`
 Socket    `+socket+`
-Kubelet   last called \w+ ago; verdicts: 1
+Kubelet   last called \w+ ago; results: 1
 `, `^\d\d:\d\d:\d\d  StateChanged    \w+ -> Registered$`)
 	c.exec("status -o json").expect(t, 0, `^  "items": \[`, `"state": "Registered"`, `^  "events": \[`)
 	c.exec("check live").expect(t, 0, `\Aok\n\z`)
@@ -79,8 +79,8 @@ func TestCommandsBesideARejectedSidecar(t *testing.T) {
 	node.Collide()
 	c := newContainer(t, node, testnode.In(registration.Rejected))
 	explanation := []string{
-		`^TopologyCollision  for \w+\n  What: `, `^  Fix:  `, `^        kubectl label .*zone`,
-		`^The kubelet said: ` + regexp.QuoteMeta(c.Registrar.Status().Kubelet.LastError) + `$`,
+		`^TopologyCollision  for \w+\n  What: `, `^  Fix:  `, `label zone=b`,
+		`^Kubelet error: ` + regexp.QuoteMeta(c.Registrar.Status().Kubelet.LastError) + `$`,
 	}
 	c.exec("status").expect(t, 0, append(explanation, `, not ready$`)...)
 	c.exec("doctor").expect(t, 1, append(explanation, `^fail  registration  TopologyCollision$`)...)
@@ -107,8 +107,8 @@ func TestCommandsFindTheSidecarWithNoFlag(t *testing.T) {
 	if err := runCommand(t.Context(), "check", []string{"ready"}, newTerminal(&out), c.place); err != nil || out.String() != "ok\n" {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
-	neighbour := control.Place{Dirs: c.place.Dirs, Prefix: "registrar-2-"}
-	if err := runCommand(t.Context(), "status", nil, newTerminal(&out), neighbour); !errors.Is(err, control.ErrNoSidecar) {
+	neighbor := control.Place{Dirs: c.place.Dirs, Prefix: "registrar-2-"}
+	if err := runCommand(t.Context(), "status", nil, newTerminal(&out), neighbor); !errors.Is(err, control.ErrNoSidecar) {
 		t.Errorf("in another container status gives %v", err)
 	}
 }
@@ -124,7 +124,7 @@ func TestWithNoSidecarOnlyPluginsWorks(t *testing.T) {
 	}
 }
 
-func TestPluginsLooksForTheRegistryByItself(t *testing.T) {
+func TestPluginsLooksForTheRegistryAutomatically(t *testing.T) {
 	defer func(pod, node string) { podRegistry, nodeRegistry = pod, node }(podRegistry, nodeRegistry)
 	podRegistry, nodeRegistry = filepath.Join(testutil.Dir(t), "pod"), filepath.Join(testutil.Dir(t), "node")
 	for _, dir := range []string{nodeRegistry, podRegistry} {
@@ -156,9 +156,11 @@ func TestWatchShowsEachEventOnceAndEndsQuietly(t *testing.T) {
 
 func TestNoControlCharacterOfADriversReachesTheTerminal(t *testing.T) {
 	t.Parallel()
-	const unruly = "x\x1b[2J\r\u009b\u202e\x7f\U000e0001"
+	const controlText = "x\x1b[2J\r\u009b\u202e\x7f\U000e0001"
 	node := testnode.New(t)
-	node.Driver.Set(func(b *sampleplugin.Behavior) { b.VendorVersion, b.NodeInfoError = unruly, errors.New(unruly) })
+	node.Driver.Set(func(b *sampleplugin.Behavior) {
+		b.VendorVersion, b.NodeInfoError = controlText, errors.New(controlText)
+	})
 	c := newContainer(t, node, testnode.Has(api.NodeInfoFailed))
 	for _, line := range []string{"status", "status -o json", "doctor", "doctor -o json", "check ready", "reregister"} {
 		got := c.exec(line)
@@ -168,7 +170,7 @@ func TestNoControlCharacterOfADriversReachesTheTerminal(t *testing.T) {
 		}
 	}
 	var decoded overview
-	if err := json.Unmarshal([]byte(c.exec("status -o json").stdout), &decoded); err != nil || decoded.Items[0].Driver.VendorVersion != unruly {
+	if err := json.Unmarshal([]byte(c.exec("status -o json").stdout), &decoded); err != nil || decoded.Items[0].Driver.VendorVersion != controlText {
 		t.Errorf("a script does not get the driver's own text: %+v, %v", decoded, err)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 const recentEvents = 8
@@ -23,16 +22,20 @@ func (t *terminal) overview(o overview) {
 	}
 	contact := "has not called"
 	if last := status.Kubelet.LastContact; !last.IsZero() {
-		contact = fmt.Sprintf("last called %s ago; verdicts: %d", age(last), status.Attempts)
+		contact = fmt.Sprintf("last called %s ago; results: %d", age(last), status.Attempts)
 	}
-	t.table(
+	rows := [][]cell{
 		cells("Plugin", strings.TrimSpace(fmt.Sprintf("%s (%s) %s", cmp.Or(status.Name, "no name yet"), status.Type, status.Driver.VendorVersion))),
-		[]cell{{text: "State"}, state},
+		{{text: "State"}, state},
 		cells("Driver", describeDriver(status.Driver)),
 		cells("Endpoint", status.Endpoint),
 		cells("Socket", cmp.Or(status.Socket, "none yet, in "+status.RegistryDir)),
 		cells("Kubelet", contact),
-	)
+	}
+	for _, taint := range status.StartupTaints {
+		rows = append(rows, cells("Taint", taint.Key+": "+string(taint.State)))
+	}
+	t.table(rows...)
 	t.problems(status.Problems)
 	t.kubeletError(status.Kubelet.LastError)
 	if len(o.Events) > 0 {
@@ -41,7 +44,7 @@ func (t *terminal) overview(o overview) {
 	}
 }
 
-func describeDriver(driver registration.DriverStatus) string {
+func describeDriver(driver api.DriverStatus) string {
 	facts := []string{driver.Address}
 	switch {
 	case !driver.Reachable:
@@ -61,17 +64,17 @@ func describeDriver(driver registration.DriverStatus) string {
 	return strings.Join(facts, ", ")
 }
 
-// news shows the events since an earlier overview.
-func (t *terminal) news(earlier, current overview) {
+// newEvents shows the events since an earlier overview.
+func (t *terminal) newEvents(earlier, current overview) {
 	events := current.Events
 	if n := len(earlier.Events); n > 0 {
 		last := earlier.Events[n-1]
-		events = events[1+slices.IndexFunc(events, func(e registration.Event) bool { return e.Time.Equal(last.Time) && e.Message == last.Message }):]
+		events = events[1+slices.IndexFunc(events, func(e api.Event) bool { return e.Time.Equal(last.Time) && e.Message == last.Message }):]
 	}
 	t.events(events)
 }
 
-func (t *terminal) events(events []registration.Event) {
+func (t *terminal) events(events []api.Event) {
 	for _, event := range events {
 		t.line("%s  %-14s  %s", event.Time.Format(time.TimeOnly), event.Reason, event.Message)
 	}
@@ -80,6 +83,9 @@ func (t *terminal) events(events []registration.Event) {
 func (t *terminal) problems(problems []api.Problem) {
 	for _, found := range problems {
 		heading := []cell{{string(found.Code), red}}
+		if found.Severity == api.SeverityWarning {
+			heading = []cell{{string(found.Code) + " (warning)", yellow}}
+		}
 		if !found.Since.IsZero() {
 			heading = append(heading, cell{text: "for " + age(found.Since)})
 		}
@@ -87,22 +93,25 @@ func (t *terminal) problems(problems []api.Problem) {
 		t.table(heading)
 		t.paragraph("  What: ", found.Message)
 		t.paragraph("  Fix:  ", found.Fix)
+		if found.Command != "" {
+			t.line("        %s", found.Command) // alone and unwrapped, so that it can be copied
+		}
 	}
 }
 
 func (t *terminal) kubeletError(verbatim string) {
 	if verbatim != "" {
 		t.line("")
-		t.line("The kubelet said: %s", verbatim)
+		t.line("Kubelet error: %s", verbatim)
 	}
 }
 
-func (t *terminal) examination(report api.DoctorReport) {
-	colours := map[api.CheckResult]colour{api.CheckPass: green, api.CheckFail: red, api.CheckSkip: yellow}
+func (t *terminal) doctorReport(report api.DoctorReport) {
+	colors := map[api.CheckResult]color{api.CheckPass: green, api.CheckFail: red, api.CheckWarn: yellow}
 	var rows [][]cell
 	var problems []api.Problem
 	for _, check := range report.Checks {
-		rows = append(rows, append([]cell{{string(check.Result), colours[check.Result]}}, cells(check.Name, check.Detail)...))
+		rows = append(rows, append([]cell{{string(check.Result), colors[check.Result]}}, cells(check.Name, check.Detail)...))
 		problems = append(problems, check.Problems...)
 	}
 	t.table(rows...)
@@ -118,7 +127,7 @@ func (t *terminal) plugins(report scan.Report) {
 		for _, item := range report.Items {
 			state := cell{string(item.State), red}
 			if item.State == api.SocketLive {
-				state.colour = green
+				state.color = green
 			}
 			rows = append(rows, append([]cell{state},
 				cells(item.Socket, cmp.Or(string(item.Type), "-"), cmp.Or(item.Name, "-"), cmp.Or(item.Endpoint, "-"))...))

@@ -18,34 +18,34 @@ const lineWidth = 100
 
 // terminal writes for a person. Everything passes through text.Printable, since much of it comes from a driver.
 type terminal struct {
-	out     io.Writer
-	colours bool
+	out    io.Writer
+	colors bool
 }
 
 func newTerminal(out io.Writer) *terminal {
 	t := &terminal{out: out}
 	if file, isFile := out.(*os.File); isFile {
 		info, err := file.Stat()
-		// A Windows console shows colour codes as text unless it has been told otherwise.
-		t.colours = err == nil && info.Mode()&os.ModeCharDevice != 0 && runtime.GOOS != "windows" &&
+		// A Windows console shows color codes as text unless it has been told otherwise.
+		t.colors = err == nil && info.Mode()&os.ModeCharDevice != 0 && runtime.GOOS != "windows" &&
 			os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	return t
 }
 
-type colour string
+type color string
 
 const (
-	plain  colour = ""
-	red    colour = "\x1b[31m"
-	green  colour = "\x1b[32m"
-	yellow colour = "\x1b[33m"
+	plain  color = ""
+	red    color = "\x1b[31m"
+	green  color = "\x1b[32m"
+	yellow color = "\x1b[33m"
 )
 
 // cell is one entry of a table.
 type cell struct {
-	text   string
-	colour colour
+	text  string
+	color color
 }
 
 func cells(texts ...string) []cell {
@@ -60,7 +60,7 @@ func (t *terminal) line(format string, args ...any) {
 	fmt.Fprintln(t.out, text.Printable(fmt.Sprintf(format, args...)))
 }
 
-// table aligns its columns, which text/tabwriter cannot do around colour codes.
+// table aligns its columns, which text/tabwriter cannot do around color codes.
 func (t *terminal) table(rows ...[]cell) {
 	widths := map[int]int{}
 	for _, row := range rows {
@@ -72,8 +72,8 @@ func (t *terminal) table(rows ...[]cell) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, c := range row {
-			if t.colours && c.colour != plain {
-				line.WriteString(string(c.colour) + c.text + "\x1b[0m")
+			if t.colors && c.color != plain {
+				line.WriteString(string(c.color) + c.text + "\x1b[0m")
 			} else {
 				line.WriteString(c.text)
 			}
@@ -83,20 +83,17 @@ func (t *terminal) table(rows ...[]cell) {
 	}
 }
 
-// paragraph wraps prose under a label. A double space forces a break, which keeps a command on one line.
+// paragraph wraps prose beside a label.
 func (t *terminal) paragraph(label, prose string) {
-	for part := range strings.SplitSeq(strings.ReplaceAll(prose, "run: ", "run:  "), "  ") {
-		var line string
-		for word := range strings.SplitSeq(part, " ") {
-			if line != "" && len(label)+len(line)+len(word) >= lineWidth && !strings.HasPrefix(part, "kubectl ") {
-				t.line("%s%s", label, line)
-				label, line = strings.Repeat(" ", len(label)), ""
-			}
-			line = strings.TrimPrefix(line+" "+word, " ")
+	var line string
+	for word := range strings.SplitSeq(prose, " ") {
+		if line != "" && len(label)+len(line)+len(word) >= lineWidth {
+			t.line("%s%s", label, line)
+			label, line = strings.Repeat(" ", len(label)), ""
 		}
-		t.line("%s%s", label, line)
-		label = strings.Repeat(" ", len(label))
+		line = strings.TrimPrefix(line+" "+word, " ")
 	}
+	t.line("%s%s", label, line)
 }
 
 // json escapes the control characters that encoding/json lets through, since scripts print what they get.

@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
-func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
+func TestColorIsOnlyForATerminalThatWantsIt(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("this opens a terminal as Linux does")
 	}
@@ -31,19 +32,19 @@ func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
 	} {
 		t.Setenv("TERM", test.term)
 		t.Setenv("NO_COLOR", test.noColor)
-		if got := newTerminal(test.out).colours; got != test.want {
-			t.Errorf("%s with TERM=%s and NO_COLOR=%s has colours: %t", test.out.Name(), test.term, test.noColor, got)
+		if got := newTerminal(test.out).colors; got != test.want {
+			t.Errorf("%s with TERM=%s and NO_COLOR=%s has colors: %t", test.out.Name(), test.term, test.noColor, got)
 		}
 	}
 }
 
-func TestColumnsAlignAroundColoursAndEscapes(t *testing.T) {
-	for colours, want := range map[bool]string{
+func TestColumnsAlignAroundColorsAndEscapes(t *testing.T) {
+	for colors, want := range map[bool]string{
 		false: "ok    1\né\\tb  2\n",
 		true:  "\x1b[32mok\x1b[0m    1\né\\tb  2\n",
 	} {
 		var out strings.Builder
-		(&terminal{&out, colours}).table([]cell{{"ok", green}, {text: "1"}}, cells("é\tb", "2"))
+		(&terminal{&out, colors}).table([]cell{{"ok", green}, {text: "1"}}, cells("é\tb", "2"))
 		if out.String() != want {
 			t.Errorf("got %q, want %q", out.String(), want)
 		}
@@ -53,8 +54,8 @@ func TestColumnsAlignAroundColoursAndEscapes(t *testing.T) {
 func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 	words := func(n int) string { return strings.TrimSpace(strings.Repeat("word ", n)) }
 	var out strings.Builder
-	newTerminal(&out).paragraph("Fix: ", words(20)+" or run: kubectl "+words(30))
-	if want := "Fix: " + words(19) + "\n     word or run:\n     kubectl " + words(30) + "\n"; out.String() != want {
+	newTerminal(&out).problems([]api.Problem{{Code: "Code", Message: "run: this", Fix: words(20), Command: words(30)}})
+	if want := "\nCode\n  What: run: this\n  Fix:  " + words(18) + "\n        word word\n        " + words(30) + "\n"; out.String() != want {
 		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}
 }

@@ -3,76 +3,123 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// ExplainRejection names the cause in the kubelet's error text. driverWasUp
-// says that the driver has been answering us since before that attempt began.
-//
-// The specific fragments come first: every failed write to the API server also says "timed out".
-func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Problem {
-	has := func(fragments ...string) bool {
-		for _, fragment := range fragments {
-			if strings.Contains(kubeletError, fragment) {
-				return true
-			}
-		}
-		return false
-	}
-	cause := causeIn(kubeletError)
-	// A dial error that a driver passes on, from its own backend, names another address.
-	// gRPC quotes the text, which doubles the backslashes of a Windows path.
-	dialError := "dial unix " + s.Endpoint + ":"
-	endpointUndialled := has(dialError, strings.ReplaceAll(dialError, `\`, `\\`), "failed to dial device plugin")
+// Plugin is what ReadRejection needs to know about the plugin that was rejected.
+type Plugin struct {
+	// Endpoint is the advertised socket. It may be empty if it is unknown.
+	Name, Endpoint string
+	// Sidecar words the fix, and has the Node's name for commands. Its Exec may be nil.
+	Sidecar *problem.Sidecar
+}
 
+// ExplainRejection names the cause in the kubelet's error text, and adds what the mount table shows.
+// driverWasUp says that the driver has been answering us since before that attempt began.
+func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Problem {
+	found := ReadRejection(kubeletError, Plugin{Name: s.Name, Endpoint: s.Endpoint, Sidecar: s.Sidecar})
 	switch {
-	case endpointUndialled && driverWasUp:
-		return s.wrongEndpoint("the driver answers us, but the kubelet cannot reach it at " + s.Endpoint)
-	case endpointUndialled:
-		return problem.New(api.KubeletRejected, "the kubelet could not reach the driver while the driver was away")
-	case strings.HasPrefix(cause, "rpc error:"):
-		return problem.New(api.NodeInfoFailed, "the kubelet's call of NodeGetInfo failed: %s", cause)
-	case has("detected topology value collision"):
-		return topologyCollision(cause)
-	case has("Another driver with the same name", "already registered", "device plugin already connected"):
-		return problem.New(api.DuplicateDriver, "the kubelet has %s from another registration socket already", s.Name)
-	case has("driverNodeID must not be empty", "must be 256 characters or less"):
-		return problem.New(api.NodeInfoFailed, "the node ID from NodeGetInfo is empty or too long: %s", cause)
+	case found.Code != api.WrongEndpointPath:
+		return found
+	case driverWasUp:
+		return s.wrongEndpoint("the driver answers here, but the kubelet cannot reach it at " + s.Endpoint)
+	}
+	return problem.New(api.KubeletRejected, "the kubelet called the driver while it was not running").
+		WithFix("Nothing, if the driver stays up: registration is retried automatically. If it keeps restarting, read its log with --previous.")
+}
+
+// ReadRejection names the cause in the kubelet's error text, from that text alone. It reads no file.
+// An endpoint that the kubelet could not dial is WrongEndpointPath, which is right only if the driver was running.
+func ReadRejection(kubeletError string, p Plugin) api.Problem {
+	cause := causeIn(kubeletError)
+	if isEndpointDialError(cause, p.Endpoint) {
+		return p.Sidecar.Adapt(problem.New(api.WrongEndpointPath, "the kubelet cannot reach the driver at %s: %s", cmp.Or(p.Endpoint, "its endpoint"), cause))
+	}
+	for _, known := range slices.Concat(pluginErrors, kubeletErrors) {
+		if known.matches(cause) {
+			return p.Sidecar.Adapt(known.explain(cause, p))
+		}
 	}
 	return problem.New(api.KubeletRejected, "the kubelet rejected the plugin: %s", cmp.Or(cause, "it gave no reason"))
 }
 
-// causeIn strips the kubelet's own wrapping.
+// causeIn strips the kubelet's own wrapping. It says "timed out" for every failed write to the API server.
 func causeIn(kubeletError string) string {
 	cause := kubeletError
 	if _, rest, found := strings.Cut(cause, "failed with err: "); found {
 		cause = rest
 	}
-	if _, rest, found := strings.Cut(cause, "; caused by: "); found && !strings.HasPrefix(cause, "rpc error:") {
+	if _, rest, found := strings.Cut(cause, "; caused by: "); found && strings.HasPrefix(cause, "error updating ") {
 		cause = rest
 	}
 	return cause
 }
 
-func topologyCollision(cause string) api.Problem {
-	var key, reported, labelled string
-	_, details, _ := strings.Cut(cause, "driver reported ")
-	_, err := fmt.Sscanf(details, "%q:%q but existing label is %q:%q", &key, &reported, new(string), &labelled)
-	// The fix is a command to paste, so it is made of valid labels only.
-	if err != nil || plugin.CheckLabel(key, reported) != nil {
-		return problem.New(api.TopologyCollision, "a label of the Node has another value than the driver's topology: %s", cause)
+// isEndpointDialError is false for an error that a driver passes on from its own backend, which names another address.
+func isEndpointDialError(cause, endpoint string) bool {
+	if strings.HasPrefix(cause, "failed to dial device plugin") {
+		return true
 	}
-	return problem.New(api.TopologyCollision, "the driver reports the topology %s=%s, but the Node has the label %s=%s", key, reported, key, labelled).
-		WithFix("If the driver is right, run: %s  Otherwise make the driver report %q. Registration is retried by itself.", RelabelCommand(key, reported), labelled)
+	if endpoint == "" {
+		return strings.HasPrefix(cause, `rpc error: code = Unavailable desc = connection error: desc = "transport: Error while dialing: dial unix `)
+	}
+	// gRPC quotes the text, which doubles the backslashes of a Windows path.
+	dialError := "dial unix " + endpoint + ":"
+	return strings.Contains(cause, dialError) || strings.Contains(cause, strings.ReplaceAll(dialError, `\`, `\\`))
 }
 
-// RelabelCommand is the command that gives this Node a label's new value.
-func RelabelCommand(key, value string) string {
-	node := cmp.Or(os.Getenv("NODE_NAME"), os.Getenv("KUBE_NODE_NAME"), "NODE")
-	return fmt.Sprintf("kubectl label node %s %s=%s --overwrite", node, key, value)
+// rejection is one kind of error that the kubelet can send.
+type rejection struct {
+	// The error starts with prefix, and has one of the fragments if there are any.
+	prefix    string
+	fragments []string
+
+	code api.ProblemCode
+	// summary goes in front of the kubelet's text.
+	summary string
+	// fix replaces the catalog's, if set. sidecarFix replaces it in turn, in the sidecar.
+	fix, sidecarFix string
+	// refine, if set, adds what depends on the error's details.
+	refine func(found api.Problem, cause string, p Plugin) api.Problem
+}
+
+func (r rejection) matches(cause string) bool {
+	contains := func(fragment string) bool { return strings.Contains(cause, fragment) }
+	return strings.HasPrefix(cause, r.prefix) && (r.fragments == nil || slices.ContainsFunc(r.fragments, contains))
+}
+
+func (r rejection) explain(cause string, p Plugin) api.Problem {
+	found := problem.New(r.code, "%s: %s", r.summary, cause)
+	if r.fix != "" {
+		found = found.WithFix("%s", p.Sidecar.Choose(cmp.Or(r.sidecarFix, r.fix), r.fix))
+	}
+	if r.refine != nil {
+		found = r.refine(found, cause, p)
+	}
+	return found
+}
+
+func refineCollision(found api.Problem, cause string, p Plugin) api.Problem {
+	var key, reported, labeled string
+	_, details, _ := strings.Cut(cause, "driver reported ")
+	if _, err := fmt.Sscanf(details, "%q:%q but existing label is %q:%q", &key, &reported, new(string), &labeled); err != nil {
+		return found
+	}
+	found = problem.New(found.Code, "the driver reports the topology %s=%s, but the Node has the label %s=%s", key, reported, key, labeled)
+	return explainRelabel(found, p.Sidecar, key, reported, false)
+}
+
+func refineDuplicate(found api.Problem, _ string, p Plugin) api.Problem {
+	return problem.New(found.Code, "the kubelet has already registered %s from another registration socket", cmp.Or(p.Name, "this plugin"))
+}
+
+func refineAnnotation(found api.Problem, _ string, p Plugin) api.Problem {
+	if node := p.Sidecar.NodeArgument(); node != "" {
+		return found.WithCommand("kubectl annotate node " + node + " csi.volume.kubernetes.io/nodeid-")
+	}
+	return found
 }

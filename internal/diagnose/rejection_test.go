@@ -30,7 +30,7 @@ var rejections = map[string]struct {
 	says         string
 }{
 	"a wrong endpoint":        {dialOfEndpoint, true, api.WrongEndpointPath, endpoint},
-	"a driver that was away":  {dialOfEndpoint, false, api.KubeletRejected, "was away"},
+	"a driver that was away":  {dialOfEndpoint, false, api.KubeletRejected, "not running"},
 	"a device plugin":         {inRegister + "failed to dial device plugin: context deadline exceeded", true, api.WrongEndpointPath, endpoint},
 	"the driver's own dial":   {inRegister + "rpc error: code = Unavailable desc = dial unix /run/backend.sock: refused", true, api.NodeInfoFailed, "/run/backend.sock"},
 	"a driver that mimics":    {inRegister + "rpc error: code = Internal desc = host already registered", true, api.NodeInfoFailed, "host already registered"},
@@ -38,19 +38,18 @@ var rejections = map[string]struct {
 	"a collision":             {collision("b"), true, api.TopologyCollision, "kubectl label node n1 example.com/zone=b --overwrite"},
 	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, api.TopologyCollision, "label"},
 	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, api.DuplicateDriver, "disk.example.com"},
-	"an API error":            {inNodeUpdate + "nodes is forbidden", true, api.KubeletRejected, "plugin: nodes is forbidden"},
+	"an API error":            {inNodeUpdate + "nodes is forbidden", true, api.KubeletRejected, "nodes is forbidden"},
 	"no reason":               {"", true, api.KubeletRejected, "no reason"},
 }
 
 func outsideAPod() *Setup {
-	return &Setup{Name: "disk.example.com", Endpoint: endpoint, mounts: &mounts{}}
+	return &Setup{Name: "disk.example.com", Endpoint: endpoint, mounts: &mounts{}, Sidecar: &problem.Sidecar{Node: "n1", Exec: func() string { return "registrar" }}}
 }
 
 func TestExplainRejection(t *testing.T) {
-	t.Setenv("NODE_NAME", "n1")
 	for name, test := range rejections {
 		got := outsideAPod().ExplainRejection(test.kubeletError, test.driverWasUp)
-		if got.Code != test.want || !strings.Contains(got.Message+got.Fix, test.says) {
+		if got.Code != test.want || !strings.Contains(got.Message+got.Fix+got.Command, test.says) {
 			t.Errorf("%s: got %+v, want %s with %q", name, got, test.want, test.says)
 		}
 	}
@@ -71,7 +70,7 @@ func FuzzExplainRejection(f *testing.F) {
 	}
 	f.Add(collision("b; reboot"), true)
 	f.Add(collision(strings.Repeat("b", 9000)), true)
-	harmless := regexp.MustCompile(`^If the driver is right, run: kubectl label node \S+ [\w./-]+=[\w.-]* --overwrite  `)
+	harmless := regexp.MustCompile(`^(kubectl label node n1 [\w./-]+=[\w.-]* --overwrite|registrar \w+|kubectl annotate node n1 [\w./-]+|)$`)
 	f.Fuzz(func(t *testing.T, kubeletError string, driverWasUp bool) {
 		got := outsideAPod().ExplainRejection(kubeletError, driverWasUp)
 		switch {
@@ -79,8 +78,8 @@ func FuzzExplainRejection(f *testing.F) {
 			t.Errorf("incomplete: %+v", got)
 		case len(got.Message) > text.MaxLen+8, len(got.Fix) > text.MaxLen+8:
 			t.Errorf("too long: %d and %d bytes", len(got.Message), len(got.Fix))
-		case strings.Contains(got.Fix, "kubectl") && !harmless.MatchString(got.Fix):
-			t.Errorf("unsafe to paste: %q", got.Fix)
+		case !harmless.MatchString(got.Command):
+			t.Errorf("unsafe to paste: %q", got.Command)
 		}
 	})
 }

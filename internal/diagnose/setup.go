@@ -23,7 +23,8 @@ const (
 
 // Setup is a sidecar's paths. It is not safe for concurrent use.
 type Setup struct {
-	// Name is the plugin's.
+	// Type and Name are the plugin's. The empty type is CSI.
+	Type api.Type
 	Name string
 	// Socket is the registration socket, and DriverSocket the driver's, as this container sees them.
 	Socket, DriverSocket string
@@ -167,4 +168,15 @@ func rootOfEndpoint(endpoint string) string {
 		return endpoint[:end]
 	}
 	return ""
+}
+
+// Warnings lists likely mistakes that show in the paths alone. It reads no file.
+func (s *Setup) Warnings() []api.Problem {
+	// The kubelet ignores a name that starts with a dot.
+	endpoint := path.Clean(strings.ReplaceAll(s.Endpoint, `\`, "/"))
+	if !strings.Contains(endpoint, registryName+"/") || strings.HasPrefix(path.Base(endpoint), ".") || path.Base(endpoint) == filepath.Base(s.Socket) {
+		return nil
+	}
+	return []api.Problem{problem.New(api.EndpointInRegistry,
+		"the driver's own socket %s is inside plugins_registry, so the kubelet takes it for a registration socket and logs an error at every retry", s.Endpoint)}
 }

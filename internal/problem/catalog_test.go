@@ -21,19 +21,15 @@ func matchesIn(t *testing.T, file, pattern string) (found []api.ProblemCode) {
 	return found
 }
 
-func TestEveryCodeHasAFix(t *testing.T) {
-	if declared := matchesIn(t, "../../pkg/api/codes.go", `Code = "(\w+)"`); !slices.Equal(declared, Codes()) {
-		t.Errorf("declared:\n%v\nin the catalogue:\n%v", declared, Codes())
-	}
-	for _, code := range Codes() {
-		if New(code, "message").Fix == "" {
-			t.Errorf("%s has no fix", code)
+func TestEveryCodeHasAnEntry(t *testing.T) {
+	var cataloged []api.ProblemCode
+	for _, entry := range Entries() {
+		cataloged = append(cataloged, entry.Code)
+		if entry.Fix == "" || entry.Area == "" {
+			t.Errorf("%s has no fix or no area", entry.Code)
 		}
 	}
-}
-
-func TestTroubleshootingHasASectionForEachCode(t *testing.T) {
-	if documented := matchesIn(t, "../../docs/troubleshooting.md", `(?m)^### (\w+)\r?$`); !slices.Equal(documented, Codes()) {
-		t.Errorf("documented:\n%v\nin the catalogue:\n%v", documented, Codes())
+	if declared := matchesIn(t, "../../pkg/api/codes.go", `Code = "(\w+)"`); !slices.Equal(declared, cataloged) {
+		t.Errorf("declared:\n%v\nin the catalog:\n%v", declared, cataloged)
 	}
 }

@@ -25,6 +25,8 @@ type Entry struct {
 	FailsLiveness bool
 	// Grace is how long the problem must last before it is logged as an error or recorded as an Event.
 	Grace time.Duration
+	// KubectlOnly is set for the kubectl plugin's own codes, which a sidecar never reports.
+	KubectlOnly bool
 
 	// Fix names no flag or command of the sidecar, because library users read it too.
 	Fix string
@@ -90,11 +92,13 @@ func SplitSymptoms(problems []api.Problem) (causes, symptoms []api.Problem) {
 // FailsLiveness says whether only a restart of the container can fix the problem.
 func FailsLiveness(p api.Problem) bool { return Lookup(p.Code).FailsLiveness }
 
-// Codes lists the codes of the catalog.
+// Codes lists the codes that a sidecar can report. Entries also has those of the kubectl plugin.
 func Codes() []api.ProblemCode {
-	codes := make([]api.ProblemCode, len(catalog))
-	for i, entry := range catalog {
-		codes[i] = entry.Code
+	var codes []api.ProblemCode
+	for _, entry := range catalog {
+		if !entry.KubectlOnly {
+			codes = append(codes, entry.Code)
+		}
 	}
 	return codes
 }

@@ -1,6 +1,10 @@
 package problem
 
-import "github.com/registrar/registrar/pkg/api"
+import (
+	"strings"
+
+	"github.com/registrar/registrar/pkg/api"
+)
 
 // Sidecar words a fix for the operator of a sidecar, who has flags and commands.
 // A nil *Sidecar words it for a library user, who has neither.
@@ -9,12 +13,35 @@ type Sidecar struct {
 	Node string
 	// Exec returns the start of a shell command that runs this program in its container, such as
 	// "kubectl exec -n NAMESPACE POD -c CONTAINER -- /registrar". It is called only when there is a problem.
+	// If it is nil, fixes have no such command.
 	Exec func() string
+	// LookUpNode, if set, returns a shell expression that gives the Node's name, for use when Node is empty.
+	LookUpNode func() string
+}
+
+// NodeArgument returns the Node's name as an argument of a shell command, or "" if it is unknown or not a valid name.
+func (s *Sidecar) NodeArgument() string {
+	switch {
+	case s == nil:
+		return ""
+	case IsObjectName(s.Node):
+		return s.Node
+	case s.LookUpNode != nil:
+		return s.LookUpNode()
+	}
+	return ""
+}
+
+// IsObjectName says whether a name has the form of a Kubernetes object's, which makes it safe in any shell.
+func IsObjectName(name string) bool {
+	const maxLen, joiners = 253, "-."
+	return name != "" && len(name) <= maxLen && strings.Trim(name, joiners) == name &&
+		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789"+joiners) == ""
 }
 
 // Command returns the shell command that runs a subcommand, such as doctor. It is empty for a library user.
 func (s *Sidecar) Command(subcommand string) string {
-	if s == nil || subcommand == "" {
+	if s == nil || s.Exec == nil || subcommand == "" {
 		return ""
 	}
 	return s.Exec() + " " + subcommand
