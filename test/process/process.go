@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -18,13 +17,18 @@ const stopLimit = 5 * time.Second
 
 // Build writes the release build of cmd/registrar to dir and returns its path.
 func Build(dir string) (string, error) {
-	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/registrar/registrar").Output()
+	repository, err := Repository()
 	if err != nil {
-		return "", fmt.Errorf("find the repository: %w", err)
+		return "", err
 	}
+	return BuildFrom(repository, dir)
+}
+
+// BuildFrom is Build for another source tree, such as one from Checkout.
+func BuildFrom(source, dir string) (string, error) {
 	binary := filepath.Join(dir, "registrar")
 	build := exec.Command("sh", "scripts/build", binary)
-	build.Dir = strings.TrimSpace(string(root))
+	build.Dir = source
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the registrar: %w\n%s", err, output)
 	}
