@@ -41,7 +41,7 @@ func load(args []string) (config, error) {
 }
 
 func parse(args []string) (config, error) {
-	cfg := config{behavior: sampleplugin.Behavior{Topology: map[string]string{}, OnCall: logCall}}
+	cfg := config{behavior: sampleplugin.Behavior{Topology: map[string]string{}, OnCall: logUnlessProbe}}
 	b := &cfg.behavior
 	hostname, _ := os.Hostname()
 
@@ -61,12 +61,17 @@ func parse(args []string) (config, error) {
 	flags.BoolVar(&b.HealthService, "health-service", false, "device, dra: serve the gRPC health service")
 
 	flags.StringVar(&cfg.overrides, "overrides", "", "`file` of further flags, one a line, whose changes apply to the plugin's answers while it runs")
+	flags.BoolFunc("log-probes", "log each probe, like the other calls", func(string) error {
+		b.OnCall = logCall
+		return nil
+	})
 	flags.BoolVar(&cfg.naive, "naive-socket", false, "fault: unlink the socket at exit, even a successor's, and never take it back")
 	flags.DurationVar(&cfg.startDelay, "start-delay", 0, "fault: wait before creating the socket")
 	flags.DurationVar(&b.InfoDelay, "info-delay", 0, "fault: slow down GetPluginInfo")
 	flags.DurationVar(&b.NodeInfoDelay, "node-info-delay", 0, "fault: slow down NodeGetInfo")
 	flags.DurationVar(&b.ProbeDelay, "probe-delay", 0, "fault: slow down probes")
-	flags.Func("node-info-error", "fault: fail NodeGetInfo with this `text`", failWith(&b.NodeInfoError))
+	flags.Func("info-error", "fault: fail GetPluginInfo with this `text`, after its delay", failWith(&b.InfoError))
+	flags.Func("node-info-error", "fault: fail NodeGetInfo with this `text`, after its delay", failWith(&b.NodeInfoError))
 	flags.Func("probe-error", "fault: fail probes with this `text`", failWith(&b.ProbeError))
 	flags.BoolVar(&b.NotReady, "not-ready", false, "fault: answer probes with not ready")
 	flags.BoolVar(&b.ProbeUnimplemented, "probe-unimplemented", false, "fault: answer probes with Unimplemented")
@@ -113,9 +118,11 @@ func failWith(fault *error) func(string) error {
 	}
 }
 
-// logCall leaves out the probes, which would drown the rest.
-func logCall(method string) {
+func logCall(method string) { log.Printf("call %s", method) }
+
+// logUnlessProbe leaves out the probes, which are far more frequent than the other calls.
+func logUnlessProbe(method string) {
 	if method != "Probe" && method != "Check" {
-		log.Printf("call %s", method)
+		logCall(method)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -34,7 +35,7 @@ func expectText(t *testing.T, text string, parts ...string) {
 func awaitHTTP(t *testing.T, pod node.Pod, path string, want int, parts ...string) {
 	t.Helper()
 	url := pod.URL(t, httpPort, path)
-	node.Await(t, node.Patience, func() error { return checkHTTP(url, want, parts...) })
+	testutil.Await(t, node.Timeout, func() error { return checkHTTP(url, want, parts...) })
 }
 
 func checkHTTP(url string, want int, parts ...string) error {

@@ -79,7 +79,7 @@ func TestDeletedRegistryRestartsTheSidecar(t *testing.T) {
 	pod := driver.startRegistered(registryAt(registry))
 
 	// The sidecar may put its socket back before the directory has gone.
-	node.Await(t, node.Patience, func() error { return os.RemoveAll(registry) })
+	testutil.Await(t, node.Timeout, func() error { return os.RemoveAll(registry) })
 	awaitHTTP(t, pod, "/healthz", http.StatusInternalServerError)
 	awaitHTTP(t, pod, "/readyz", http.StatusServiceUnavailable, "RegistryDirGone")
 	awaitRestart(t, pod, sidecarContainer, 0)

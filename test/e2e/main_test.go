@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/test/node"
+	"github.com/registrar/registrar/test/process"
 )
 
 const (
 	upstreamImage = "localhost/upstream:local"
+	releaseImage  = "localhost/release:local" // the latest release of this project
 	embeddedImage = "localhost/embedded:local"
 )
 
@@ -20,6 +22,12 @@ func TestMain(m *testing.M) {
 			Binary: os.Getenv("UPSTREAM_REGISTRAR"),
 			Source: "test/e2e/standin",
 			Paths:  []string{"/csi-node-driver-registrar"},
+		},
+		node.Image{
+			Name:   releaseImage,
+			Source: "cmd/registrar",
+			Commit: process.Releases[len(process.Releases)-1],
+			Paths:  []string{"/registrar"},
 		},
 		node.Image{Name: embeddedImage, Source: "examples/embedded", Paths: []string{"/embedded"}},
 	)

@@ -123,7 +123,7 @@ func (p *plugin) restart(pod node.Pod, container, signal string) {
 
 func awaitRestart(t *testing.T, pod node.Pod, container string, before int) {
 	t.Helper()
-	node.Await(t, node.Patience, func() error {
+	testutil.Await(t, node.Timeout, func() error {
 		return expect(pod.Container(t, container).RestartCount > before, "%s of %s has not restarted", container, pod)
 	})
 }

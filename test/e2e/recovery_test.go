@@ -181,7 +181,7 @@ func killedSidecar(driver *plugin) (time.Duration, error) {
 func wrongRegistry(driver *plugin) (time.Duration, error) {
 	pod := driver.start(registryAt(node.Scratch + "/" + driver.ID + "/plugins_registry"))
 	started, url := sidecarStart(driver.t, pod), pod.URL(driver.t, httpPort, "/readyz")
-	err := node.Poll(node.Patience, func() error {
+	err := testutil.Poll(node.Timeout, func() error {
 		cause := checkHTTP(url, http.StatusServiceUnavailable, "WrongRegistryDir")
 		if cause == nil || checkHTTP(url, http.StatusServiceUnavailable, "KubeletSilent") == nil {
 			return nil

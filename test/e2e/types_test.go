@@ -32,7 +32,7 @@ func TestDevicePlugin(t *testing.T) {
 
 func (p *plugin) awaitDevices(want int) {
 	p.t.Helper()
-	node.Await(p.t, node.Patience, func() error {
+	testutil.Await(p.t, node.Timeout, func() error {
 		var object struct {
 			Status struct{ Allocatable map[string]string }
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
@@ -72,7 +73,7 @@ func (p *pod) start(ctx context.Context, b *bench, s *side) error {
 	}
 	p.metrics = url + "/metrics"
 
-	return node.Poll(patience, func() error {
+	return testutil.Poll(patience, func() error {
 		if _, registered := p.kubelet.Plugin(driverName); !registered {
 			return errors.New("the driver is not registered")
 		}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // Entry is a driver's entry in the CSINode object. The zero value means that it has none.
@@ -60,9 +62,9 @@ func (w *EntryWatch) Current() Entry {
 	return history[len(history)-1].entry
 }
 
-// Reached waits up to Patience for the entry to satisfy want, and returns since when it has.
+// Reached waits up to Timeout for the entry to satisfy want, and returns since when it has.
 func (w *EntryWatch) Reached(want func(Entry) bool) (since time.Time, err error) {
-	err = Poll(Patience, func() error {
+	err = testutil.Poll(Timeout, func() error {
 		history := w.snapshot()
 		first := len(history)
 		for first > 0 && want(history[first-1].entry) {

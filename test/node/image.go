@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/registrar/registrar/test/process"
 )
 
 // The images that every node has.
@@ -22,6 +24,7 @@ type Image struct {
 	Archive string   // a finished image, as an OCI archive
 	Binary  string   // a finished program
 	Source  string   // the folder of a main package
+	Commit  string   // builds Source as it was at this commit
 	Paths   []string // the program's names in the image's top folder; the first is the entry point
 }
 
@@ -52,6 +55,13 @@ func (i Image) build(repository, dir string) error {
 	}
 	if i.Archive != "" {
 		return os.Symlink(resolve(i.Archive), i.location(dir))
+	}
+
+	if i.Commit != "" {
+		var err error
+		if repository, err = process.Checkout(i.Commit, dir); err != nil {
+			return err
+		}
 	}
 
 	program := filepath.Join(i.location(dir), i.Paths[0])

@@ -13,6 +13,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/process"
 )
 
 // What with-node sets up.
@@ -24,6 +27,9 @@ const (
 	// Scratch is an empty private directory on the kubelet's disk, for hostPath volumes.
 	Scratch = "/var/lib/scratch"
 )
+
+// Timeout is how long a test waits for something that has no deadline of its own.
+const Timeout = 100 * time.Second
 
 // imagesEnv names the folder of built images. It also tells the inner run from the outer.
 const imagesEnv = "NODE_IMAGES"
@@ -48,11 +54,10 @@ func Main(m *testing.M, extra ...Image) {
 func runInNode(images []Image) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	repository, err := output(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/registrar/registrar"))
+	repository, err := process.Repository()
 	if err != nil {
 		return err
 	}
-	repository = strings.TrimSpace(repository)
 	dir, err := os.MkdirTemp("", "images")
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // Pod names a pod: "name" in the default namespace, or "namespace/name".
@@ -53,7 +55,7 @@ func (p Pod) Start(t testing.TB, manifest string) {
 // AwaitPhase waits until the pod is in one of the phases, and returns which.
 func (p Pod) AwaitPhase(t testing.TB, phases ...string) (phase string) {
 	t.Helper()
-	Await(t, Patience, func() error {
+	testutil.Await(t, Timeout, func() error {
 		if phase = p.Status(t).Phase; !slices.Contains(phases, phase) {
 			return fmt.Errorf("pod %s is %s, want one of %v", p, phase, phases)
 		}
@@ -110,7 +112,7 @@ func (p Pod) Logs(t testing.TB, container string) string {
 func (p Pod) Delete(t testing.TB) {
 	t.Helper()
 	namespace, name := p.split()
-	Kubectl(t, "delete", "pod", name, "-n", namespace, "--timeout", Patience.String())
+	Kubectl(t, "delete", "pod", name, "-n", namespace, "--timeout", Timeout.String())
 }
 
 // URL is the address of a path on one of the pod's HTTP ports.

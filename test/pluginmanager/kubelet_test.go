@@ -20,7 +20,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
-	"github.com/registrar/registrar/test/node"
 )
 
 const (
@@ -112,7 +111,7 @@ func (k *kubelet) wantNoEvents() {
 
 func (k *kubelet) awaitAttempts(want int32) {
 	k.t.Helper()
-	node.Await(k.t, patience, func() error {
+	testutil.Await(k.t, patience, func() error {
 		if got := k.attempts.Load(); got < want {
 			return fmt.Errorf("the kubelet made %d attempts; want %d", got, want)
 		}
@@ -123,7 +122,7 @@ func (k *kubelet) awaitAttempts(want int32) {
 func (k *kubelet) awaitCounts(limit time.Duration, registrations, deregistrations int) {
 	k.t.Helper()
 	want := fakekubelet.Counts{Registrations: registrations, Deregistrations: deregistrations}
-	node.Await(k.t, limit, func() error {
+	testutil.Await(k.t, limit, func() error {
 		if got := k.Counts(driverName); got != want {
 			return fmt.Errorf("counts are %+v; want %+v", got, want)
 		}

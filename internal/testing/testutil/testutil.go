@@ -9,7 +9,6 @@ import (
 	"os"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/registrar/registrar/internal/socket"
 )
@@ -37,16 +36,6 @@ func Dir(t testing.TB) string {
 	Check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
-}
-
-// Eventually waits until met says yes. Its limit only ends a failing test, and measures nothing.
-func Eventually(t testing.TB, what string, met func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(30 * time.Second); !met(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 // Go runs a function until the test ends or stop is called, which waits for it.
