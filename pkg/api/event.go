@@ -2,10 +2,20 @@ package api
 
 import "time"
 
-// Event is one entry in the history of a registration.
+// Event is one entry in the history of a registration. Repeats during one outage share an entry,
+// so an entry can change after it was first listed. Its Time and Reason never change.
 type Event struct {
+	// Time is when it first happened.
 	Time time.Time `json:"time"`
-	// Reason is StateChanged, Published, Inherited, ProblemFound or ProblemCleared. More may be added.
+	// Reason is StateChanged, Published, Inherited, ProblemFound, ProblemChanged or ProblemCleared. More may be added.
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
+	// Code is set if the entry is about a problem.
+	Code ProblemCode `json:"code,omitempty"`
+	// LastTime is when it last happened. For a problem that has ended, it is the end.
+	LastTime time.Time `json:"lastTime,omitzero"`
+	// Count is how often it happened, and at least 1. For a rejection, it counts the kubelet's attempts.
+	Count int `json:"count,omitempty"`
+	// Ongoing is true while the problem lasts with this message.
+	Ongoing bool `json:"ongoing,omitempty"`
 }

@@ -194,6 +194,15 @@ components:
             nodeID: {type: string}
             maxVolumes: {type: integer}
             topology: {type: object, additionalProperties: {type: string}}
+        startupTaints:
+          type: array
+          description: One entry for each key in --startup-taint
+          items:
+            type: object
+            required: [key, state]
+            properties:
+              key: {type: string}
+              state: {type: string, enum: [Unknown, Present, Absent], description: Unknown until the Node has been read}
         problems: {$ref: "#/components/schemas/Problems"}
     Problems:
       type: array
@@ -210,11 +219,16 @@ components:
           severity: {type: string, enum: [error, warning]}
     Event:
       type: object
+      description: Repeats during one outage share an entry, so an entry can change. Its time and reason never change.
       required: [time, reason, message]
       properties:
-        time: {type: string, format: date-time}
-        reason: {type: string, enum: [StateChanged, Published, Inherited, ProblemFound, ProblemCleared]}
+        time: {type: string, format: date-time, description: When it first happened}
+        reason: {type: string, enum: [StateChanged, Published, Inherited, ProblemFound, ProblemChanged, ProblemCleared]}
         message: {type: string}
+        code: {type: string, description: Set if the entry is about a problem}
+        lastTime: {type: string, format: date-time, description: "When it last happened. For a problem that has ended, it is the end."}
+        count: {type: integer, minimum: 1, description: "How often it happened. For a rejection, it counts the kubelet's attempts."}
+        ongoing: {type: boolean, description: True while the problem lasts with this message}
     Plugin:
       type: object
       required: [socket, state, type, name, endpoint, supportedVersions, error]
@@ -239,6 +253,6 @@ components:
             required: [name, result, detail, problems]
             properties:
               name: {type: string}
-              result: {type: string, enum: [pass, fail, skip]}
+              result: {type: string, enum: [pass, warn, fail, skip]}
               detail: {type: string}
               problems: {$ref: "#/components/schemas/Problems"}
