@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// safetyNet covers events that were lost, and file systems that send none.
-	safetyNet = 30 * time.Second
+	// resyncPeriod covers events that were lost, and changes that send none, such as a renamed parent.
+	// It lets liveness fail within 30 s of such a change.
+	resyncPeriod = 20 * time.Second
 	// pollPeriod applies while there is no watch: the directory is absent, or the node is out of inotify instances.
 	pollPeriod = 500 * time.Millisecond
 )
@@ -41,7 +42,7 @@ func watchDir(ctx context.Context, newWatcher func() (*fsnotify.Watcher, error),
 // relay returns when ctx ends or the watch can no longer be trusted.
 func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters func(string) bool, look func()) {
 	look() // for what happened before the watch began
-	slow := time.NewTicker(safetyNet)
+	slow := time.NewTicker(resyncPeriod)
 	defer slow.Stop()
 	for {
 		select {

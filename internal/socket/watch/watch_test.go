@@ -54,7 +54,7 @@ func TestSleepsBetweenEventsThatMatter(t *testing.T) {
 		watcher.Events <- fsnotify.Event{Name: filepath.Join("dir", "ours"), Op: fsnotify.Remove}
 		expect("our file", 1)
 		time.Sleep(time.Minute)
-		expect("a quiet minute", 2)
+		expect("a quiet minute", 3)
 	})
 }
 

@@ -1,0 +1,128 @@
+package mount
+
+import (
+	"bufio"
+	"io"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// maxMountinfo bounds what is read. A container that mounts the kubelet's root sees every volume of every pod.
+const maxMountinfo = 16 << 20
+
+// Open opens the mount table of this process. It fails on every system but Linux.
+func Open() (io.ReadCloser, error) { return os.Open("/proc/self/mountinfo") }
+
+// entry is one line of a mount table.
+type entry struct {
+	id, device string
+	// root is the mounted directory, as a path within the device's file system.
+	root    string
+	deleted bool
+	point   string
+}
+
+// entries yields the lines of a mount table, and then an error if it could not read them all.
+func entries(mountinfo io.Reader) iter.Seq2[entry, error] {
+	return func(yield func(entry, error) bool) {
+		bounded := &io.LimitedReader{R: mountinfo, N: maxMountinfo}
+		lines := bufio.NewScanner(bounded)
+		for lines.Scan() {
+			const idField, deviceField, rootField, pointField = 0, 2, 3, 4
+			fields := strings.SplitN(lines.Text(), " ", pointField+2)
+			if len(fields) <= pointField {
+				continue
+			}
+			root, deleted := strings.CutSuffix(fields[rootField], "//deleted")
+			if !yield(entry{fields[idField], fields[deviceField], unescape(root), deleted, unescape(fields[pointField])}, nil) {
+				return
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(entry{}, err)
+		} else if bounded.N == 0 {
+			yield(entry{}, bufio.ErrTooLong)
+		}
+	}
+}
+
+// Source is where a path of this container really is.
+type Source struct {
+	Device string
+	// Path lies within the device's file system, so on a separate disk it lacks that disk's mount point.
+	Path string
+	// MountPoint is that of the mount that holds the path, and is empty if none was found.
+	MountPoint string
+}
+
+// Locate finds the source of each absolute path in a mount table, in constant memory.
+func Locate(mountinfo io.Reader, paths ...string) []Source {
+	sources := make([]Source, len(paths))
+	for i, found := range mountsOf(mountinfo, paths...) {
+		if found.point != "" {
+			rest, _ := CutDir(paths[i], found.point)
+			sources[i] = Source{Device: found.device, Path: path.Join("/", found.root, rest), MountPoint: found.point}
+		}
+	}
+	return sources
+}
+
+// mountsOf finds the mount that holds each path. It finds none unless it could read
+// the whole table, since any later line may cover an earlier one.
+func mountsOf(mountinfo io.Reader, paths ...string) []entry {
+	found := make([]entry, len(paths))
+	for line, err := range entries(mountinfo) {
+		if err != nil {
+			clear(found)
+			break
+		}
+		for i, wanted := range paths {
+			if _, inside := CutDir(wanted, line.point); inside && path.IsAbs(line.point) && len(line.point) >= len(found[i].point) {
+				found[i] = line
+			}
+		}
+	}
+	return found
+}
+
+// Resolve makes a path absolute and follows its symbolic links, since the mount table has none.
+// A part at the end that does not exist stays as it is.
+func Resolve(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(Resolve(parent), filepath.Base(name))
+	}
+	return name
+}
+
+// CutDir returns the part of name below dir, from its slash on, if name is dir or lies in it.
+func CutDir(name, dir string) (rest string, inside bool) {
+	rest, inside = strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	return rest, inside && (rest == "" || rest[0] == '/')
+}
+
+// unescape undoes the kernel's octal escapes, such as \040 for a space.
+func unescape(field string) string {
+	const escapeLen = len(`\040`)
+	var out strings.Builder
+	for i := 0; i < len(field); i++ {
+		if field[i] == '\\' && i+escapeLen <= len(field) {
+			if b, err := strconv.ParseUint(field[i+1:i+escapeLen], 8, 8); err == nil {
+				out.WriteByte(byte(b))
+				i += escapeLen - 1
+				continue
+			}
+		}
+		out.WriteByte(field[i])
+	}
+	return out.String()
+}
