@@ -19,7 +19,10 @@ const maxIdentityLen = 256
 type csiKind struct{}
 
 func (csiKind) Traits() Traits {
-	return Traits{Versions: []string{"1.0.0"}, TellsName: true, HasNodeInfo: true, DialsEndpoint: true}
+	return Traits{
+		Versions: []string{"1.0.0"}, IdentifyCall: "GetPluginInfo", ProbeCall: "Probe",
+		TellsName: true, HasNodeInfo: true, DialsEndpoint: true,
+	}
 }
 
 func (csiKind) CheckName(name string) error { return checkDriverName(name) }

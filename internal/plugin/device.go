@@ -10,7 +10,7 @@ import (
 type deviceKind struct{ grpcHealth }
 
 func (deviceKind) Traits() Traits {
-	return Traits{Versions: []string{"v1beta1"}, DialsEndpoint: true, BoundToProcess: true}
+	return Traits{Versions: []string{"v1beta1"}, IdentifyCall: healthCall, ProbeCall: healthCall, DialsEndpoint: true, BoundToProcess: true}
 }
 
 func (deviceKind) CheckName(name string) error { return checkResourceName(name) }

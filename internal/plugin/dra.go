@@ -20,7 +20,9 @@ var draServices = [...]struct{ name, method string }{
 
 type draKind struct{ grpcHealth }
 
-func (draKind) Traits() Traits { return Traits{} }
+func (draKind) Traits() Traits {
+	return Traits{IdentifyCall: "DRA service discovery", ProbeCall: healthCall}
+}
 
 func (draKind) CheckName(name string) error { return checkDriverName(name) }
 

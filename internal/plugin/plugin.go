@@ -27,17 +27,19 @@ type Kind interface {
 type Traits struct {
 	// Versions are advertised when neither the user nor the plugin gives any.
 	Versions []string
+	// IdentifyCall and ProbeCall name the calls of Identify and Probe in messages.
+	IdentifyCall, ProbeCall string
 	// TellsName: the plugin can be asked for its name.
 	TellsName bool
 	// HasNodeInfo: the kubelet calls NodeGetInfo, once, when it registers the plugin.
 	HasNodeInfo bool
-	// DialsEndpoint: a yes from the kubelet proves the advertised endpoint.
+	// DialsEndpoint: an acceptance by the kubelet proves the advertised endpoint.
 	DialsEndpoint bool
 	// BoundToProcess: the kubelet never redials, so a registration ends with the plugin's process.
 	BoundToProcess bool
 }
 
-// KindOf returns the behaviour of a type. The empty type is CSI.
+// KindOf returns the behavior of a type. The empty type is CSI.
 func KindOf(t api.Type) (Kind, error) {
 	switch cmp.Or(t, api.CSIPlugin) {
 	case api.CSIPlugin:

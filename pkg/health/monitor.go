@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/internal/ondemand"
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
@@ -26,11 +28,6 @@ const (
 	// A plugin that has just made its socket listens a moment later, so retries start quickly.
 	firstRetry = 10 * time.Millisecond
 	maxRetry   = time.Second
-	// maxTimeout is as long as the kubelet waits for any call on a driver.
-	maxTimeout = 2 * time.Minute
-	// These apply only while nobody else calls Probe.
-	probeWhenReady   = 20 * time.Second
-	probeWhenUnready = 2 * time.Second
 )
 
 // Config says which plugin to watch.
@@ -47,19 +44,25 @@ type Config struct {
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.
 type Monitor struct {
-	config Config
-	kind   plugin.Kind
-	link   link
-	state  notify.Value[api.DriverState]
-	calls  callLog
+	config    Config
+	kind      plugin.Kind
+	connector connector
+	state     notify.Value[api.DriverState]
+	calls     callLog
 
-	probeMu  sync.Mutex
-	probing  *sharedProbe
-	probedAt time.Time
+	// running is set once Run has been called.
+	running atomic.Bool
+
+	// mu guards the probes, and is held while state changes, so that the two agree.
+	mu        sync.Mutex
+	probing   *sharedProbe
+	lastProbe probeResult
 
 	// These belong to the goroutine of Run.
+	schedule   schedule
 	identified *session
-	timeout    time.Duration
+	// timeout is the next deadline for the plugin to identify itself.
+	timeout time.Duration
 }
 
 // New checks config and touches nothing. An error means that config can never work.
@@ -76,8 +79,9 @@ func New(config Config) (*Monitor, error) {
 		return nil, errors.New("invalid timeout: it must not be negative")
 	}
 	config.Address = address
-	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, 3*time.Second)
-	m := &Monitor{config: config, kind: kind, timeout: cmp.Or(config.Timeout, time.Second), link: newSocketLink(address, isPath, socket.Native())}
+	config.Timeout = cmp.Or(config.Timeout, plugin.DefaultTimeout)
+	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, plugin.DefaultProbeTimeout)
+	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(address, isPath, socket.Native())}
 	m.state.Store(api.DriverState{Address: address})
 	return m, nil
 }
@@ -87,9 +91,15 @@ func (m *Monitor) State() (api.DriverState, <-chan struct{}) { return m.state.Lo
 
 // Run watches the plugin until ctx ends, and returns once its goroutines have ended. Call it once.
 func (m *Monitor) Run(ctx context.Context) {
+	m.running.Store(true)
+	m.schedule = periodic
+	if ondemand.Enabled(ctx) {
+		m.schedule = onDemand
+	}
+	defer m.waitForProbe() // it ends with the connection
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() { m.link.watch(ctx) })
+	watching.Go(func() { m.connector.watch(ctx) })
 
 	retry := firstRetry
 	for {
@@ -100,7 +110,7 @@ func (m *Monitor) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-m.link.changed():
+		case <-m.connector.changed():
 			retry = firstRetry
 		case <-time.After(wait):
 		}
@@ -109,78 +119,131 @@ func (m *Monitor) Run(ctx context.Context) {
 
 // check identifies and probes the plugin as far as that is due, and says when to check again.
 func (m *Monitor) check(ctx context.Context) (wait time.Duration, ok bool) {
-	session, err := m.link.connect()
+	session, err := m.connector.connect()
 	if err != nil {
-		m.setAway(err)
+		m.setUnreachable(err)
 		return 0, false
 	}
-	isNew := session != m.identified || !m.state.Get().Reachable
-	if isNew && !m.identify(ctx, session) {
-		return 0, false
+	if session != m.identified || !m.state.Get().Reachable {
+		if !m.identify(ctx, session) {
+			return 0, false
+		}
 	}
-	if isNew || m.untilProbe() <= 0 {
-		_ = m.Probe(ctx) // the outcome is in the state
+	if m.untilProbe() <= 0 {
+		_ = m.Probe(ctx) // the result is in the state
 	}
-	return m.untilProbe(), true
+	wait = m.untilProbe()
+	return wait, wait > 0
 }
 
 func (m *Monitor) identify(ctx context.Context, session *session) bool {
 	callCtx, cancel := context.WithTimeout(ctx, m.timeout)
 	defer cancel()
+	began := time.Now()
 	identity, err := m.kind.Identify(callCtx, m.recorded(session))
 	if err != nil {
 		if status.Code(err) != codes.Canceled { // we are stopping, or the socket has a new listener
-			m.setAway(m.explain(err, session, "say who it is", m.timeout))
+			m.setUnreachable(m.explain(err, session, m.kind.Traits().IdentifyCall, m.timeout))
 		}
-		if status.Code(err) == codes.DeadlineExceeded && m.timeout < maxTimeout {
+		if status.Code(err) == codes.DeadlineExceeded && m.timeout < plugin.KubeletCallTimeout {
 			m.timeout *= 2
 		}
 		return false
 	}
-	m.identified = session
-	m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
-		// A plugin that takes over from a ready one counts as ready until the probe that follows.
-		if !state.Reachable {
-			state.Problem = nil
-		}
-		state.Name, state.VendorVersion, state.Versions = identity.Name, identity.VendorVersion, identity.Versions
-		state.Instance, state.Reachable = session.instance, true
-		return state, true
-	})
+	m.identified, m.timeout = session, max(m.config.Timeout, 2*time.Since(began))
+
+	// When a ready plugin is replaced, show its successor together with a probe, so that readiness has no gap.
+	if state := m.state.Get(); state.Ready && state.Instance != session.instance {
+		probeCtx, cancel := context.WithTimeout(ctx, shortWait)
+		defer cancel()
+		_ = m.Probe(probeCtx)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state.Store(m.lastProbe.applyTo(api.DriverState{
+		Name: identity.Name, VendorVersion: identity.VendorVersion, Versions: identity.Versions,
+		Address: m.config.Address, Instance: session.instance, Reachable: true,
+	}))
 	return true
 }
 
-// NodeInfo calls a CSI driver's NodeGetInfo.
+// NodeInfo calls a CSI driver's NodeGetInfo. The answer is from the process that State names when NodeInfo
+// returns: if a new process has taken the socket, NodeInfo waits until Run has identified it, and asks that one.
 func (m *Monitor) NodeInfo(ctx context.Context) (api.NodeInfo, error) {
-	session, err := m.link.connect()
-	if err != nil {
-		return api.NodeInfo{}, err
+	var (
+		info       api.NodeInfo
+		infoErr    error
+		answeredBy uint64
+	)
+	for {
+		session, err := m.connect()
+		if err != nil {
+			return api.NodeInfo{}, err
+		}
+		state, outdated := m.state.Load()
+		switch {
+		case session.instance < state.Instance: // replaced just now
+		case session.instance > state.Instance && m.running.Load():
+			select {
+			case <-outdated:
+			case <-time.After(maxRetry): // Run may have ended
+			case <-ctx.Done():
+				return api.NodeInfo{}, ctx.Err()
+			}
+		case session.instance == answeredBy:
+			return info, infoErr
+		default:
+			info, infoErr = plugin.AskNodeInfo(ctx, m.recorded(session))
+			answeredBy = session.instance
+			// A failed connection gave no answer to credit, and where each connection is a new instance a retry might never end.
+			if infoErr != nil && (ctx.Err() != nil || !session.connected() && status.Code(infoErr) != codes.Canceled) {
+				return api.NodeInfo{}, infoErr
+			}
+		}
 	}
-	return plugin.AskNodeInfo(ctx, m.recorded(session))
+}
+
+// connect is for callers other than Run. It wakes Run if they are the first to find a new process.
+func (m *Monitor) connect() (*session, error) {
+	session, err := m.connector.connect()
+	if err != nil {
+		m.setUnreachable(err)
+	} else if state := m.state.Get(); state.Reachable && session.instance != state.Instance {
+		m.connector.changed().Raise()
+	}
+	return session, err
 }
 
 // explain turns the error of a call into a problem.
-func (m *Monitor) explain(err error, session *session, task string, timeout time.Duration) api.Problem {
+func (m *Monitor) explain(err error, session *session, call string, timeout time.Duration) api.Problem {
 	switch {
 	case status.Code(err) == codes.DeadlineExceeded:
-		return problem.New(api.DriverSlow, "the driver at %s did not %s within %s", m.config.Address, task, timeout)
+		return problem.New(api.DriverSlow, "%s timed out after %s on the driver at %s", call, timeout, m.config.Address)
 	case !session.connected():
 		return problem.New(api.DriverSocketRefused, "there is no gRPC connection to the driver at %s: %v", m.config.Address, err)
 	case errors.Is(err, plugin.ErrNotReady):
 		return problem.New(api.DriverNotReady, "the driver at %s says that it is not ready", m.config.Address)
 	}
-	return problem.New(api.DriverNotReady, "the driver at %s failed to %s: %v", m.config.Address, task, err)
+	return problem.New(api.DriverNotReady, "%s failed on the driver at %s: %v", call, m.config.Address, err)
 }
 
-// setAway records that the plugin cannot be talked to. Errors that are no Problem come from our own stopping.
-func (m *Monitor) setAway(err error) {
-	if found, ok := errors.AsType[api.Problem](err); ok {
-		m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
-			differs := state.Reachable || !sameProblem(state.Problem, &found)
-			state.Reachable, state.Ready, state.Problem = false, false, &found
-			return state, differs
-		})
+// setUnreachable records why the plugin cannot be called. Errors that are no Problem come from our own stopping.
+func (m *Monitor) setUnreachable(err error) {
+	found, ok := errors.AsType[api.Problem](err)
+	if !ok {
+		return
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lastProbe = probeResult{}
+	m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
+		if state.Reachable {
+			m.connector.changed().Raise() // Run may be asleep
+		}
+		differs := state.Reachable || !sameProblem(state.Problem, &found)
+		state.Reachable, state.Ready, state.Problem = false, false, &found
+		return state, differs
+	})
 }
 
 func sameProblem(a, b *api.Problem) bool {

@@ -2,83 +2,151 @@ package health
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
+	"github.com/registrar/registrar/internal/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// sharedProbe is a probe in progress.
 type sharedProbe struct {
-	done chan struct{}
-	err  error
+	began time.Time
+	done  chan struct{}
+	err   error
+}
+
+// probeResult is what one process of the plugin answered.
+type probeResult struct {
+	// instance is 0 if there is no result.
+	instance uint64
+	problem  *api.Problem
+	at       time.Time
+	took     time.Duration
+	// failures counts this and the failures of the same process directly before it.
+	failures int
+	// jitter is in [0, 1).
+	jitter float64
+}
+
+// applyTo adds the result to a state, if both are about the same process.
+func (r probeResult) applyTo(state api.DriverState) api.DriverState {
+	if state.Reachable && state.Instance == r.instance {
+		state.Ready, state.Problem = r.problem == nil, r.problem
+	}
+	return state
 }
 
 // Probe asks the plugin whether it is ready, and returns nil if so. It fails whenever a new connection
-// to the plugin would, even if the one that we hold still works. Concurrent callers share one call.
+// to the plugin would, even if the one that we hold still works. Concurrent callers share one call,
+// which goes on when a caller's ctx ends. State shows the result only for the process that gave it.
 func (m *Monitor) Probe(ctx context.Context) error {
-	m.probeMu.Lock()
-	if shared := m.probing; shared != nil {
-		m.probeMu.Unlock()
-		select {
-		case <-shared.done:
-			return shared.err
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	if ondemand.IsReader(ctx) {
+		m.refresh(ctx)
+		return nil
 	}
-	shared := &sharedProbe{done: make(chan struct{})}
-	m.probing = shared
-	m.probeMu.Unlock()
-
-	shared.err = m.probe()
-
-	m.probeMu.Lock()
-	m.probing, m.probedAt = nil, time.Now()
-	m.probeMu.Unlock()
-	close(shared.done)
-	return shared.err
-}
-
-func (m *Monitor) probe() error {
-	// Not the first caller's context: its leaving must not fail the others.
-	ctx, cancel := context.WithTimeout(context.Background(), m.config.ProbeTimeout)
-	defer cancel()
-	for retried := false; ; retried = true {
-		session, err := m.link.connect()
-		if err != nil {
-			m.setAway(err)
-			return err
-		}
-		err = m.kind.Probe(ctx, m.recorded(session))
-		if err == nil {
-			m.setProbed(nil)
-			return nil
-		}
-		// A connection that ended under the call says nothing about whoever listens now.
-		if retried || session.connected() || ctx.Err() != nil {
-			m.setProbed(new(m.explain(err, session, "answer a probe", m.config.ProbeTimeout)))
-			return err
-		}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	shared := m.startProbe()
+	select {
+	case <-shared.done:
+		return shared.err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-func (m *Monitor) setProbed(found *api.Problem) {
-	m.state.Update(func(state api.DriverState) (api.DriverState, bool) {
-		differs := state.Ready != (found == nil) || !sameProblem(state.Problem, found)
-		if differs && state.Ready {
-			m.link.changed().Raise() // Run probes more often from now on
-		}
-		state.Ready, state.Problem = found == nil, found
-		return state, differs && state.Reachable
-	})
+// refresh brings the state up to date for a reader.
+func (m *Monitor) refresh(ctx context.Context) {
+	last, ok := m.currentResult()
+	if !ok || last.isFresh() {
+		return // without a result, Run is already working on one
+	}
+	shared := m.startProbe()
+	select {
+	case <-shared.done:
+	case <-ctx.Done():
+	case <-time.After(time.Until(shared.began.Add(last.readerWait()))):
+	}
+}
+
+// currentResult returns the latest result, and whether the state shows it.
+func (m *Monitor) currentResult() (probeResult, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	state := m.state.Get()
+	return m.lastProbe, state.Reachable && state.Instance == m.lastProbe.instance
 }
 
 // untilProbe says how long Run may leave probing to others.
 func (m *Monitor) untilProbe() time.Duration {
-	period := probeWhenUnready
-	if m.state.Get().Ready {
-		period = probeWhenReady
+	last, ok := m.currentResult()
+	if !ok {
+		return 0
 	}
-	m.probeMu.Lock()
-	defer m.probeMu.Unlock()
-	return time.Until(m.probedAt.Add(period))
+	return m.schedule(last) - time.Since(last.at)
+}
+
+// startProbe returns the probe in progress, or a new one.
+func (m *Monitor) startProbe() *sharedProbe {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.probing == nil {
+		m.probing = &sharedProbe{began: time.Now(), done: make(chan struct{})}
+		go func() { m.finishProbe(m.probe()) }()
+	}
+	return m.probing
+}
+
+func (m *Monitor) waitForProbe() {
+	m.mu.Lock()
+	shared := m.probing
+	m.mu.Unlock()
+	if shared != nil {
+		<-shared.done
+	}
+}
+
+func (m *Monitor) probe() (probeResult, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), m.config.ProbeTimeout)
+	defer cancel()
+	for retried := false; ; retried = true {
+		session, err := m.connect()
+		if err != nil {
+			return probeResult{}, err
+		}
+		result := probeResult{instance: session.instance}
+		if err = m.kind.Probe(ctx, m.recorded(session)); err == nil {
+			return result, nil
+		}
+		// A connection that ended during the call says nothing about the process that listens now.
+		if retried || session.connected() || ctx.Err() != nil {
+			result.problem = new(m.explain(err, session, m.kind.Traits().ProbeCall, m.config.ProbeTimeout))
+			return result, err
+		}
+	}
+}
+
+func (m *Monitor) finishProbe(result probeResult, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	result.at, result.took = time.Now(), time.Since(m.probing.began)
+	if result.problem != nil {
+		result.failures, result.jitter = 1, rand.Float64()
+		if result.instance == m.lastProbe.instance {
+			result.failures += m.lastProbe.failures
+		}
+	}
+	m.lastProbe = result
+	m.state.Update(func(old api.DriverState) (api.DriverState, bool) {
+		state := result.applyTo(old)
+		if old.Ready && !state.Ready {
+			m.connector.changed().Raise() // Run probes more often from now on
+		}
+		return state, state.Ready != old.Ready || !sameProblem(state.Problem, old.Problem)
+	})
+	m.probing.err = err
+	close(m.probing.done)
+	m.probing = nil
 }

@@ -48,7 +48,7 @@ func newPod(t *testing.T, pluginType api.Type, system socket.System) *pod {
 	path := filepath.Join(testutil.Dir(t), "plugin.sock")
 	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
 	testutil.Check(t, err)
-	monitor.link = newSocketLink(path, true, system)
+	monitor.connector = newSocketConnector(path, true, system)
 	testutil.Go(t, monitor.Run)
 	return &pod{t, monitor, path}
 }
@@ -117,7 +117,7 @@ func TestSocketThatWeMayNotOpen(t *testing.T) {
 }
 
 func TestProbeFailsWheneverANewConnectionWould(t *testing.T) {
-	for code, spoil := range map[api.ProblemCode]func(*pod){
+	for code, breakSocket := range map[api.ProblemCode]func(*pod){
 		api.DriverSocketMissing: func(p *pod) { testutil.Check(p, os.Remove(p.path)) },
 		api.DriverSocketRefused: func(p *pod) { testutil.DeadSocket(p, p.path) },
 	} {
@@ -125,7 +125,7 @@ func TestProbeFailsWheneverANewConnectionWould(t *testing.T) {
 			withEachSystem(t, func(p *pod) {
 				p.serve(newDriver())
 				p.awaitReady()
-				spoil(p) // the driver goes on serving the connection that we have
+				breakSocket(p) // the driver goes on serving the connection that we have
 				p.expectProbe(false)
 				p.awaitProblem(code)
 			})
@@ -265,23 +265,23 @@ func TestConfigThatCanNeverWork(t *testing.T) {
 	}
 }
 
-// rudeListener hangs up on a client as soon as that has sent a call.
-type rudeListener struct {
+// closingListener closes a connection as soon as its client has sent a call.
+type closingListener struct {
 	net.Listener
 	calls *atomic.Int64
 }
 
-func (l rudeListener) Accept() (net.Conn, error) {
+func (l closingListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
-	return rudeConn{conn, l.calls}, err
+	return closingConn{conn, l.calls}, err
 }
 
-type rudeConn struct {
+type closingConn struct {
 	net.Conn
 	calls *atomic.Int64
 }
 
-func (c rudeConn) Read(into []byte) (int, error) {
+func (c closingConn) Read(into []byte) (int, error) {
 	n, err := c.Conn.Read(into)
 	if bytes.Contains(into[:n], emptyRequestFrame) {
 		c.calls.Add(1)
@@ -293,7 +293,7 @@ func (c rudeConn) Read(into []byte) (int, error) {
 // emptyRequestFrame starts the HTTP/2 DATA frame that carries an empty gRPC message and ends its stream.
 var emptyRequestFrame = []byte{0, 0, 5, 0, 1}
 
-func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
+func TestPluginThatClosesConnectionsCausesNoBusyLoop(t *testing.T) {
 	t.Parallel()
 	p := newPod(t, api.CSIPlugin, socket.Native())
 	listener, err := socket.Listen(p.path)
@@ -301,7 +301,7 @@ func TestPluginThatHangsUpIsNotHammered(t *testing.T) {
 	var calls atomic.Int64
 	server := grpc.NewServer()
 	csi.RegisterIdentityServer(server, namedDriver{})
-	go func() { _ = server.Serve(rudeListener{listener, &calls}) }()
+	go func() { _ = server.Serve(closingListener{listener, &calls}) }()
 	defer server.Stop()
 
 	// A slow machine only lowers the rate.

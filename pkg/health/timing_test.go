@@ -32,7 +32,7 @@ type script struct {
 	code   map[string]codes.Code
 }
 
-// bubble is a Monitor on a fake clock. It is its own link and driver.
+// bubble is a Monitor on a fake clock. It is its own connector and driver.
 type bubble struct {
 	*testing.T
 	*Monitor
@@ -45,13 +45,17 @@ type bubble struct {
 }
 
 func inBubble(t *testing.T, first script, test func(*bubble)) {
+	runBubble(t, first, func(ctx context.Context) context.Context { return ctx }, test)
+}
+
+func runBubble(t *testing.T, first script, runContext func(context.Context) context.Context, test func(*bubble)) {
 	synctest.Test(t, func(t *testing.T) {
 		monitor, err := New(Config{Address: "/csi/csi.sock"})
 		testutil.Check(t, err)
 		b := &bubble{T: t, Monitor: monitor, signal: notify.NewSignal()}
-		b.session, monitor.link = &session{b, 1, func() bool { return true }}, b
+		b.session, monitor.connector = &session{b, 1, func() bool { return true }}, b
 		b.script.Store(first)
-		testutil.Go(t, monitor.Run)
+		testutil.Go(t, func(ctx context.Context) { monitor.Run(runContext(ctx)) })
 		synctest.Wait()
 		test(b)
 	})
@@ -133,6 +137,33 @@ func TestDeadlineGrowsWhileTheDriverIsSlow(t *testing.T) {
 	}
 }
 
+func TestDeadlineShrinksAgain(t *testing.T) {
+	inBubble(t, script{delay: map[string]time.Duration{infoMethod: time.Hour}}, func(b *bubble) {
+		b.sleep(10 * time.Minute)
+		b.script.Store(script{})
+		b.sleep(3 * time.Minute)
+		b.expect("")
+		b.script.Store(script{absent: true})
+		b.sleep(time.Minute)
+		b.script.Store(script{delay: map[string]time.Duration{infoMethod: time.Hour}})
+		b.sleep(2 * time.Second)
+		b.expect(api.DriverSlow)
+	})
+}
+
+func TestProbeHonorsItsFirstCallersDeadline(t *testing.T) {
+	inBubble(t, script{}, func(b *bubble) {
+		b.script.Store(slowProbe(time.Hour))
+		ctx, cancel := context.WithTimeout(b.Context(), 50*time.Millisecond)
+		defer cancel()
+		began := time.Now()
+		if err := b.Probe(ctx); !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != 50*time.Millisecond {
+			b.Errorf("Probe returned %v after %v", err, time.Since(began))
+		}
+		b.expect("")
+	})
+}
+
 func TestHungProbeEndsAtItsTimeout(t *testing.T) {
 	inBubble(t, script{}, func(b *bubble) {
 		b.script.Store(script{delay: map[string]time.Duration{probeMethod: time.Hour}})
@@ -148,9 +179,9 @@ func TestConcurrentCallersShareOneProbe(t *testing.T) {
 	inBubble(t, script{}, func(b *bubble) {
 		b.script.Store(script{delay: map[string]time.Duration{probeMethod: time.Second}})
 		before := b.probes.Load()
-		impatient, leave := context.WithCancel(b.Context())
+		first, leave := context.WithCancel(b.Context())
 		var callers sync.WaitGroup
-		callers.Go(func() { _ = b.Probe(impatient) })
+		callers.Go(func() { _ = b.Probe(first) })
 		synctest.Wait()
 		for range 200 {
 			callers.Go(func() {
@@ -160,7 +191,7 @@ func TestConcurrentCallersShareOneProbe(t *testing.T) {
 			})
 		}
 		leave()
-		if err := b.Probe(impatient); !errors.Is(err, context.Canceled) {
+		if err := b.Probe(first); !errors.Is(err, context.Canceled) {
 			b.Errorf("a caller that left got %v", err)
 		}
 		callers.Wait()
