@@ -29,7 +29,7 @@ var errShown = errors.New("failed")
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var err error
 	if len(args) > 1 && !strings.HasPrefix(args[1], "-") && args[1] != "" {
-		err = runCommand(ctx, args[1], args[2:], newTerminal(stdout), control.Here())
+		err = runCommand(ctx, args[1], args[2:], newTerminal(stdout), control.DefaultLocation())
 	} else {
 		err = runSidecar(ctx, args, stdout, stderr)
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// NoProbe is a query for api.PathRegistrations. It asks for the status as it is, without a new Probe of the driver.
+const NoProbe = "probe=false"
+
 // Client calls the sidecar whose control socket is at this path.
 type Client string
 

@@ -118,7 +118,7 @@ func (s *Sidecar) serveTCP(ctx context.Context) {
 
 func (s *Sidecar) serveControl(ctx context.Context) {
 	doctor.Sweep(s.config.RegistryDir)
-	listen := control.Here().Listen
+	listen := control.DefaultLocation().Listen
 	if path := s.config.AdminSocket; path != config.AutomaticSocket {
 		listen = func() (net.Listener, error) { return control.ListenAt(path) }
 	}

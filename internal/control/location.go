@@ -17,40 +17,40 @@ import (
 
 const socketSuffix = ".sock"
 
-// Place is where the control sockets of one container are. A command
-// that runs in the container works out the same Place as its sidecar.
-type Place struct {
+// SocketLocation is where the control sockets of one container are. A command
+// that runs in the container works out the same SocketLocation as its sidecar.
+type SocketLocation struct {
 	// Dirs are tried in order.
 	Dirs []string
 	// Prefix keeps containers that share a directory apart.
 	Prefix string
 }
 
-// Here returns this container's Place.
-func Here() Place {
+// DefaultLocation returns this container's SocketLocation.
+func DefaultLocation() SocketLocation {
 	namespace, _ := os.Readlink("/proc/self/ns/mnt") // empty where there is no such thing
-	return placeFor(runtime.GOOS, namespace, os.Getenv("CONTAINER_SANDBOX_MOUNT_POINT"), os.TempDir())
+	return locationFor(runtime.GOOS, namespace, os.Getenv("CONTAINER_SANDBOX_MOUNT_POINT"), os.TempDir())
 }
 
-func placeFor(goos, mountNamespace, sandboxDir, tempDir string) Place {
+func locationFor(goos, mountNamespace, sandboxDir, tempDir string) SocketLocation {
 	switch {
 	case goos == "windows" && sandboxDir != "":
 		// A HostProcess container shares every directory with the node but this one.
-		return Place{Dirs: []string{sandboxDir}, Prefix: "registrar-"}
+		return SocketLocation{Dirs: []string{sandboxDir}, Prefix: "registrar-"}
 	case goos != "linux":
-		return Place{Dirs: []string{tempDir}, Prefix: "registrar-"}
+		return SocketLocation{Dirs: []string{tempDir}, Prefix: "registrar-"}
 	}
 	// /dev/shm is writable under a read-only root, but shared with the pod or even the node.
 	// A mount namespace's number belongs to one container, and to what is executed in it.
-	return Place{Dirs: slices.Compact([]string{"/dev/shm", path.Clean(tempDir)}), Prefix: "registrar-" + strings.Trim(mountNamespace, "mnt:[]") + "-"}
+	return SocketLocation{Dirs: slices.Compact([]string{"/dev/shm", path.Clean(tempDir)}), Prefix: "registrar-" + strings.Trim(mountNamespace, "mnt:[]") + "-"}
 }
 
 // Listen makes a control socket with a name of its own in the first directory that allows it.
-func (p Place) Listen() (net.Listener, error) {
+func (l SocketLocation) Listen() (net.Listener, error) {
 	var errs []error
-	for _, dir := range p.Dirs {
-		sweep(dir)
-		listener, err := ListenAt(filepath.Join(dir, p.Prefix+socket.NewID()+socketSuffix))
+	for _, dir := range l.Dirs {
+		removeStale(dir)
+		listener, err := ListenAt(filepath.Join(dir, l.Prefix+socket.NewID()+socketSuffix))
 		if err == nil {
 			return listener, nil
 		}
@@ -59,8 +59,8 @@ func (p Place) Listen() (net.Listener, error) {
 	return nil, errors.Join(errs...)
 }
 
-// sweep removes the dead sockets of earlier containers, whose prefixes differ from ours.
-func sweep(dir string) {
+// removeStale removes the dead sockets of earlier containers, whose prefixes differ from ours.
+func removeStale(dir string) {
 	id := strings.Repeat("[0-9a-f]", len(socket.NewID())) + socketSuffix
 	entries, _ := os.ReadDir(dir) // Listen reports a directory that is of no use
 	for _, entry := range entries {
@@ -72,14 +72,14 @@ func sweep(dir string) {
 	}
 }
 
-// ErrNoSidecar means that no sidecar listens in a Place.
+// ErrNoSidecar means that no sidecar listens in a SocketLocation.
 var ErrNoSidecar = errors.New("no sidecar is running in this container: pass its container to kubectl exec -c, and its --admin-socket if it has one")
 
 // Find returns the one live control socket. It never chooses between two.
-func (p Place) Find() (string, error) {
+func (l SocketLocation) Find() (string, error) {
 	var live []string
-	for _, dir := range p.Dirs {
-		for _, path := range socket.Family(dir, p.Prefix, socketSuffix) {
+	for _, dir := range l.Dirs {
+		for _, path := range socket.Family(dir, l.Prefix, socketSuffix) {
 			if kind := socket.Native().Inspect(path).Kind; kind == socket.Live || kind == socket.Unreachable {
 				live = append(live, path)
 			}
@@ -101,13 +101,19 @@ func ListenAt(path string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tidyListener{listener}, nil
+	return unlinkingListener{listener}, nil
 }
 
-type tidyListener struct{ net.Listener }
+type unlinkingListener struct{ net.Listener }
 
 // Close leaves the file if another process listens there by now.
-func (l tidyListener) Close() error {
+func (l unlinkingListener) Close() error {
 	defer socket.Native().Sweep([]string{l.Addr().String()})
 	return l.Listener.Close()
 }
+
+// Place is the old name of SocketLocation.
+type Place = SocketLocation
+
+// Here is the old name of DefaultLocation.
+func Here() SocketLocation { return DefaultLocation() }

@@ -15,11 +15,11 @@ import (
 )
 
 func TestEachContainerHasItsOwnPlace(t *testing.T) {
-	for _, test := range []struct{ got, want Place }{
-		{placeFor("linux", "mnt:[4026532001]", "", "/tmp"), Place{[]string{"/dev/shm", "/tmp"}, "registrar-4026532001-"}},
-		{placeFor("linux", "mnt:[7]", "", "/dev/shm/"), Place{[]string{"/dev/shm"}, "registrar-7-"}},
-		{placeFor("windows", "", "", `C:\Temp`), Place{[]string{`C:\Temp`}, "registrar-"}},
-		{placeFor("windows", "", `C:\hpc\`, `C:\Windows\Temp`), Place{[]string{`C:\hpc\`}, "registrar-"}},
+	for _, test := range []struct{ got, want SocketLocation }{
+		{locationFor("linux", "mnt:[4026532001]", "", "/tmp"), SocketLocation{[]string{"/dev/shm", "/tmp"}, "registrar-4026532001-"}},
+		{locationFor("linux", "mnt:[7]", "", "/dev/shm/"), SocketLocation{[]string{"/dev/shm"}, "registrar-7-"}},
+		{locationFor("windows", "", "", `C:\Temp`), SocketLocation{[]string{`C:\Temp`}, "registrar-"}},
+		{locationFor("windows", "", `C:\hpc\`, `C:\Windows\Temp`), SocketLocation{[]string{`C:\hpc\`}, "registrar-"}},
 	} {
 		if !reflect.DeepEqual(test.got, test.want) {
 			t.Errorf("got %+v, want %+v", test.got, test.want)
@@ -27,17 +27,17 @@ func TestEachContainerHasItsOwnPlace(t *testing.T) {
 	}
 }
 
-func listenIn(t *testing.T, place Place) (listener net.Listener, path string) {
+func listenIn(t *testing.T, location SocketLocation) (listener net.Listener, path string) {
 	t.Helper()
-	listener, err := place.Listen()
+	listener, err := location.Listen()
 	testutil.Check(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener, listener.Addr().String()
 }
 
-func expectFound(t *testing.T, place Place, want string) {
+func expectFound(t *testing.T, location SocketLocation, want string) {
 	t.Helper()
-	if got, err := place.Find(); got != want || errors.Is(err, ErrNoSidecar) != (want == "") {
+	if got, err := location.Find(); got != want || errors.Is(err, ErrNoSidecar) != (want == "") {
 		t.Errorf("Find gives %q, %v; want %q", got, err, want)
 	}
 }
@@ -51,7 +51,7 @@ func TestACommandFindsItsOwnSidecarAlone(t *testing.T) {
 	t.Parallel()
 	dir := testutil.Dir(t)
 	dirs := []string{filepath.Join(dir, "missing"), dir}
-	ours, theirs := Place{dirs, "registrar-1-"}, Place{dirs, "registrar-11-"}
+	ours, theirs := SocketLocation{dirs, "registrar-1-"}, SocketLocation{dirs, "registrar-11-"}
 	_, theirPath := listenIn(t, theirs)
 	expectFound(t, ours, "")
 
@@ -85,7 +85,7 @@ func TestListenSweepsOnlyDeadControlSockets(t *testing.T) {
 	for name := range kept {
 		testutil.DeadSocket(t, filepath.Join(dir, name))
 	}
-	listenIn(t, Place{[]string{dir}, "registrar-1-"})
+	listenIn(t, SocketLocation{[]string{dir}, "registrar-1-"})
 	for name, want := range kept {
 		if got := exists(filepath.Join(dir, name)); got != want {
 			t.Errorf("%s is kept: %t, want %t", name, got, want)
