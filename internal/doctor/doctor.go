@@ -172,7 +172,7 @@ func (e *examination) checkCluster(ctx context.Context) api.Check {
 	if e.Cluster == nil || e.status.Name == "" {
 		return skip(name, "CSINode and VolumeAttachments need --watch-csinode and a CSI driver's name")
 	}
-	checked, found := e.Cluster.CheckAttachments(ctx, e.status.Name)
+	checked, found := checkAttachments(ctx, e.Cluster, e.status.Name)
 	if problem.Find(found, api.APIUnavailable) != nil {
 		e.take(api.APIUnavailable)
 	}

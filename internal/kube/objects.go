@@ -2,75 +2,62 @@ package kube
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 	"time"
 )
 
-// These types hold the few fields that we read of each object.
+// The paths of the collections. Each caller declares the few fields that it needs of their objects.
+const (
+	Nodes             = "/api/v1/nodes"
+	CSINodes          = "/apis/storage.k8s.io/v1/csinodes"
+	CSIDrivers        = "/apis/storage.k8s.io/v1/csidrivers"
+	VolumeAttachments = "/apis/storage.k8s.io/v1/volumeattachments"
+)
 
-type metadata struct {
+// Metadata is a part of an object's metadata.
+type Metadata struct {
 	Name              string    `json:"name"`
-	ResourceVersion   string    `json:"resourceVersion"`
 	CreationTimestamp time.Time `json:"creationTimestamp"`
 	DeletionTimestamp time.Time `json:"deletionTimestamp"`
 	Finalizers        []string  `json:"finalizers"`
 }
 
-func (m metadata) deleted() bool { return !m.DeletionTimestamp.IsZero() }
+// Deleted says whether the object is being deleted.
+func (m Metadata) Deleted() bool { return !m.DeletionTimestamp.IsZero() }
 
-type named struct {
-	Name string `json:"name"`
-}
-
-type node struct {
-	Metadata metadata `json:"metadata"`
-	Status   struct {
-		VolumesInUse    []string `json:"volumesInUse"`
-		VolumesAttached []named  `json:"volumesAttached"`
-	} `json:"status"`
-}
-
-type csiNode struct {
-	Spec struct {
-		Drivers []named `json:"drivers"`
-	} `json:"spec"`
-}
-
-type csiDriver struct {
-	Spec struct {
-		AttachRequired *bool `json:"attachRequired"`
-	} `json:"spec"`
-}
-
-type volumeAttachment struct {
-	Metadata metadata `json:"metadata"`
-	Status   struct {
-		Attached    bool `json:"attached"`
-		AttachError *struct {
-			Message string `json:"message"`
-		} `json:"attachError"`
-	} `json:"status"`
-}
-
-func (s *session) node(ctx context.Context, name string) (found node, err error) {
-	err = s.get(ctx, "/api/v1/nodes/"+name, nil, &found)
-	return found, err
-}
-
-// csiNode lists by name, since a list gives a version to watch from even when the object is missing.
-// A missing object reads as one with no drivers.
-func (s *session) csiNode(ctx context.Context, name string) (found csiNode, version string, err error) {
-	var list struct {
-		Metadata metadata  `json:"metadata"`
-		Items    []csiNode `json:"items"`
+// GetNode is Get for this node's Node.
+func (c *Client) GetNode(ctx context.Context, node any) error {
+	if c.Node() == "" {
+		return errNoNodeName
 	}
-	err = s.get(ctx, storageAPI+"csinodes", only(name), &list)
-	if len(list.Items) > 0 {
-		found = list.Items[0]
-	}
-	return found, list.Metadata.ResourceVersion, err
+	return c.Get(ctx, Nodes, c.Node(), node)
 }
 
-func only(name string) url.Values {
-	return url.Values{"fieldSelector": {"metadata.name=" + name}}
+// List returns the object in a collection that has this node's name, or nil if there is none.
+func List[T any](ctx context.Context, c *Client, collection string) (*T, error) {
+	object, _, err := list[T](ctx, c, collection)
+	return object, err
+}
+
+// list also returns the version to watch from. Unlike a get, it has one even if the object is missing.
+func list[T any](ctx context.Context, c *Client, collection string) (object *T, version string, err error) {
+	if c.Node() == "" {
+		return nil, "", errNoNodeName
+	}
+	var result struct {
+		Metadata struct {
+			ResourceVersion string `json:"resourceVersion"`
+		} `json:"metadata"`
+		Items []T `json:"items"`
+	}
+	err = c.do(ctx, c.selectOwn(collection), &result)
+	if err == nil && len(result.Items) > 0 {
+		object = &result.Items[0]
+	}
+	return object, result.Metadata.ResourceVersion, err
+}
+
+func (c *Client) selectOwn(collection string) request {
+	return request{method: http.MethodGet, path: collection, query: url.Values{"fieldSelector": {"metadata.name=" + c.Node()}}}
 }

@@ -1,4 +1,4 @@
-package kube
+package doctor
 
 import (
 	"context"
@@ -8,46 +8,70 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/text"
 	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
-	// attacherPatience is far longer than a running attacher takes to put its finalizer on an attachment.
-	attacherPatience = time.Minute
+	// attacherTimeout is far longer than a running attacher takes to put its finalizer on an attachment.
+	attacherTimeout = time.Minute
 	// maxFailures is how many attach errors are shown. More are nearly always the same one.
 	maxFailures  = 5
 	maxHandleLen = 256
 )
 
-// CheckAttachments explains why a driver's volumes wait to be attached to this node. It returns
-// how many of the node's volumes it could check, and uses only GETs by name, never a list.
-func (c *Client) CheckAttachments(ctx context.Context, driverName string) (checked int, problems []api.Problem) {
-	check := attachCheck{node: c.node, driver: driverName}
-	s, err := c.connect()
-	if err == nil {
-		defer s.close()
-		err = check.run(ctx, s)
-	}
-	if err != nil {
-		check.add(time.Now(), unavailable(err))
+// checkAttachments explains why a driver's volumes wait to be attached to this node. It returns
+// how many of the node's volumes it could check. It needs get on nodes, volumeattachments and csidrivers.
+func checkAttachments(ctx context.Context, client *kube.Client, driverName string) (checked int, problems []api.Problem) {
+	check := attachCheck{client: client, driver: driverName}
+	if err := check.run(ctx); err != nil {
+		check.add(time.Now(), kube.Unavailable(err))
 	}
 	return check.checked, check.problems
 }
 
+type attachedVolume struct {
+	Name string `json:"name"`
+}
+
+type nodeVolumes struct {
+	Status struct {
+		VolumesInUse    []string         `json:"volumesInUse"`
+		VolumesAttached []attachedVolume `json:"volumesAttached"`
+	} `json:"status"`
+}
+
+type csiDriver struct {
+	Spec struct {
+		AttachRequired *bool `json:"attachRequired"`
+	} `json:"spec"`
+}
+
+type volumeAttachment struct {
+	Metadata kube.Metadata `json:"metadata"`
+	Status   struct {
+		Attached    bool `json:"attached"`
+		AttachError *struct {
+			Message string `json:"message"`
+		} `json:"attachError"`
+	} `json:"status"`
+}
+
 type attachCheck struct {
-	node, driver string
+	client *kube.Client
+	driver string
 
 	checked    int
 	problems   []api.Problem
 	unanswered int
-	oldest     metadata // of the unanswered attachments
+	oldest     kube.Metadata // of the unanswered attachments
 }
 
-func (a *attachCheck) run(ctx context.Context, s *session) error {
-	found, err := s.node(ctx, a.node)
-	if err != nil {
+func (a *attachCheck) run(ctx context.Context) error {
+	var found nodeVolumes
+	if err := a.client.GetNode(ctx, &found); err != nil {
 		return err
 	}
 	for _, volume := range found.Status.VolumesInUse {
@@ -55,8 +79,8 @@ func (a *attachCheck) run(ctx context.Context, s *session) error {
 		if !ours {
 			continue
 		}
-		if !slices.Contains(found.Status.VolumesAttached, named{volume}) {
-			if err := a.inspect(ctx, s, handle); err != nil {
+		if !slices.Contains(found.Status.VolumesAttached, attachedVolume{volume}) {
+			if err := a.inspect(ctx, handle); err != nil {
 				return err
 			}
 		}
@@ -65,16 +89,16 @@ func (a *attachCheck) run(ctx context.Context, s *session) error {
 	if a.unanswered == 0 {
 		return nil
 	}
-	return a.explainSilence(ctx, s)
+	return a.explainSilence(ctx)
 }
 
-func (a *attachCheck) inspect(ctx context.Context, s *session, handle string) error {
+func (a *attachCheck) inspect(ctx context.Context, handle string) error {
 	var attachment volumeAttachment
-	name := attachmentName(handle, a.driver, a.node)
-	err := s.get(ctx, storageAPI+"volumeattachments/"+name, nil, &attachment)
+	name := attachmentName(handle, a.driver, a.client.Node())
+	err := a.client.Get(ctx, kube.VolumeAttachments, name, &attachment)
 	meta, status := attachment.Metadata, attachment.Status
 	switch {
-	case isNotFound(err), meta.deleted(), status.Attached:
+	case kube.IsNotFound(err), meta.Deleted(), status.Attached:
 		// No attach is being asked for.
 	case err != nil:
 		return err
@@ -83,7 +107,7 @@ func (a *attachCheck) inspect(ctx context.Context, s *session, handle string) er
 			a.add(meta.CreationTimestamp, problem.New(api.AttachFailed, "the attacher cannot attach volume %s (VolumeAttachment %s): %s",
 				text.Clip(handle, maxHandleLen), name, status.AttachError.Message))
 		}
-	case len(meta.Finalizers) == 0 && time.Since(meta.CreationTimestamp) >= attacherPatience:
+	case len(meta.Finalizers) == 0 && time.Since(meta.CreationTimestamp) >= attacherTimeout:
 		if a.unanswered++; a.unanswered == 1 || meta.CreationTimestamp.Before(a.oldest.CreationTimestamp) {
 			a.oldest = meta
 		}
@@ -92,7 +116,7 @@ func (a *attachCheck) inspect(ctx context.Context, s *session, handle string) er
 }
 
 // explainSilence reports all unanswered attachments as one problem, since they have one cause.
-func (a *attachCheck) explainSilence(ctx context.Context, s *session) error {
+func (a *attachCheck) explainSilence(ctx context.Context) error {
 	message := fmt.Sprintf("no attacher has touched the VolumeAttachment %s in %s",
 		a.oldest.Name, time.Since(a.oldest.CreationTimestamp).Round(time.Second))
 	if a.unanswered > 1 {
@@ -100,10 +124,10 @@ func (a *attachCheck) explainSilence(ctx context.Context, s *session) error {
 	}
 
 	var driver csiDriver
-	err := s.get(ctx, storageAPI+"csidrivers/"+a.driver, nil, &driver)
+	err := a.client.Get(ctx, kube.CSIDrivers, a.driver, &driver)
 	silence := problem.New(api.AttachUnanswered, "%s", message)
 	switch required := driver.Spec.AttachRequired; {
-	case isNotFound(err):
+	case kube.IsNotFound(err):
 		err = nil
 		silence = problem.New(api.AttachUnanswered, "%s; the CSIDriver object %s is missing, which means that attach is required", message, a.driver).
 			WithFix("Run the external-attacher for this driver. If the driver needs no attach, create the CSIDriver %s with attachRequired: false.", a.driver)

@@ -1,4 +1,4 @@
-package kube
+package doctor
 
 import (
 	"encoding/json"
@@ -7,7 +7,11 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/registrar/registrar/internal/testing/fakeapi"
 )
+
+var attachRules = []string{"get nodes", "get volumeattachments", "get csidrivers"}
 
 // attachment is a VolumeAttachment as a test describes it.
 type attachment struct {
@@ -16,19 +20,19 @@ type attachment struct {
 }
 
 // useVolumes makes the node use a volume vol-N for each attachment, and one of another driver.
-func (a *apiServer) useVolumes(attachments ...attachment) {
-	inUse := []string{"kubernetes.io/csi/" + testDriver + ".other^vol-0"}
+func useVolumes(a *fakeapi.Server, attachments ...attachment) {
+	inUse := []string{"kubernetes.io/csi/" + fakeapi.Driver + ".other^vol-0"}
 	for i, each := range attachments {
 		handle := fmt.Sprint("vol-", i)
-		inUse = append(inUse, "kubernetes.io/csi/"+testDriver+"^"+handle)
+		inUse = append(inUse, "kubernetes.io/csi/"+fakeapi.Driver+"^"+handle)
 		if each != (attachment{}) {
-			a.put("volumeattachments/"+attachmentName(handle, testDriver, testNode),
+			a.Put("volumeattachments/"+attachmentName(handle, fakeapi.Driver, fakeapi.Node),
 				fmt.Sprintf(`{"metadata":{"name":"of-%s","creationTimestamp":%q %s},"status":{%s}}`,
 					handle, time.Now().Add(-each.age).Format(time.RFC3339), each.metadata, each.status))
 		}
 	}
 	list, _ := json.Marshal(inUse)
-	a.put("nodes/"+testNode, fmt.Sprintf(`{"status":{"volumesInUse":%s}}`, list))
+	a.Put("nodes/"+fakeapi.Node, fmt.Sprintf(`{"status":{"volumesInUse":%s}}`, list))
 }
 
 func TestCheckAttachments(t *testing.T) {
@@ -73,12 +77,12 @@ func TestCheckAttachments(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withAPIServer(t, func(t *testing.T, api *apiServer) {
-				api.useVolumes(test.attachments...)
-				api.put("csidrivers/"+testDriver, test.csiDriver)
-				api.fail(test.forbidden, http.StatusForbidden)
-				checked, problems := api.client.CheckAttachments(t.Context(), testDriver)
-				expectProblems(t, problems, test.want...)
+			fakeapi.Run(t, attachRules, func(t *testing.T, api *fakeapi.Server) {
+				useVolumes(api, test.attachments...)
+				api.Put("csidrivers/"+fakeapi.Driver, test.csiDriver)
+				api.Fail(test.forbidden, http.StatusForbidden)
+				checked, problems := checkAttachments(t.Context(), api.Client(), fakeapi.Driver)
+				fakeapi.ExpectProblems(t, problems, test.want...)
 				if checked != len(test.attachments) {
 					t.Errorf("checked %d volumes of %d", checked, len(test.attachments))
 				}
@@ -88,12 +92,12 @@ func TestCheckAttachments(t *testing.T) {
 }
 
 func TestOnlyWaitingVolumesNeedTheirAttachment(t *testing.T) {
-	withAPIServer(t, func(t *testing.T, api *apiServer) {
-		api.fail("get volumeattachments", http.StatusForbidden)
-		api.put("nodes/"+testNode, fmt.Sprintf(`{"status":{"volumesInUse":["%[1]sa","%[1]sb"],"volumesAttached":[{"name":"%[1]sa"}]}}`,
-			"kubernetes.io/csi/"+testDriver+"^"))
-		checked, problems := api.client.CheckAttachments(t.Context(), testDriver)
-		expectProblems(t, problems, "APIUnavailable "+attachmentName("b", testDriver, testNode)+": 403")
+	fakeapi.Run(t, attachRules, func(t *testing.T, api *fakeapi.Server) {
+		api.Fail("get volumeattachments", http.StatusForbidden)
+		api.Put("nodes/"+fakeapi.Node, fmt.Sprintf(`{"status":{"volumesInUse":["%[1]sa","%[1]sb"],"volumesAttached":[{"name":"%[1]sa"}]}}`,
+			"kubernetes.io/csi/"+fakeapi.Driver+"^"))
+		checked, problems := checkAttachments(t.Context(), api.Client(), fakeapi.Driver)
+		fakeapi.ExpectProblems(t, problems, "APIUnavailable "+attachmentName("b", fakeapi.Driver, fakeapi.Node)+": 403")
 		if checked != 1 {
 			t.Errorf("checked %d volumes, want the attached one", checked)
 		}
