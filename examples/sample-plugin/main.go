@@ -39,8 +39,19 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if !sleep(ctx, cfg.startDelay) {
-		return nil
+	reload := func() error {
+		cfg, err = load(args)
+		plugin.Set(func(b *sampleplugin.Behavior) { *b = cfg.behavior })
+		return err
+	}
+	// An override can shorten the delay.
+	for start := time.Now(); time.Since(start) < cfg.startDelay; {
+		if !sleep(ctx, overridesInterval) {
+			return nil
+		}
+		if err := reload(); err != nil {
+			return err
+		}
 	}
 	server, err := sampleplugin.Serve(cfg.endpoint, plugin, cfg.socketOption())
 	if err != nil {
@@ -50,10 +61,9 @@ func run(ctx context.Context, args []string) error {
 	log.Printf("serving on %s", cfg.endpoint)
 
 	for cfg.overrides != "" && sleep(ctx, overridesInterval) {
-		if cfg, err = load(args); err != nil {
+		if err := reload(); err != nil {
 			return err
 		}
-		plugin.Set(func(b *sampleplugin.Behavior) { *b = cfg.behavior })
 	}
 	<-ctx.Done()
 	return nil

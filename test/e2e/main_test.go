@@ -1,4 +1,4 @@
-// Package e2e tests the built sidecar as a pod on a real kubelet. See docs/testing.md.
+// Package e2e tests the built sidecar as a pod on a real kubelet. See CONTRIBUTING.md.
 package e2e
 
 import (

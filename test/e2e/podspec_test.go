@@ -32,8 +32,10 @@ type podSpec struct {
 	Stages         bool   // whether the plugin can reach the kubelet's staging paths
 	PluginLiveness string // as YAML
 
-	SidecarImage        string // empty for no sidecar
+	SidecarImage        string   // empty for no sidecar
+	SidecarCommand      []string // replaces the image's entry point
 	SidecarArgs         []string
+	SidecarUser         int
 	Liveness, Readiness string // the sidecar's probes, as YAML
 	Registry            string // on the host; empty for an emptyDir
 	RegistryReadOnly    bool
@@ -56,6 +58,8 @@ func advertising(path string) option { return sidecarFlags("--kubelet-registrati
 func registryAt(dir string) option { return func(p *podSpec) { p.Registry = dir } }
 
 func upstreamSidecar(p *podSpec) { p.SidecarImage = upstreamImage }
+
+func releasedSidecar(p *podSpec) { p.SidecarImage = releaseImage }
 
 func withoutLiveness(p *podSpec) { p.Liveness = "" }
 

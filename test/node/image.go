@@ -35,7 +35,7 @@ func standardImages() []Image {
 			Archive: os.Getenv("REGISTRAR_IMAGE"),
 			Binary:  os.Getenv("REGISTRAR_BINARY"),
 			Source:  "cmd/registrar",
-			Paths:   []string{"/registrar", "/csi-node-driver-registrar"},
+			Paths:   []string{"/registrar", "/csi-node-driver-registrar", "/livenessprobe"},
 		},
 		{Name: SampleImage, Source: "examples/sample-plugin", Paths: []string{"/sample-plugin"}},
 	}
@@ -67,7 +67,8 @@ func (i Image) build(repository, dir string) error {
 	program := filepath.Join(i.location(dir), i.Paths[0])
 	cmd := exec.Command("install", "-D", resolve(i.Binary), program)
 	if i.Binary == "" {
-		cmd = exec.Command("go", "build", "-C", resolve(i.Source), "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", program)
+		cmd = exec.Command("go", "build", "-C", resolve(i.Source), "-o", program,
+			"-trimpath", "-buildvcs=false", "-tags=grpcnotrace", "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if _, err := output(cmd); err != nil {

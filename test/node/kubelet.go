@@ -1,7 +1,7 @@
 package node
 
 import (
-	"bytes"
+	"strings"
 	"testing"
 	"time"
 )
@@ -27,12 +27,19 @@ func RestartKubelet(t testing.TB, flags ...string) time.Time {
 	return StartKubelet(t, flags...)
 }
 
-// Registrations counts how often the kubelet has set about registering a CSI driver, by its log.
-func Registrations(t testing.TB, driver string) int {
+// KubeletLog returns all that the kubelet has logged, across its restarts.
+func KubeletLog(t testing.TB) string {
 	t.Helper()
 	log, err := readNodeFile("kubelet.log")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return bytes.Count(log, []byte("Register new plugin with name: "+driver+" "))
+	return string(log)
+}
+
+// Registrations counts the kubelet's attempts to register a CSI driver. The kubelet logs each
+// just before it calls NodeGetInfo.
+func Registrations(t testing.TB, driver string) int {
+	t.Helper()
+	return strings.Count(KubeletLog(t), "Register new plugin with name: "+driver+" ")
 }

@@ -5,7 +5,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,8 +91,22 @@ func (p Pod) Container(t testing.TB, name string) ContainerStatus {
 // Signal sends a signal, such as "SIGKILL", to a container's process.
 func (p Pod) Signal(t testing.TB, container, signal string) {
 	t.Helper()
-	id := strings.TrimPrefix(p.Container(t, container).ContainerID, "containerd://")
-	Run(t, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", signal, id)
+	Run(t, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", signal, p.containerID(t, container))
+}
+
+// PID returns the ID of a container's main process, as the test sees it.
+func (p Pod) PID(t testing.TB, container string) int {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("/run/containerd/io.containerd.runtime.v2.task/k8s.io", p.containerID(t, container), "init.pid"))
+	testutil.Check(t, err)
+	pid, err := strconv.Atoi(string(text))
+	testutil.Check(t, err)
+	return pid
+}
+
+func (p Pod) containerID(t testing.TB, container string) string {
+	t.Helper()
+	return strings.TrimPrefix(p.Container(t, container).ContainerID, "containerd://")
 }
 
 // Exec runs a command through kubectl exec, and returns its standard output even if it fails.

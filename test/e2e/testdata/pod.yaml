@@ -29,6 +29,9 @@ spec:
     {{- if .SidecarImage}}
     - name: registrar
       image: {{.SidecarImage}}
+      {{- if .SidecarCommand}}
+      command: {{json .SidecarCommand}}
+      {{- end}}
       args: {{json .SidecarArgs}}
       env:
         - {name: NODE_NAME, value: node1}
@@ -36,6 +39,7 @@ spec:
         - {name: KUBERNETES_SERVICE_HOST, value: 192.0.2.1}
         - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
       securityContext:
+        runAsUser: {{.SidecarUser}}
         readOnlyRootFilesystem: true
         allowPrivilegeEscalation: false
         capabilities: {drop: [ALL]}
