@@ -1,15 +1,23 @@
+//go:build linux
+
 // Command embedded is a CSI driver that registers itself, and so needs no sidecar.
+// It imports only public packages, so you can copy this directory into a module of your own.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
+	"net"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -30,16 +38,36 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	// Your own gRPC server goes here. It must be listening before Run, and outlive it.
-	server, err := sampleplugin.Serve(*endpoint, sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: *name, VendorVersion: "1.0", NodeID: *nodeID}))
-	if err != nil {
-		return err
-	}
-	defer server.Stop()
-
 	registrar, err := registration.New(registration.Config{Name: *name, Endpoint: *hostEndpoint, RegistryDir: *registryDir})
 	if err != nil {
 		return err
 	}
-	return registrar.Run(ctx)
+
+	// The driver must be listening before Run starts, and until Run returns.
+	listener, err := listen(*endpoint)
+	if err != nil {
+		return err
+	}
+	server, driver := grpc.NewServer(), &driver{name: *name, nodeID: *nodeID}
+	csi.RegisterIdentityServer(server, driver)
+	csi.RegisterNodeServer(server, driver)
+	served := make(chan error, 1)
+	go func() {
+		served <- server.Serve(listener)
+		stop() // a driver that no longer serves must not stay registered
+	}()
+
+	err = registrar.Run(ctx)
+	server.GracefulStop()
+	return errors.Join(err, <-served)
+}
+
+// listen replaces the socket that a killed process has left.
+func listen(path string) (net.Listener, error) {
+	if file, err := os.Lstat(path); err == nil && file.Mode().Type() == fs.ModeSocket {
+		if err := os.Remove(path); err != nil {
+			return nil, err
+		}
+	}
+	return net.Listen("unix", path)
 }

@@ -121,6 +121,13 @@ func TestAPIPackageImportsOnlyTheStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestEmbeddedExampleCanBeCopied(t *testing.T) {
+	t.Parallel()
+	if imports := current.goCommand(t, "list", "-f", "{{.Imports}}", "./examples/embedded"); strings.Contains(imports, "/internal/") {
+		t.Errorf("another module cannot import all of %s", imports)
+	}
+}
+
 func TestProblemCodes(t *testing.T) {
 	forEachRelease(t, func(t *testing.T, release version) {
 		expectKept(t, release.problemCodes(t), current.problemCodes(t))
