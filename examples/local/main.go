@@ -48,7 +48,7 @@ func run(ctx context.Context, address, httpEndpoint string, out io.Writer) error
 	}
 	defer os.RemoveAll(dir)
 	registry := filepath.Join(dir, "registry")
-	story := &story{out: out}
+	report := &reporter{out: out}
 
 	if address == "" {
 		address = filepath.Join(dir, "csi.sock")
@@ -57,23 +57,23 @@ func run(ctx context.Context, address, httpEndpoint string, out io.Writer) error
 			return err
 		}
 		defer driver.Stop()
-		story.tell("driver", "a sample driver listens at "+address)
+		report.print("driver", "a sample driver listens at "+address)
 	}
 	program, err := newSidecar(address, registry, httpEndpoint)
 	if err != nil {
 		return err
 	}
-	kubelet, err := fakekubelet.Start(fakekubelet.Config{Dir: registry, OnEvent: func(e fakekubelet.Event) { story.tell("kubelet", e.String()) }})
+	kubelet, err := fakekubelet.Start(fakekubelet.Config{Dir: registry, OnEvent: func(e fakekubelet.Event) { report.print("kubelet", e.String()) }})
 	if err != nil {
 		return err
 	}
 	defer kubelet.Stop()
 
-	program.OnListen = story.tellURLs
-	var narrating sync.WaitGroup
-	defer narrating.Wait()
-	narrating.Go(func() { story.follow(ctx, program.Registrar) })
-	program.Run(klog.NewContext(ctx, klog.Logger{})) // the story replaces the log
+	program.OnListen = report.printURLs
+	var following sync.WaitGroup
+	defer following.Wait()
+	following.Go(func() { report.follow(ctx, program.Registrar) })
+	program.Run(klog.NewContext(ctx, klog.Logger{})) // the report replaces the log
 	return nil
 }
 
@@ -100,39 +100,39 @@ func newSidecar(address, registry, httpEndpoint string) (*sidecar.Sidecar, error
 	return sidecar.New(c)
 }
 
-// story prints who does what.
-type story struct {
+// reporter prints who does what.
+type reporter struct {
 	mu  sync.Mutex
 	out io.Writer
 }
 
-func (s *story) tell(who string, lines ...string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (r *reporter) print(who string, lines ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, line := range lines {
-		fmt.Fprintf(s.out, "%-8s %s\n", who, text.Printable(line))
+		fmt.Fprintf(r.out, "%-8s %s\n", who, text.Printable(line))
 	}
 }
 
-func (s *story) tellURLs(address net.Addr) {
+func (r *reporter) printURLs(address net.Addr) {
 	for _, route := range []string{"/", "/readyz?verbose", "/healthz/driver", "/metrics", "/api/v1/registrations"} {
-		s.tell("sidecar", "serves http://"+address.String()+route)
+		r.print("sidecar", "serves http://"+address.String()+route)
 	}
 }
 
-func (s *story) follow(ctx context.Context, registrar *registration.Registrar) {
-	var told registration.Status
+func (r *reporter) follow(ctx context.Context, registrar *registration.Registrar) {
+	var last registration.Status
 	for status := range registrar.Watch(ctx) {
-		if status.State != told.State {
-			s.tell("sidecar", "is "+string(status.State))
+		if status.State != last.State {
+			r.print("sidecar", "is "+string(status.State))
 		}
-		if len(status.Problems) > 0 && (len(told.Problems) == 0 || told.Problems[0].Code != status.Problems[0].Code) {
+		if len(status.Problems) > 0 && (len(last.Problems) == 0 || last.Problems[0].Code != status.Problems[0].Code) {
 			found := status.Problems[0]
-			s.tell("sidecar", string(found.Code)+": "+found.Message, "fix: "+found.Fix)
+			r.print("sidecar", string(found.Code)+": "+found.Message, "fix: "+found.Fix)
 		}
-		if status.Ready && !told.Ready {
-			s.tell("", "The driver is registered and ready. Try deleting "+status.Socket, "Ctrl-C stops everything and cleans up.")
+		if status.Ready && !last.Ready {
+			r.print("", "The driver is registered and ready. Try deleting "+status.Socket, "Ctrl-C stops everything and cleans up.")
 		}
-		told = status
+		last = status
 	}
 }

@@ -70,7 +70,7 @@ func (r Rules) Address(given string) (address string, isPath bool, err error) {
 	return address, true, err
 }
 
-// isTarget recognises host:port and scheme:rest, other than the schemes and drive letters of paths.
+// isTarget recognizes host:port and scheme:rest, other than the schemes and drive letters of paths.
 func isTarget(address string) bool {
 	scheme, _, found := strings.Cut(strings.ToLower(address), ":")
 	isDrive := len(scheme) == 1 && unicode.IsLetter(rune(scheme[0]))
@@ -129,7 +129,7 @@ func (r Rules) CheckSocketName(name string) error {
 	case strings.HasPrefix(name, "."):
 		return fmt.Errorf("%q starts with a dot, so the kubelet would ignore it: drop the dot", name)
 	}
-	// What would spoil an endpoint spoils this path too, since the kubelet dials both alike.
+	// The kubelet dials this path as it dials an endpoint, so the same rules apply.
 	_, err := r.Endpoint("/" + name)
 	return err
 }
@@ -146,7 +146,7 @@ func (r Rules) IsVisibleIn(dir, socketPath string) bool {
 	return strings.HasPrefix(socketPath, strings.TrimSuffix(canonical(dir), "/")+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
 }
 
-// CheckExpanded catches a $(VAR) that Kubernetes left as it was.
+// CheckExpanded rejects a $(VAR) that Kubernetes did not expand.
 func CheckExpanded(value string) error {
 	if _, rest, found := strings.Cut(value, "$("); found && strings.Contains(rest, ")") {
 		return fmt.Errorf("%q has a variable that Kubernetes did not expand: define it in this container's env, above any variable that uses it", value)

@@ -8,7 +8,7 @@ import (
 
 var linux, windows = Rules{}, Rules{Windows: true, Drive: "D:"}
 
-const refused = ""
+const rejected = ""
 
 func TestAddress(t *testing.T) {
 	tests := []struct {
@@ -28,20 +28,20 @@ func TestAddress(t *testing.T) {
 		{linux, "tcp://127.0.0.1:10000", "127.0.0.1:10000", false},
 		{linux, "dns:///driver:10000", "dns:///driver:10000", false},
 		{linux, "unix-abstract:csi", "unix-abstract:csi", false},
-		{linux, "unix://", refused, false},
-		{linux, "tcp://", refused, false},
-		{linux, "/csi/", refused, false},
-		{linux, "$(HOST):10000", refused, false},
+		{linux, "unix://", rejected, false},
+		{linux, "tcp://", rejected, false},
+		{linux, "/csi/", rejected, false},
+		{linux, "$(HOST):10000", rejected, false},
 		{windows, `unix://C:\\csi\\csi.sock`, `C:\csi\csi.sock`, true},
 		{windows, `c:/csi/csi.sock`, `c:\csi\csi.sock`, true},
 		{windows, `/csi/csi.sock`, `D:\csi\csi.sock`, true},
 		{Rules{Windows: true}, `/csi/csi.sock`, `c:\csi\csi.sock`, true},
 		{windows, "127.0.0.1:10000", "127.0.0.1:10000", false},
-		{windows, `"C:\csi\csi.sock"`, refused, false},
+		{windows, `"C:\csi\csi.sock"`, rejected, false},
 	}
 	for _, test := range tests {
 		got, isPath, err := test.rules.Address(test.given)
-		if test.want == refused {
+		if test.want == rejected {
 			if err == nil {
 				t.Errorf("%+v accepts %q as %q", test.rules, test.given, got)
 			}
@@ -64,17 +64,17 @@ func TestEndpoint(t *testing.T) {
 		{linux, "unix:///k/csi.sock", "/k/csi.sock"},
 		{linux, "/" + name(106), "/" + name(106)},
 		{linux, "unix:///" + name(106), "/" + name(106)},
-		{linux, "/" + name(107), refused},
-		{linux, "/" + name(105) + "é", refused},
-		{linux, "/k/100%.sock", refused},
-		{linux, "localhost:10000", refused},
+		{linux, "/" + name(107), rejected},
+		{linux, "/" + name(105) + "é", rejected},
+		{linux, "/k/100%.sock", rejected},
+		{linux, "localhost:10000", rejected},
 		{windows, "/k/csi.sock", `c:\k\csi.sock`},
 		// The limit is on the normalized form, which may be shorter or longer.
 		{windows, `C:\\k\\` + name(102), `C:\k\` + name(102)},
-		{windows, "/" + name(105), refused},
+		{windows, "/" + name(105), rejected},
 	}
 	for _, test := range tests {
-		if got, err := test.rules.Endpoint(test.given); got != test.want || (err != nil) != (test.want == refused) {
+		if got, err := test.rules.Endpoint(test.given); got != test.want || (err != nil) != (test.want == rejected) {
 			t.Errorf("%+v: %q gives %q, %v; want %q", test.rules, test.given, got, err, test.want)
 		}
 	}

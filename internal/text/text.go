@@ -1,4 +1,4 @@
-// Package text tames strings that come from a driver, the kubelet or a user.
+// Package text shortens and escapes strings that come from a driver, the kubelet or a user.
 package text
 
 import (
@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// MaxLen is the most that is kept of a foreign message, in bytes.
+// MaxLen is the most that is kept of such a message, in bytes.
 const MaxLen = 4096
 
 // Clip returns s as valid UTF-8, cut after limit bytes with a mark that says so.

@@ -12,7 +12,7 @@ func TestSpellingsInTheDocs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// A row's second cell is either the result, as code, or the reason for refusing.
+	// A row's second cell is either the result, as code, or the reason for rejecting.
 	rows := regexp.MustCompile("(?m)^\\| `(.+?)` \\| (?:`(.+)`|.+) \\|").FindAllStringSubmatch(string(page), -1)
 	if len(rows) == 0 {
 		t.Fatal("the page lists no spelling")

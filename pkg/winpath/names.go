@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// checkName refuses a file or directory name that Windows would refuse, or
+// checkName rejects a file or directory name that Windows would reject, or
 // would quietly take to mean something else.
 func checkName(name string) error {
 	if at := strings.IndexAny(name, `<>|?*`); at >= 0 {

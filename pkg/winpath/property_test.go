@@ -75,7 +75,7 @@ func TestInvariantsHoldForJumbledFragments(t *testing.T) {
 }
 
 func FuzzNormalize(f *testing.F) {
-	for _, table := range []map[string][]string{accepted, refused} {
+	for _, table := range []map[string][]string{accepted, rejected} {
 		for _, paths := range table {
 			for _, path := range paths {
 				f.Add(path)

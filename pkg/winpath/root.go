@@ -19,7 +19,7 @@ var (
 	errDevice        = errors.New(`names a device or a volume, not a file on a drive: start it with a drive, such as C:\`)
 )
 
-// trimScheme removes a unix: scheme and refuses any other.
+// trimScheme removes a unix: scheme and rejects any other.
 func trimScheme(path string) (string, error) {
 	scheme, rest, found := strings.Cut(path, ":")
 	switch {
@@ -30,7 +30,7 @@ func trimScheme(path string) (string, error) {
 	case !strings.EqualFold(scheme, "unix"):
 		return "", fmt.Errorf("starts with %s, and the only scheme of a socket file is unix: give the file's path", quote(scheme+":"))
 	}
-	// Templates that turn slashes into backslashes do not spare the scheme's.
+	// Templates that turn slashes into backslashes also change those of the scheme.
 	if len(rest) < 2 || (rest[:2] != "//" && rest[:2] != `\\`) {
 		return rest, nil
 	}
@@ -76,7 +76,7 @@ func isDevicePrefix(leading int, first string) bool {
 	return leading >= 2 && (first == "?" || first == ".") || leading >= 1 && first == "??"
 }
 
-// checkDevice refuses whatever follows a device prefix, except a drive.
+// checkDevice rejects whatever follows a device prefix, except a drive.
 func checkDevice(names []string) error {
 	switch {
 	case len(names) == 0:

@@ -25,7 +25,7 @@ var (
 	errOuterSpace = errors.New("starts or ends with a space: remove it")
 )
 
-// checkText finds the marks of a slip in the YAML, wherever in the path they are.
+// checkText finds the signs of a mistake in the YAML, wherever in the path they are.
 func checkText(path string) error {
 	switch {
 	case !utf8.ValidString(path):
@@ -63,7 +63,7 @@ func controlError(r rune) error {
 	return fmt.Errorf("contains the control character %U: remove it, and keep backslashes out of double-quoted YAML", r)
 }
 
-// checkVariables refuses a reference that something should have replaced. A
+// checkVariables rejects a reference that something should have replaced. A
 // plain dollar or percent sign is legal in a name, as in C:\$Recycle.Bin.
 func checkVariables(path string) error {
 	switch {

@@ -2,7 +2,7 @@
 // into one clean absolute form.
 //
 // It works on text alone and never looks at the file system, so it gives the
-// same answers on every operating system.
+// same results on every operating system.
 package winpath
 
 import (
@@ -24,7 +24,7 @@ const kubeletDrive = "c:"
 // doubled, as YAML leaves them.
 //
 // What cannot be a socket's path gets a one-line error that names the cause
-// and the likely slip. Length is not checked, since the limit depends on what
+// and the likely mistake. Length is not checked, since the limit depends on what
 // the caller appends.
 func Normalize(path string) (string, error) {
 	return NormalizeOn(kubeletDrive, path)

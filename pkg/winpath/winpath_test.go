@@ -44,8 +44,8 @@ var accepted = map[string][]string{
 	`c:\pipe\UNC\unix`:                              {`/pipe/UNC/unix`},
 }
 
-// refused lists paths by a fragment of the error that they get.
-var refused = map[string][]string{
+// rejected lists paths by a fragment of the error that they get.
+var rejected = map[string][]string{
 	"is empty":                {``, `unix:`, `unix://`},
 	"is relative: start":      {`csi.sock`, `csi\csi.sock`, `.\csi.sock`, `..`, `~/csi.sock`, `@csi`, `unix:csi.sock`, `1:\csi`, `Ç:\csi`, "\uFEFFC:\\csi"},
 	"a third slash":           {`unix://csi/csi.sock`, `unix://unix://C:\csi`},
@@ -86,7 +86,7 @@ func TestSpellings(t *testing.T) {
 }
 
 func TestErrorsNameTheCause(t *testing.T) {
-	for cause, paths := range refused {
+	for cause, paths := range rejected {
 		for _, path := range paths {
 			if got, err := winpath.Normalize(path); err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("Normalize(%#q) = %#q, %v; want an error with %#q", path, got, err, cause)

@@ -13,10 +13,14 @@ import (
 func TestKubeletOutage(t *testing.T) {
 	driver, disturbed, device, dra := newDriver(t), newDriver(t), newPlugin(t), newPlugin(t)
 	device.start(device.asDevicePlugin(), pluginFlags("--devices=4"))
-	driverPod, disturbedPod, draPod := driver.start(), disturbed.start(), dra.start(dra.asDRA())
-	for _, pod := range []node.Pod{driverPod, disturbedPod, draPod} {
-		awaitHTTP(t, pod, "/readyz", http.StatusOK)
+	driverPod, disturbedPod := driver.start(), disturbed.start()
+	var draPod node.Pod
+	if node.AtLeast(t, "1.32") {
+		draPod = dra.start(dra.asDRA())
+		awaitHTTP(t, draPod, "/readyz", http.StatusOK)
 	}
+	awaitHTTP(t, driverPod, "/readyz", http.StatusOK)
+	awaitHTTP(t, disturbedPod, "/readyz", http.StatusOK)
 
 	func() {
 		node.StopKubelet(t)
@@ -31,7 +35,9 @@ func TestKubeletOutage(t *testing.T) {
 	awaitHTTP(t, disturbedPod, "/readyz", http.StatusOK)
 	disturbed.expectRestarts(0)
 	driver.expectWorking()
-	dra.useClaim(draPod)
+	if draPod != "" {
+		dra.useClaim(draPod)
+	}
 	device.awaitDevices(6)
 	device.expectRestarts(0)
 }

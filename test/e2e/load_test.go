@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
+	"github.com/registrar/registrar/test/process"
 )
 
 const loadTime = 45 * time.Second
@@ -42,14 +44,14 @@ func TestTwoHundredClients(t *testing.T) {
 	t.Parallel()
 	const clients = 200
 	driver := newDriver(t)
-	// At 20m such a crowd may well delay a probe. The promise is only that memory holds.
+	// At 20m so many clients may delay a probe. The promise is only that memory holds.
 	pod := driver.startRegistered(withoutLiveness)
 	base, deadline := pod.URL(t, httpPort, ""), time.Now().Add(loadTime)
 
-	var crowd sync.WaitGroup
+	var running sync.WaitGroup
 	var answered, dropped atomic.Int64
 	for client := range clients {
-		crowd.Go(func() {
+		running.Go(func() {
 			for i := 0; i < len(hotRoutes) && time.Now().Before(deadline); i++ {
 				code, body, err := node.Fetch(base+hotRoutes[(client+i)%len(hotRoutes)], time.Until(deadline))
 				if code == http.StatusOK {
@@ -60,7 +62,7 @@ func TestTwoHundredClients(t *testing.T) {
 			}
 		})
 	}
-	crowd.Wait()
+	running.Wait()
 	t.Logf("%d of %d requests got 200", answered.Load(), clients*len(hotRoutes))
 	if answered.Load() < clients {
 		t.Errorf("want %d at least, or this was hardly a load", clients)
@@ -73,17 +75,23 @@ func TestTwoHundredClients(t *testing.T) {
 // expectWithinLimits asks the kernel, which also shows that the pod's limits are really in force.
 func expectWithinLimits(t *testing.T, pod node.Pod) {
 	t.Helper()
-	id := strings.TrimPrefix(pod.Container(t, sidecarContainer).ContainerID, "containerd://")
-	cgroup := func(file string) string {
+	pid := pod.PID(t, sidecarContainer)
+	read := func(file string) string {
 		controller, _, _ := strings.Cut(file, ".")
-		text, err := os.ReadFile(filepath.Join("/sys/fs/cgroup", controller, "k8s.io", id, file))
+		dir, err := process.Cgroup(pid, controller)
 		testutil.Check(t, err)
-		return strings.TrimSpace(string(text))
+		text, err := os.ReadFile(filepath.Join(dir, file))
+		testutil.Check(t, err)
+		return string(text)
 	}
-	t.Logf("peak memory: %s bytes", cgroup("memory.max_usage_in_bytes"))
-	for file, want := range map[string]string{"memory.limit_in_bytes": "31457280", "cpu.cfs_quota_us": "2000", "memory.failcnt": "0"} {
-		if got := cgroup(file); got != want {
-			t.Errorf("%s is %s, want %s", file, got, want)
+	peak, wants := "memory.peak", map[string]string{"memory.max": "31457280", "cpu.max": "2000 100000", "memory.events": "max 0"}
+	if !process.CgroupV2() {
+		peak, wants = "memory.max_usage_in_bytes", map[string]string{"memory.limit_in_bytes": "31457280", "cpu.cfs_quota_us": "2000", "memory.failcnt": "0"}
+	}
+	t.Logf("peak memory in bytes: %s", read(peak))
+	for file, want := range wants {
+		if got := read(file); !slices.Contains(strings.Split(got, "\n"), want) {
+			t.Errorf("%s has %q, want the line %q", file, got, want)
 		}
 	}
 }

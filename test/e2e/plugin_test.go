@@ -128,7 +128,7 @@ func awaitRestart(t *testing.T, pod node.Pod, container string, before int) {
 	})
 }
 
-// override gives the plugin further flags, now and after a restart. With none it mends all faults.
+// override gives the plugin further flags, now and after a restart. With none it fixes all faults.
 func (p *plugin) override(flags ...string) {
 	p.t.Helper()
 	file := filepath.Join(p.dir(), "overrides")
@@ -184,7 +184,7 @@ func (p *plugin) expectRestarts(want int) {
 	}
 }
 
-// expectWorking is the last word of most tests, since CSINode can look right while mounts fail.
+// expectWorking ends most tests, since CSINode can look right while mounts fail.
 func (p *plugin) expectWorking() {
 	p.t.Helper()
 	node.Mount(p.t, p.Name)

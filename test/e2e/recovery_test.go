@@ -28,8 +28,8 @@ const absent = "absent from CSINode"
 var faults = []fault{
 	{name: "The driver starts 75 s late", measures: "its start to registered", target: 2 * time.Second, play: lateDriver},
 	{name: "GetPluginInfo always takes 2.5 s", measures: "the sidecar's start to registered", target: 15 * time.Second, play: slowDriver},
-	{name: "NodeGetInfo fails for a minute", measures: "the mend to registered", target: 15 * time.Second, play: failingNodeInfo},
-	{name: "A topology label collides for a minute", measures: "the mend to registered", target: 15 * time.Second, play: collidingLabel},
+	{name: "NodeGetInfo fails for a minute", measures: "the fix to registered", target: 15 * time.Second, play: failingNodeInfo},
+	{name: "A topology label collides for a minute", measures: "the fix to registered", target: 15 * time.Second, play: collidingLabel},
 	{name: "The registration socket is deleted", measures: absent, target: 3 * time.Second, play: deletedSocket},
 	{name: "It is replaced by a dead socket", measures: absent, target: 15 * time.Second, play: deadSocket},
 	{name: "The driver restarts unchanged", measures: absent, play: unchangedRestart},
@@ -96,24 +96,24 @@ func slowDriver(driver *plugin) (time.Duration, error) {
 func failingNodeInfo(driver *plugin) (time.Duration, error) {
 	driver.override("--node-info-error=the cloud does not answer")
 	driver.start()
-	return mendAfterAMinute(driver, func() { driver.override() })
+	return fixAfterAMinute(driver, func() { driver.override() })
 }
 
 func collidingLabel(driver *plugin) (time.Duration, error) {
 	driver.labelNode("east")
 	driver.start(pluginFlags(driver.inZone("west")))
-	return mendAfterAMinute(driver, func() { driver.labelNode("west") })
+	return fixAfterAMinute(driver, func() { driver.labelNode("west") })
 }
 
-func mendAfterAMinute(driver *plugin, mend func()) (time.Duration, error) {
+func fixAfterAMinute(driver *plugin, fix func()) (time.Duration, error) {
 	time.Sleep(time.Minute)
 	if driver.entry.Current().Present() {
 		driver.t.Fatal("the driver is registered in spite of the fault")
 	}
-	mended := time.Now()
-	mend()
+	fixed := time.Now()
+	fix()
 	registered, err := driver.entry.Reached(node.Entry.Present)
-	return registered.Sub(mended), err
+	return registered.Sub(fixed), err
 }
 
 func deletedSocket(driver *plugin) (time.Duration, error) {
@@ -190,7 +190,7 @@ func wrongRegistry(driver *plugin) (time.Duration, error) {
 	})
 	took := time.Since(started)
 
-	driver.stop(pod) // only a new pod mends this
+	driver.stop(pod) // only a new pod fixes this
 	driver.startRegistered()
 	return took, err
 }

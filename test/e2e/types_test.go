@@ -11,7 +11,23 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-func (p *plugin) asDRA() option          { return ofType("DRAPlugin", "dra", p.Name) }
+// asDRA skips the test on a cluster without DRA. The plugin serves the version that the kubelet uses.
+func (p *plugin) asDRA() option {
+	node.RequireVersion(p.t, "1.32", "DRA")
+	return func(spec *podSpec) {
+		ofType("DRAPlugin", "dra", p.Name)(spec)
+		pluginFlags("--dra-version=" + p.DRAVersion())(spec)
+	}
+}
+
+// DRAVersion is the cluster's newest version of both resource.k8s.io and the kubelet's DRA service.
+func (p *plugin) DRAVersion() string {
+	if node.AtLeast(p.t, "1.34") {
+		return "v1"
+	}
+	return "v1beta1"
+}
+
 func (p *plugin) asDevicePlugin() option { return ofType("DevicePlugin", "device", p.resource()) }
 
 func (p *plugin) resource() string { return p.Name + "/card" }
@@ -58,8 +74,9 @@ func TestDRADriver(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			node.RequireVersion(t, "1.32", "DRA")
 			driver := newPlugin(t)
-			pod := driver.start(driver.asDRA(), pluginFlags(tc.flags...))
+			pod := driver.start(ofType("DRAPlugin", "dra", driver.Name), pluginFlags(tc.flags...))
 			expectHealthy(t, pod)
 			if got, err := status(pod); err != nil || got.Type != "DRAPlugin" || !slices.Equal(got.SupportedVersions, tc.advertised) {
 				t.Errorf("status: %+v, %v; want the versions %v", got, err, tc.advertised)
@@ -71,6 +88,7 @@ func TestDRADriver(t *testing.T) {
 
 func TestDRAPodsOverlap(t *testing.T) {
 	t.Parallel()
+	node.RequireVersion(t, "1.33", "two instances of one DRA driver")
 	driver := newPlugin(t)
 	start := func(instance string) node.Pod {
 		socket := instance + ".sock"

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/registrar/registrar/test/process"
 )
 
 var errNoCgroup = errors.New("a CPU limit needs root and the cgroup v1 cpu controller")
@@ -19,7 +19,10 @@ type cgroup string
 
 // newCgroup makes a cgroup below the caller's, limited as the kubelet limits a container.
 func newCgroup(millicores int) (cgroup, error) {
-	parent, err := ownCgroup()
+	if process.CgroupV2() { // there, a cgroup that has processes cannot limit its children
+		return "", errNoCgroup
+	}
+	parent, err := process.Cgroup(os.Getpid(), "cpu")
 	if err != nil {
 		return "", err
 	}
@@ -33,20 +36,6 @@ func newCgroup(millicores int) (cgroup, error) {
 		return "", errors.Join(err, c.remove())
 	}
 	return c, nil
-}
-
-func ownCgroup() (string, error) {
-	memberships, err := os.ReadFile("/proc/self/cgroup")
-	if err != nil {
-		return "", err
-	}
-	for line := range strings.Lines(string(memberships)) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(fields) == 3 && slices.Contains(strings.Split(fields[1], ","), "cpu") {
-			return filepath.Join("/sys/fs/cgroup/cpu", fields[2]), nil
-		}
-	}
-	return "", errNoCgroup
 }
 
 func (c cgroup) add(pid int) error { return c.set("cgroup.procs", pid) }

@@ -16,8 +16,8 @@ import (
 	"github.com/registrar/registrar/test/process"
 )
 
-// patience bounds every wait for a sidecar.
-const patience = 30 * time.Second
+// waitTimeout bounds every wait for a sidecar.
+const waitTimeout = 30 * time.Second
 
 // pod is one side's sidecars, registered with a stand-in kubelet of their own.
 type pod struct {
@@ -73,7 +73,7 @@ func (p *pod) start(ctx context.Context, b *bench, s *side) error {
 	}
 	p.metrics = url + "/metrics"
 
-	return testutil.Poll(patience, func() error {
+	return testutil.Poll(waitTimeout, func() error {
 		if _, registered := p.kubelet.Plugin(driverName); !registered {
 			return errors.New("the driver is not registered")
 		}
@@ -121,7 +121,7 @@ func getEach(ctx context.Context, urls ...string) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		code, body, err := node.Fetch(url, patience)
+		code, body, err := node.Fetch(url, waitTimeout)
 		if err != nil {
 			return err
 		}

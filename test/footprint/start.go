@@ -96,7 +96,7 @@ func startGated(dir, binary string, args []string) (shell *process.Process, gate
 
 // awaitInfo returns when socket first answered GetInfo.
 func awaitInfo(ctx context.Context, socket string) (time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	// gRPC's own pause between dials is far longer than what is being measured.
 	dial := func(ctx context.Context, _ string) (net.Conn, error) {

@@ -25,7 +25,7 @@ func table(chosen []row, sides []*side) string {
 		if len(sides) > 1 {
 			upstream := sides[1].results[r.name]
 			ratio := median(ours) / median(upstream)
-			cells = append(cells, r.unit.summary(upstream), fmt.Sprintf("%.3f", ratio), r.verdict(ratio))
+			cells = append(cells, r.unit.summary(upstream), fmt.Sprintf("%.3f", ratio), r.result(ratio))
 		}
 		text += line(cells)
 	}
@@ -36,7 +36,7 @@ func line(cells []string) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-func (r row) verdict(ratio float64) string {
+func (r row) result(ratio float64) string {
 	switch {
 	case r.maxRatio == 0:
 		return ""

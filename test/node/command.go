@@ -37,7 +37,7 @@ func Apply(t testing.TB, manifest string) {
 			t.Error(err)
 		}
 	})
-	// A server-side apply refuses unknown fields by itself, and spares kubectl the schema.
+	// A server-side apply rejects unknown fields, so kubectl need not fetch the schema.
 	if err := kubectl("apply", "--server-side", "--validate=false"); err != nil {
 		t.Fatalf("%v\n%s", err, manifest)
 	}

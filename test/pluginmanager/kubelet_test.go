@@ -27,8 +27,8 @@ const (
 	zoneKey    = "example.com/zone"
 	socketName = driverName + "-reg.sock"
 
-	// patience outlasts the longest backoff that these tests build up, on a loaded machine.
-	patience = 30 * time.Second
+	// waitTimeout outlasts the longest backoff that these tests build up, on a loaded machine.
+	waitTimeout = 30 * time.Second
 	// settling is three of the plugin manager's passes: enough to act on any file event.
 	settling = 3 * time.Second
 )
@@ -48,10 +48,7 @@ type kubelet struct {
 
 func startKubelet(t *testing.T) *kubelet {
 	t.Parallel()
-	root, err := os.MkdirTemp("", "pm") // t.TempDir is too long for a socket's path.
-	testutil.Check(t, err)
-	t.Cleanup(func() { testutil.Check(t, os.RemoveAll(root)) })
-	k := &kubelet{Node: fakekubelet.NewNode(), t: t, root: root}
+	k := &kubelet{Node: fakekubelet.NewNode(), t: t, root: testutil.Dir(t)}
 	testutil.Check(t, os.Mkdir(k.registry(), 0o755))
 	k.recordEvents()
 
@@ -111,7 +108,7 @@ func (k *kubelet) wantNoEvents() {
 
 func (k *kubelet) awaitAttempts(want int32) {
 	k.t.Helper()
-	testutil.Await(k.t, patience, func() error {
+	testutil.Await(k.t, waitTimeout, func() error {
 		if got := k.attempts.Load(); got < want {
 			return fmt.Errorf("the kubelet made %d attempts; want %d", got, want)
 		}

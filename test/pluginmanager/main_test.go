@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package pluginmanager tests the built sidecar against the real plugin manager
-// of Kubernetes 1.37, which retries rejections by itself. It needs no root.
+// of Kubernetes 1.37, which retries a rejected registration. It needs no root.
 package pluginmanager
 
 import (

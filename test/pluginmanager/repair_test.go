@@ -35,25 +35,25 @@ func TestDeletedSocketIsRepaired(t *testing.T) {
 func TestHandoverShowsNoEvent(t *testing.T) {
 	for name, rollBack := range map[string]bool{"update": false, "rollback": true} {
 		t.Run(name, func(t *testing.T) {
-			k, leaver := startRegistered(t)
-			stayer := k.startSidecar()
-			stayer.awaitReady()
-			leaver.awaitState("Standby")
-			leaver.awaitReady()
+			k, stopping := startRegistered(t)
+			remaining := k.startSidecar()
+			remaining.awaitReady()
+			stopping.awaitState("Standby")
+			stopping.awaitReady()
 			if rollBack {
-				leaver, stayer = stayer, leaver
+				stopping, remaining = remaining, stopping
 			}
 
-			testutil.Check(t, leaver.Stop())
+			testutil.Check(t, stopping.Stop())
 			time.Sleep(settling)
-			stayer.awaitState("Registered")
-			stayer.awaitReady()
+			remaining.awaitState("Registered")
+			remaining.awaitReady()
 			k.wantNoEvents()
 			k.awaitCounts(0, 1, 0)
 
-			// The last one out takes the registration with it.
-			testutil.Check(t, stayer.Stop())
-			k.awaitCounts(patience, 1, 1)
+			// The last sidecar removes the registration when it stops.
+			testutil.Check(t, remaining.Stop())
+			k.awaitCounts(waitTimeout, 1, 1)
 		})
 	}
 }

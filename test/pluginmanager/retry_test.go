@@ -15,18 +15,18 @@ import (
 
 // The kubelet tries at about 0, 1, 3, 6, 11 and 20 s. The later pauses are longer than
 // the sidecar waits before it re-creates its socket for a kubelet that does not retry.
-const attemptsBeforeMend = 5
+const attemptsBeforeFix = 5
 
-// wantRetriesLeftAlone sees a rejected sidecar through the kubelet's retries, and then through mend.
-func (k *kubelet) wantRetriesLeftAlone(s *sidecar, problem string, mend func()) {
+// wantNoNewSocket checks that a rejected sidecar keeps its socket while the kubelet retries, and after the fix.
+func (k *kubelet) wantNoNewSocket(s *sidecar, problem string, fix func()) {
 	k.t.Helper()
 	s.awaitProblem(problem)
 	k.awaitAttempts(k.attempts.Load() + 1)
 	k.takeEvents()
 
-	k.awaitAttempts(attemptsBeforeMend)
+	k.awaitAttempts(attemptsBeforeFix)
 	s.awaitState("Rejected")
-	mend()
+	fix()
 	s.awaitReady()
 	k.wantNoEvents()
 	if _, registered := k.Plugin(driverName); !registered {
@@ -37,7 +37,7 @@ func (k *kubelet) wantRetriesLeftAlone(s *sidecar, problem string, mend func()) 
 func TestFailingNodeGetInfo(t *testing.T) {
 	k := startKubelet(t)
 	k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("no metadata") })
-	k.wantRetriesLeftAlone(k.startSidecar(), "NodeInfoFailed", func() {
+	k.wantNoNewSocket(k.startSidecar(), "NodeInfoFailed", func() {
 		k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
 	})
 }
@@ -45,13 +45,13 @@ func TestFailingNodeGetInfo(t *testing.T) {
 func TestCollidingLabel(t *testing.T) {
 	k := startKubelet(t)
 	k.SetLabel(zoneKey, "b")
-	k.wantRetriesLeftAlone(k.startSidecar(), "TopologyCollision", func() { k.DeleteLabel(zoneKey) })
+	k.wantNoNewSocket(k.startSidecar(), "TopologyCollision", func() { k.DeleteLabel(zoneKey) })
 }
 
 func TestWrongEndpoint(t *testing.T) {
 	k := startKubelet(t)
 	wrong := filepath.Join(k.root, "wrong.sock")
-	k.wantRetriesLeftAlone(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
+	k.wantNoNewSocket(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
 		testutil.Check(t, os.Symlink(k.driverSocket(), wrong))
 	})
 }
@@ -61,10 +61,10 @@ func TestDuplicateDriver(t *testing.T) {
 	first := k.startSidecar("--registration-socket-name=first.sock")
 	first.awaitReady()
 	k.attempts.Store(0)
-	k.wantRetriesLeftAlone(k.startSidecar(), "DuplicateDriver", func() {
+	k.wantNoNewSocket(k.startSidecar(), "DuplicateDriver", func() {
 		k.wantNoEvents()
 		testutil.Check(t, first.Stop())
-		k.awaitCounts(patience, 1, 1)
+		k.awaitCounts(waitTimeout, 1, 1)
 		k.takeEvents() // The first socket's removal.
 	})
 }

@@ -51,7 +51,7 @@ func (k *kubelet) startSidecar(flags ...string) *sidecar {
 // await waits for a route to answer with the status, and with a body that holds fragment.
 func (s *sidecar) await(route string, status int, fragment string) {
 	s.t.Helper()
-	testutil.Await(s.t, patience, func() error {
+	testutil.Await(s.t, waitTimeout, func() error {
 		code, body, err := node.Fetch(s.url+route, 5*time.Second)
 		if err == nil && (code != status || !strings.Contains(body, fragment)) {
 			return fmt.Errorf("%s answers %d %q; want %d with %q", route, code, body, status, fragment)

@@ -7,64 +7,47 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
 
-const driverName = "disk.example.com"
-
-// bench is one long-lived sidecar process between a sample driver and a stand-in kubelet.
+// bench is one long-lived sidecar process on a test node.
 type bench struct {
 	*testing.B
-	dir, binary string
-	kubelet     *fakekubelet.Kubelet
-	driver      sampleplugin.Plugin
-	server      *sampleplugin.Server
-	sidecar     *sidecar
+	node    *testnode.Node
+	binary  string
+	sidecar *sidecar
 }
 
 func newBench(tb *testing.B) *bench {
-	b := &bench{B: tb, dir: testutil.Dir(tb), driver: sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, NodeID: "n1", MaxVolumes: 1})}
+	b := &bench{B: tb, node: testnode.New(tb)}
 	var err error
-	b.binary, err = process.Build(b.dir)
+	b.binary, err = process.Build(b.node.Dir)
 	testutil.Check(b, err)
-	b.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: b.registry(), Second: 20 * time.Millisecond})
-	testutil.Check(b, err)
-	b.Cleanup(b.kubelet.Stop)
-	b.startDriver()
-	b.Cleanup(func() { b.server.Stop() })
+	b.Cleanup(func() { b.node.Server.Stop() }) // the latest of many
 	b.recoverFrom(func(b *bench) { b.sidecar = b.startSidecar() })
 	return b
 }
 
-func (b *bench) registry() string { return filepath.Join(b.dir, "registry") }
-func (b *bench) socket() string   { return filepath.Join(b.registry(), driverName+"-reg.sock") }
-func (b *bench) endpoint() string { return filepath.Join(b.dir, "csi.sock") }
-
-func (b *bench) startDriver() {
-	var err error
-	b.server, err = sampleplugin.Serve(b.endpoint(), b.driver)
-	testutil.Check(b, err)
-}
-
 func (b *bench) restartDriver(change func(*sampleplugin.Behavior)) {
-	b.server.Kill()
-	b.driver.Set(change)
-	b.startDriver()
+	b.node.Server.Kill()
+	b.node.Driver.Set(change)
+	server, err := sampleplugin.Serve(b.node.Endpoint, b.node.Driver)
+	testutil.Check(b, err)
+	b.node.Server = server
 }
 
 func (b *bench) recoverFrom(fault func(*bench)) {
-	before := b.kubelet.Counts(driverName).Registrations
+	before := b.node.Kubelet.Counts(testnode.DriverName).Registrations
 	fault(b)
-	testutil.Eventually(b, "the kubelet has registered the driver again", func() bool { return b.kubelet.Counts(driverName).Registrations > before })
+	testutil.Eventually(b, "the kubelet has registered the driver again", func() bool { return b.node.Kubelet.Counts(testnode.DriverName).Registrations > before })
 	b.sidecar.awaitState("Registered")
 }
 
@@ -91,7 +74,7 @@ func (b *bench) usage() usage {
 		heap:        b.sidecar.number("/debug/pprof/heap?gc=1&debug=1", "# HeapAlloc = "),
 		goroutines:  b.sidecar.number("/debug/pprof/goroutine?debug=1", "goroutine profile: total "),
 		descriptors: count(fmt.Sprintf("/proc/%d/fd", b.sidecar.PID())),
-		entries:     count(b.registry()),
+		entries:     count(b.node.Registry),
 	}
 }
 
@@ -104,8 +87,7 @@ type sidecar struct {
 func (b *bench) startSidecar() *sidecar {
 	address, err := process.FreeAddress()
 	testutil.Check(b, err)
-	running, err := process.Start(b.dir, exec.Command(b.binary, "--csi-address", b.endpoint(), "--kubelet-registration-path", b.endpoint(),
-		"--plugin-registration-path", b.registry(), "--http-endpoint", address, "--enable-pprof", "--admin-socket="))
+	running, err := process.Start(b.node.Dir, exec.Command(b.binary, b.node.Args("--http-endpoint="+address, "--enable-pprof", "--admin-socket=")...))
 	testutil.Check(b, err)
 	b.Cleanup(func() { _ = running.Stop() })
 	return &sidecar{running, b, "http://" + address}

@@ -23,17 +23,17 @@ const (
 
 // Each fault ends in one new registration.
 var faults = []func(*bench){
-	func(b *bench) { testutil.Check(b, os.Remove(b.socket())) },
-	func(b *bench) { testutil.DeadSocket(b, b.socket()) },
-	func(b *bench) { testutil.Check(b, b.kubelet.Restart()) },
+	func(b *bench) { testutil.Check(b, os.Remove(b.node.Socket)) },
+	func(b *bench) { testutil.DeadSocket(b, b.node.Socket) },
+	func(b *bench) { testutil.Check(b, b.node.Kubelet.Restart()) },
 	func(b *bench) { b.restartDriver(func(d *sampleplugin.Behavior) { d.MaxVolumes++ }) },
 	rejectOnce,
 	surgeAndRollBack,
 }
 
 func rejectOnce(b *bench) {
-	b.driver.Set(func(d *sampleplugin.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
-	testutil.Check(b, b.kubelet.Restart())
+	b.node.Driver.Set(func(d *sampleplugin.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
+	testutil.Check(b, b.node.Kubelet.Restart())
 	b.sidecar.awaitState("Rejected")
 	b.restartDriver(func(d *sampleplugin.Behavior) { d.NodeInfoError = nil })
 }
@@ -44,7 +44,7 @@ func surgeAndRollBack(b *bench) {
 	successor.awaitState("Registered")
 	testutil.Check(b, successor.Stop())
 	b.sidecar.awaitState("Registered")
-	testutil.Check(b, b.kubelet.Restart())
+	testutil.Check(b, b.node.Kubelet.Restart())
 }
 
 func BenchmarkSoak(tb *testing.B) {

@@ -8,7 +8,7 @@ import (
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 )
 
-// attempt holds one handshake with the socket at path, and reports whether all of it succeeded.
+// attempt runs one handshake with the socket at path, and reports whether all of it succeeded.
 func (r *reconciler) attempt(ctx context.Context, path string, created creation) bool {
 	var plugin Plugin
 	report := func(kind EventKind, detail string) {
@@ -17,7 +17,7 @@ func (r *reconciler) attempt(ctx context.Context, path string, created creation)
 		}
 	}
 
-	conn, err := connect(ctx, r.kubelet.pace, path)
+	conn, err := connect(ctx, r.kubelet.clock, path)
 	if err != nil {
 		report(AttemptFailed, "dial: "+err.Error())
 		return false
@@ -31,31 +31,31 @@ func (r *reconciler) attempt(ctx context.Context, path string, created creation)
 	}
 	report(GotInfo, fmt.Sprintf("%s %s at %s, versions %v", plugin.Type, plugin.Name, plugin.Endpoint, plugin.Versions))
 
-	verdict := &registerapi.RegistrationStatus{}
-	switch err := r.admit(ctx, path, record{creation: created, plugin: plugin}); {
+	result := &registerapi.RegistrationStatus{}
+	switch err := r.register(ctx, path, record{creation: created, plugin: plugin}); {
 	case ctx.Err() != nil:
 		return false
 	case err != nil:
-		verdict.Error = "RegisterPlugin error -- " + err.Error()
+		result.Error = "RegisterPlugin error -- " + err.Error()
 		r.kubelet.countRejection(plugin.Name)
-		report(Rejected, verdict.Error)
+		report(Rejected, result.Error)
 	default:
-		verdict.PluginRegistered = true
+		result.PluginRegistered = true
 		report(Accepted, "")
 	}
 
-	if err := notify(ctx, client, verdict); err != nil {
+	if err := notify(ctx, client, result); err != nil {
 		report(AttemptFailed, "NotifyRegistrationStatus: "+err.Error())
-		if verdict.PluginRegistered && r.kubelet.config.Release == From136 && ctx.Err() == nil {
+		if result.PluginRegistered && r.kubelet.config.Release == From136 && ctx.Err() == nil {
 			r.deregister(path, plugin)
 		}
 		return false
 	}
-	return verdict.PluginRegistered
+	return result.PluginRegistered
 }
 
 func (r *reconciler) getInfo(ctx context.Context, client registerapi.RegistrationClient, path string) (Plugin, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.kubelet.pace.getInfoLimit())
+	ctx, cancel := context.WithTimeout(ctx, r.kubelet.clock.getInfoTimeout())
 	defer cancel()
 	info, err := client.GetInfo(ctx, &registerapi.InfoRequest{})
 	if err != nil {
@@ -64,8 +64,8 @@ func (r *reconciler) getInfo(ctx context.Context, client registerapi.Registratio
 	return Plugin{Type: info.Type, Name: info.Name, Endpoint: cmp.Or(info.Endpoint, path), Versions: info.SupportedVersions}, nil
 }
 
-// admit hands the plugin to its handler. An error is the reason for a rejection.
-func (r *reconciler) admit(ctx context.Context, path string, rec record) error {
+// register hands the plugin to its handler. An error is the reason for a rejection.
+func (r *reconciler) register(ctx context.Context, path string, rec record) error {
 	handler, known := r.handlers[rec.plugin.Type]
 	if !known {
 		return fmt.Errorf("no handler registered for plugin type: %s at socket %s", rec.plugin.Type, path)
@@ -84,9 +84,9 @@ func (r *reconciler) admit(ctx context.Context, path string, rec record) error {
 	return nil
 }
 
-func notify(ctx context.Context, client registerapi.RegistrationClient, verdict *registerapi.RegistrationStatus) error {
-	ctx, cancel := context.WithTimeout(ctx, notifyLimit)
+func notify(ctx context.Context, client registerapi.RegistrationClient, result *registerapi.RegistrationStatus) error {
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
-	_, err := client.NotifyRegistrationStatus(ctx, verdict)
+	_, err := client.NotifyRegistrationStatus(ctx, result)
 	return err
 }

@@ -35,7 +35,7 @@ func (h *CSIHandler) Validate(driver Plugin) error {
 	return nil
 }
 
-// Register calls NodeGetInfo and publishes the answer. If that fails, it also
+// Register calls NodeGetInfo and records the response. If that fails, it also
 // removes any earlier driver of the same name.
 func (h *CSIHandler) Register(ctx context.Context, driver Plugin) error {
 	if err := h.claim(driver); err != nil {
@@ -55,8 +55,8 @@ func (h *CSIHandler) Register(ctx context.Context, driver Plugin) error {
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	// Another socket's removal may have taken the name away meanwhile. The
-	// kubelet reports success all the same.
+	// Another socket's removal may have deregistered the name meanwhile. The
+	// kubelet reports success anyway.
 	if _, claimed := h.claims[driver.Name]; claimed {
 		h.node.add(driver)
 	}
@@ -98,7 +98,7 @@ func (h *CSIHandler) checkVersions(step string, driver Plugin) (version, error) 
 	return highest, nil
 }
 
-// withNodeInfo asks over a new connection, which fails at once if nobody listens.
+// withNodeInfo calls NodeGetInfo over a new connection, which fails at once if nobody listens.
 func withNodeInfo(ctx context.Context, driver Plugin) (Plugin, error) {
 	conn, err := newClient(driver.Endpoint, grpc.WithAuthority("localhost"))
 	if err != nil {
@@ -106,7 +106,7 @@ func withNodeInfo(ctx context.Context, driver Plugin) (Plugin, error) {
 	}
 	defer conn.Close()
 
-	ctx, cancel := context.WithTimeout(ctx, nodeGetInfoLimit)
+	ctx, cancel := context.WithTimeout(ctx, nodeGetInfoTimeout)
 	defer cancel()
 	info, err := csi.NewNodeClient(conn).NodeGetInfo(ctx, &csi.NodeGetInfoRequest{})
 	driver.NodeID = info.GetNodeId()

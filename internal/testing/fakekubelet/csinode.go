@@ -46,7 +46,7 @@ func (n *Node) uninstall(name string) {
 	delete(n.csiNode, name)
 }
 
-// validateEntry plays the API server. The caller holds mu.
+// validateEntry applies the validation of the API server. The caller holds mu.
 func (n *Node) validateEntry(driver Plugin, release Release) error {
 	switch old, exists := n.csiNode[driver.Name]; {
 	case len(driver.Name) > maxDriverName:
@@ -73,7 +73,7 @@ func topologyKeys(driver Plugin) []string {
 	return slices.Sorted(maps.Keys(driver.Topology))
 }
 
-// updateError speaks of a timeout whatever the cause, as the kubelet's does.
+// updateError reports a timeout whatever the cause, as the kubelet's does.
 func updateError(kind, noun string, cause error) error {
 	return fmt.Errorf("error updating %s object with CSI driver node info: error updating %s: timed out waiting for the condition; caused by: %w", kind, noun, cause)
 }

@@ -18,7 +18,7 @@ var qualifiedName = regexp.MustCompile(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z
 // ListAndWatch stream lasts, and nothing reopens that stream.
 type deviceHandler struct {
 	node    *Node
-	pace    pace
+	clock   clock
 	running *sync.WaitGroup
 
 	mu    sync.Mutex
@@ -29,8 +29,8 @@ type deviceKey struct{ name, endpoint string }
 
 func keyOf(plugin Plugin) deviceKey { return deviceKey{plugin.Name, plugin.Endpoint} }
 
-func newDeviceHandler(node *Node, p pace, running *sync.WaitGroup) *deviceHandler {
-	return &deviceHandler{node: node, pace: p, running: running, conns: map[deviceKey]*grpc.ClientConn{}}
+func newDeviceHandler(node *Node, c clock, running *sync.WaitGroup) *deviceHandler {
+	return &deviceHandler{node: node, clock: c, running: running, conns: map[deviceKey]*grpc.ClientConn{}}
 }
 
 func (*deviceHandler) Validate(plugin Plugin) error {
@@ -50,7 +50,7 @@ func isExtendedResource(resource string) bool {
 }
 
 func (h *deviceHandler) Register(ctx context.Context, plugin Plugin) error {
-	conn, err := connect(ctx, h.pace, plugin.Endpoint)
+	conn, err := connect(ctx, h.clock, plugin.Endpoint)
 	if err != nil {
 		return fmt.Errorf("failed to dial device plugin: %w", err)
 	}

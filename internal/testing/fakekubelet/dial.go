@@ -22,17 +22,17 @@ func newClient(path string, options ...grpc.DialOption) (*grpc.ClientConn, error
 }
 
 // connect blocks, and dials again from time to time, until the socket answers.
-func connect(ctx context.Context, p pace, path string) (*grpc.ClientConn, error) {
+func connect(ctx context.Context, c clock, path string) (*grpc.ClientConn, error) {
 	redial := backoff.DefaultConfig
-	redial.BaseDelay = p.scale(redial.BaseDelay)
-	conn, err := newClient(path, grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: dialLimit}))
+	redial.BaseDelay = c.scale(redial.BaseDelay)
+	conn, err := newClient(path, grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: dialTimeout}))
 	if err != nil {
 		return nil, err
 	}
 
-	slow, cancelSlow := context.WithTimeout(ctx, dialLimit)
+	slow, cancelSlow := context.WithTimeout(ctx, dialTimeout)
 	defer cancelSlow()
-	dead, cancelDead := context.WithTimeout(ctx, p.scale(dialLimit))
+	dead, cancelDead := context.WithTimeout(ctx, c.scale(dialTimeout))
 	defer cancelDead()
 	for state := conn.GetState(); state != connectivity.Ready; state = conn.GetState() {
 		conn.Connect()

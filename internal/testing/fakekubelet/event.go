@@ -15,8 +15,8 @@ const (
 	GotInfo       EventKind = "GetInfo answered"
 	Accepted      EventKind = "accepted the plugin"
 	Rejected      EventKind = "rejected the plugin"
-	AttemptFailed EventKind = "lost touch with the plugin"
-	SocketRemoved EventKind = "saw the file go"
+	AttemptFailed EventKind = "lost the connection to the plugin"
+	SocketRemoved EventKind = "saw that the file was removed"
 	Deregistered  EventKind = "deregistered the plugin"
 )
 

@@ -17,7 +17,7 @@ import (
 
 const resourceName = "example.com/widget"
 
-func TestRejectedAdverts(t *testing.T) {
+func TestRejectedPluginInfo(t *testing.T) {
 	type plugin = fakekubelet.Plugin
 	asDevicePlugin := func(p *plugin) {
 		p.Type, p.Name, p.Versions = registerapi.DevicePlugin, resourceName, []string{"v1beta1"}

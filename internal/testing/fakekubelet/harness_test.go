@@ -4,6 +4,7 @@ package fakekubelet_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -39,11 +40,7 @@ type harness struct {
 
 func newHarness(t *testing.T, config fakekubelet.Config) *harness {
 	t.Parallel()
-	root, err := os.MkdirTemp("", "fk") // t.TempDir is too long for a socket's path.
-	testutil.Check(t, err)
-	t.Cleanup(func() { testutil.Check(t, os.RemoveAll(root)) })
-
-	h := &harness{t: t, root: root}
+	h := &harness{t: t, root: testutil.Dir(t)}
 	h.driver = sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "a"}})
 	h.serve("csi.sock", h.driver)
 
@@ -53,6 +50,7 @@ func newHarness(t *testing.T, config fakekubelet.Config) *harness {
 		defer h.mu.Unlock()
 		h.events = append(h.events, event)
 	}
+	var err error
 	h.Kubelet, err = fakekubelet.Start(config)
 	testutil.Check(t, err)
 	t.Cleanup(h.Stop)
@@ -71,21 +69,21 @@ func (h *harness) serve(name string, plugin sampleplugin.Plugin) *sampleplugin.S
 	return server
 }
 
-// advert is the least that a registration socket can be.
-type advert struct {
+// registrationServer is a minimal Registration service.
+type registrationServer struct {
 	registerapi.UnimplementedRegistrationServer
 	plugin      fakekubelet.Plugin
 	notifyError error
-	verdicts    chan *registerapi.RegistrationStatus
+	results     chan *registerapi.RegistrationStatus
 }
 
-func (a *advert) GetInfo(context.Context, *registerapi.InfoRequest) (*registerapi.PluginInfo, error) {
+func (a *registrationServer) GetInfo(context.Context, *registerapi.InfoRequest) (*registerapi.PluginInfo, error) {
 	return &registerapi.PluginInfo{Type: a.plugin.Type, Name: a.plugin.Name, Endpoint: a.plugin.Endpoint, SupportedVersions: a.plugin.Versions}, nil
 }
 
-func (a *advert) NotifyRegistrationStatus(_ context.Context, verdict *registerapi.RegistrationStatus) (*registerapi.RegistrationStatusResponse, error) {
+func (a *registrationServer) NotifyRegistrationStatus(_ context.Context, result *registerapi.RegistrationStatus) (*registerapi.RegistrationStatusResponse, error) {
 	select {
-	case a.verdicts <- verdict:
+	case a.results <- result:
 	default:
 	}
 	return &registerapi.RegistrationStatusResponse{}, a.notifyError
@@ -95,13 +93,13 @@ func (h *harness) csi(versions ...string) fakekubelet.Plugin {
 	return fakekubelet.Plugin{Type: registerapi.CSIPlugin, Name: driverName, Endpoint: h.endpoint("csi.sock"), Versions: versions}
 }
 
-func (h *harness) advertise(name string, plugin fakekubelet.Plugin) *advert {
-	return h.publish(name, &advert{plugin: plugin})
+func (h *harness) advertise(name string, plugin fakekubelet.Plugin) *registrationServer {
+	return h.createSocket(name, &registrationServer{plugin: plugin})
 }
 
-// publish renames a live socket to name, over whatever is there.
-func (h *harness) publish(name string, a *advert) *advert {
-	a.verdicts = make(chan *registerapi.RegistrationStatus, 100)
+// createSocket renames a live socket to name, over whatever is there.
+func (h *harness) createSocket(name string, a *registrationServer) *registrationServer {
+	a.results = make(chan *registerapi.RegistrationStatus, 100)
 	server := grpc.NewServer()
 	registerapi.RegisterRegistrationServer(server, a)
 	listener := h.listen(".new")
@@ -122,28 +120,28 @@ func (h *harness) listen(name string) net.Listener {
 	return listener
 }
 
-func (h *harness) verdict(a *advert) *registerapi.RegistrationStatus {
+func (h *harness) result(a *registrationServer) *registerapi.RegistrationStatus {
 	h.t.Helper()
-	h.await("a verdict", func() bool { return len(a.verdicts) > 0 })
-	return <-a.verdicts
+	h.await("a result", func() bool { return len(a.results) > 0 })
+	return <-a.results
 }
 
-func (h *harness) wantAccepted(a *advert) {
+func (h *harness) wantAccepted(a *registrationServer) {
 	h.t.Helper()
-	if verdict := h.verdict(a); !verdict.PluginRegistered {
-		h.t.Fatalf("rejected: %s", verdict.Error)
+	if result := h.result(a); !result.PluginRegistered {
+		h.t.Fatalf("rejected: %s", result.Error)
 	}
 }
 
-func (h *harness) wantRejected(a *advert, fragment string) {
+func (h *harness) wantRejected(a *registrationServer, fragment string) {
 	h.t.Helper()
-	verdict := h.verdict(a)
-	if verdict.PluginRegistered || !strings.HasPrefix(verdict.Error, "RegisterPlugin error -- ") || !strings.Contains(verdict.Error, fragment) {
-		h.t.Fatalf("verdict is {%v}; want a rejection with %q", verdict, fragment)
+	result := h.result(a)
+	if result.PluginRegistered || !strings.HasPrefix(result.Error, "RegisterPlugin error -- ") || !strings.Contains(result.Error, fragment) {
+		h.t.Fatalf("result is {%v}; want a rejection with %q", result, fragment)
 	}
 }
 
-// wantCounts waits for the driver's counts, and checks that they then stand still.
+// wantCounts waits for the driver's counts, and checks that they then stay the same.
 func (h *harness) wantCounts(want fakekubelet.Counts) {
 	h.t.Helper()
 	h.await("the counts", func() bool { return h.Counts(driverName) == want })
@@ -173,9 +171,10 @@ func (h *harness) awaitEvent(kind fakekubelet.EventKind) {
 
 func (h *harness) await(what string, done func() bool) {
 	h.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			h.t.Fatalf("still waiting for %s; counts %+v, events %q", what, h.Counts(driverName), h.eventsSoFar())
+	testutil.Await(h.t, 20*time.Second, func() error {
+		if done() {
+			return nil
 		}
-	}
+		return fmt.Errorf("still waiting for %s; counts %+v, events %q", what, h.Counts(driverName), h.eventsSoFar())
+	})
 }

@@ -1,6 +1,6 @@
 // Package fakekubelet is a stand-in for the kubelet's plugin manager, for tests
 // and examples. It watches a real directory, talks over real sockets, and keeps
-// the kubelet's timing, error texts and traps:
+// the kubelet's timing, error texts and surprising behavior:
 //
 //   - Any new file at a registered path deregisters the plugin first, while a
 //     socket that is renamed away, or dies, goes unnoticed.
@@ -44,9 +44,9 @@ type Config struct {
 	// shortens the time that a live plugin has to answer.
 	Second time.Duration
 	// ProbeSockets tests for a socket as Windows kubelets do: with a connection that
-	// closes without a byte. A file that does not accept it stalls the watcher for 4 s.
+	// closes without sending data. A file that does not accept it stalls the watcher for 4 s.
 	ProbeSockets bool
-	// OnEvent, if set, hears of each step, one at a time. It must not call Stop or Restart.
+	// OnEvent, if set, is called for each step, one at a time. It must not call Stop or Restart.
 	OnEvent func(Event)
 }
 
@@ -55,7 +55,7 @@ type Kubelet struct {
 	*Node
 
 	config   Config
-	pace     pace
+	clock    clock
 	dropping atomic.Bool
 	eventMu  sync.Mutex
 
@@ -65,7 +65,7 @@ type Kubelet struct {
 
 // Start returns once the sockets that are already in the directory have been found.
 func Start(config Config) (*Kubelet, error) {
-	k := &Kubelet{Node: NewNode(), config: config, pace: newPace(config.Second), stop: func() {}}
+	k := &Kubelet{Node: NewNode(), config: config, clock: newClock(config.Second), stop: func() {}}
 	if err := k.Restart(); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (k *Kubelet) Stop() {
 }
 
 // DropEvents makes the kubelet miss file events, as older ones on Windows do.
-// A missed event is never made up for, except by Restart.
+// A missed event stays lost until Restart.
 func (k *Kubelet) DropEvents(drop bool) {
 	k.dropping.Store(drop)
 }

@@ -91,7 +91,7 @@ func TestFailedRegistrationIsRetriedOnlyFrom136(t *testing.T) {
 func TestFailedNotifyDeregistersOnlyFrom136(t *testing.T) {
 	refuseAcceptance := func(t *testing.T, release fakekubelet.Release) *harness {
 		h := newHarness(t, fakekubelet.Config{Release: release})
-		h.publish("a.sock", &advert{plugin: h.csi("1.0.0"), notifyError: errors.New("no")})
+		h.createSocket("a.sock", &registrationServer{plugin: h.csi("1.0.0"), notifyError: errors.New("no")})
 		return h
 	}
 	t.Run("1.35", func(t *testing.T) {
@@ -125,7 +125,7 @@ func TestDeadSocketIsRetried(t *testing.T) {
 	h.wantAccepted(h.advertise("a.sock", h.csi("1.0.0")))
 }
 
-func TestAttemptInFlightHoldsBackDeregistration(t *testing.T) {
+func TestAttemptInFlightDelaysDeregistration(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{})
 	h.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoDelay = 20 * second })
 	a := h.advertise("a.sock", h.csi("1.0.0"))
@@ -150,7 +150,7 @@ func TestRestartForgetsAndRegistersAgain(t *testing.T) {
 	h.wantCounts(fakekubelet.Counts{Registrations: 2})
 }
 
-func TestDroppedEventIsNeverMadeUpFor(t *testing.T) {
+func TestDroppedEventIsLostUntilARestart(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{})
 	h.DropEvents(true)
 	h.advertise("a.sock", h.csi("1.0.0"))
@@ -161,7 +161,7 @@ func TestDroppedEventIsNeverMadeUpFor(t *testing.T) {
 	h.wantAccepted(h.advertise("a.sock", h.csi("1.0.0")))
 }
 
-func TestProbeClosesWithoutAByte(t *testing.T) {
+func TestProbeSendsNoData(t *testing.T) {
 	h := newHarness(t, fakekubelet.Config{ProbeSockets: true})
 	listener := h.listen("a.sock")
 	defer listener.Close()

@@ -34,7 +34,7 @@ func (p Plugin) sameInstance(other Plugin) bool {
 type Counts struct {
 	Registrations int
 	// Deregistrations counts each loss of a registered plugin, except by the kubelet's
-	// own stop or restart. While it stands still, there was no gap.
+	// own stop or restart. While it stays the same, there was no gap.
 	Deregistrations int
 	Rejections      int
 }

@@ -50,7 +50,7 @@ func newReconciler(k *Kubelet, running *sync.WaitGroup) *reconciler {
 		handlers: map[string]handler{
 			registerapi.CSIPlugin:    NewCSIHandler(k.Node, k.config.Release),
 			registerapi.DRAPlugin:    draHandler{node: k.Node},
-			registerapi.DevicePlugin: newDeviceHandler(k.Node, k.pace, running),
+			registerapi.DevicePlugin: newDeviceHandler(k.Node, k.clock, running),
 		},
 		running: running,
 		desired: map[string]creation{},
@@ -88,7 +88,7 @@ func (r *reconciler) dropRecord(path string) {
 
 func (r *reconciler) run(ctx context.Context) {
 	r.pass(ctx)
-	for r.kubelet.pace.sleep(ctx, passInterval) {
+	for r.kubelet.clock.sleep(ctx, passInterval) {
 		r.pass(ctx)
 	}
 }
@@ -131,7 +131,7 @@ func (r *reconciler) finish(path string, succeeded bool) {
 		return
 	}
 	delay := min(max(2*r.retries[path].delay, initialBackoff), maxBackoff)
-	r.retries[path] = retry{delay: delay, notBefore: time.Now().Add(r.kubelet.pace.scale(delay))}
+	r.retries[path] = retry{delay: delay, notBefore: time.Now().Add(r.kubelet.clock.scale(delay))}
 }
 
 func (r *reconciler) deregister(path string, plugin Plugin) {

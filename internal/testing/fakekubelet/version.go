@@ -12,7 +12,7 @@ type version []int
 
 var versionNumbers = regexp.MustCompile(`^\s*v?(\d+(?:\.\d+)+)`)
 
-// highestVersion skips what does not parse or is 2.0 or later, and insists on 1.x.
+// highestVersion skips what does not parse or is 2.0 or later, and requires 1.x.
 func highestVersion(texts []string) (version, error) {
 	var highest version
 	for _, text := range texts {

@@ -103,12 +103,12 @@ func (w *watcher) acceptsConnections(ctx context.Context, path string) bool {
 	if _, err := os.Lstat(path); err != nil {
 		return false
 	}
-	for range probeLimit / probeInterval {
+	for range probeTimeout / probeInterval {
 		if conn, err := dialUnix(ctx, path); err == nil {
 			conn.Close()
 			return true
 		}
-		if !w.kubelet.pace.sleep(ctx, probeInterval) {
+		if !w.kubelet.clock.sleep(ctx, probeInterval) {
 			break
 		}
 	}

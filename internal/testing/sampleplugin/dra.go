@@ -7,7 +7,7 @@ import (
 	drapb "k8s.io/kubelet/pkg/apis/dra/v1"
 )
 
-// DRADriver accepts every claim and has nothing to prepare for it. It publishes no ResourceSlice.
+// DRADriver accepts every claim and has nothing to prepare for it. It creates no ResourceSlice.
 type DRADriver struct{ *core }
 
 // NewDRADriver returns a driver that is ready for Serve.

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-// probe is the verdict behind both CSI's Probe and the gRPC health service.
+// probe gives the result of both CSI's Probe and the gRPC health service.
 func (c *core) probe(ctx context.Context) (ready bool, err error) {
 	b := c.current()
 	if b.ProbeUnimplemented {

@@ -39,7 +39,7 @@ type Behavior struct {
 	DRAVersions   []string // which of "v1" and "v1beta1" a DRA driver serves; v1 if empty
 	HealthService bool     // whether a device plugin or DRA driver serves grpc.health.v1
 
-	// OnCall, if set, hears of each call as it arrives, by the name that Calls takes.
+	// OnCall, if set, is called as each call arrives, with the name that Calls takes.
 	OnCall func(method string)
 }
 

@@ -13,7 +13,7 @@ import (
 
 const (
 	reclaimInterval = 100 * time.Millisecond
-	// drainTime is short because a device plugin's stream never ends by itself.
+	// drainTime is short because a device plugin's stream ends only when the server stops.
 	drainTime = 250 * time.Millisecond
 )
 

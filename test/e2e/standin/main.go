@@ -94,9 +94,9 @@ func (r registration) GetInfo(context.Context, *registerpb.InfoRequest) (*regist
 	}, nil
 }
 
-func (registration) NotifyRegistrationStatus(_ context.Context, verdict *registerpb.RegistrationStatus) (*registerpb.RegistrationStatusResponse, error) {
-	if !verdict.GetPluginRegistered() {
-		log.Fatal(verdict.GetError())
+func (registration) NotifyRegistrationStatus(_ context.Context, result *registerpb.RegistrationStatus) (*registerpb.RegistrationStatusResponse, error) {
+	if !result.GetPluginRegistered() {
+		log.Fatal(result.GetError())
 	}
 	return &registerpb.RegistrationStatusResponse{}, nil
 }

@@ -1,5 +1,5 @@
-# A real DRA driver publishes its ResourceSlice itself.
-apiVersion: resource.k8s.io/v1
+# A real DRA driver creates its ResourceSlice itself.
+apiVersion: resource.k8s.io/{{.DRAVersion}}
 kind: ResourceSlice
 metadata:
   name: {{.ID}}
@@ -7,9 +7,9 @@ spec:
   driver: {{.Name}}
   nodeName: node1
   pool: {name: node1, generation: 1, resourceSliceCount: 1}
-  devices: [{name: card}]
+  devices: [{name: card{{if eq .DRAVersion "v1beta1"}}, basic: {}{{end}}}]
 ---
-apiVersion: resource.k8s.io/v1
+apiVersion: resource.k8s.io/{{.DRAVersion}}
 kind: DeviceClass
 metadata:
   name: {{.ID}}

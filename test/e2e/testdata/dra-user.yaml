@@ -1,10 +1,14 @@
-apiVersion: resource.k8s.io/v1
+apiVersion: resource.k8s.io/{{.DRAVersion}}
 kind: ResourceClaim
 metadata:
   name: {{.ID}}
 spec:
   devices:
+    {{- if eq .DRAVersion "v1beta1"}}
+    requests: [{name: card, deviceClassName: {{.ID}} }]
+    {{- else}}
     requests: [{name: card, exactly: {deviceClassName: {{.ID}} }}]
+    {{- end}}
 ---
 apiVersion: v1
 kind: Pod
