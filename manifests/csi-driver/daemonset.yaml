@@ -79,6 +79,7 @@ spec:
           resources:
             requests: {cpu: 5m, memory: 20Mi}
             limits: {cpu: 100m, memory: 30Mi}
+          # On nodes that enforce SELinux, such as RHEL and OpenShift, use ../variants/selinux.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

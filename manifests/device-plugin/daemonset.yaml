@@ -58,6 +58,7 @@ spec:
           resources:
             requests: {cpu: 5m, memory: 20Mi}
             limits: {cpu: 100m, memory: 30Mi}
+          # On nodes that enforce SELinux, add the seLinuxOptions of ../variants/selinux.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

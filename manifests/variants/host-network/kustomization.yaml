@@ -1,5 +1,5 @@
 # For a hostNetwork pod with no port to spare. The sidecar opens none and is probed by exec.
-# The price is the metrics and the driver's liveness probe, which both need the port.
+# It then has no metrics, and the driver has no liveness probe: both need the port.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -1,5 +1,6 @@
 # The sidecar without root. The kubelet's registry belongs to root, but it watches subdirectories
-# too, so an init container hands one over. The plugin's socket must admit the same user.
+# too, so an init container gives one to the sidecar's user. That user also needs access to the
+# plugin's socket.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
