@@ -1,5 +1,5 @@
-// Package image checks the archives that .ci/image builds: REGISTRAR_IMAGE_LIST with every
-// platform, and REGISTRAR_IMAGE, from a build of its own, with this machine's.
+// Package image checks what .ci/image builds: the registry REGISTRAR_REGISTRY, to which the release
+// script has pushed, and the archive REGISTRAR_IMAGE, from a separate build for this machine.
 package image
 
 import (
@@ -20,58 +20,92 @@ const (
 	revisionLabel = "org.opencontainers.image.revision"
 )
 
+// tags has the tag of each entry point.
+var tags = map[string]string{"registrar": "test", "livenessprobe": "test-livenessprobe"}
+
 func TestEveryPlatformHasItsEntry(t *testing.T) {
-	var platforms []string
-	for _, e := range entriesIn(t, "REGISTRAR_IMAGE_LIST") {
-		platforms = append(platforms, e.platform)
-		t.Run(e.platform, func(t *testing.T) {
-			if strings.HasPrefix(e.platform, "windows") {
-				checkBinary(t, e, windowsBinary(t, e))
-			} else {
-				binary := linuxBinary(t, e)
-				checkBinary(t, e, binary)
-				checkItRuns(t, e, binary)
-			}
-		})
-	}
-	slices.Sort(platforms)
 	want := []string{
 		"linux/amd64", "linux/arm/v7", "linux/arm64", "linux/ppc64le", "linux/s390x",
-		"windows/amd64", "windows/amd64/10.0.20348.1", "windows/amd64/10.0.26100.1", // HostProcess, 2022 and 2025
+		"windows/amd64/10.0.20348.1", "windows/amd64/10.0.26100.1", // Server 2022 and 2025
 	}
-	if !slices.Equal(platforms, want) {
-		t.Errorf("the list has %q, want %q", platforms, want)
+	for program, tag := range tags {
+		var platforms []string
+		for _, e := range pushedEntries(t, tag) {
+			platforms = append(platforms, e.platform)
+			t.Run(program+"/"+e.platform, func(t *testing.T) {
+				if strings.HasPrefix(e.platform, "windows") {
+					checkBinary(t, e, windowsBinary(t, e, program))
+				} else {
+					binary := linuxBinary(t, e, program)
+					checkBinary(t, e, binary)
+					checkItRuns(t, e, binary)
+				}
+			})
+		}
+		slices.Sort(platforms)
+		if !slices.Equal(platforms, want) {
+			t.Errorf("the list %s has %q, want %q", tag, platforms, want)
+		}
 	}
 }
 
-func linuxBinary(t *testing.T, e entry) []byte {
+func TestHostProcessTags(t *testing.T) {
+	for program, tag := range tags {
+		e := pushedEntries(t, tag+"-hostprocess")[0]
+		e.platform = "windows/amd64"
+		checkBinary(t, e, windowsBinary(t, e, program))
+	}
+}
+
+// A node that runs both tags downloads and stores the binary once.
+func TestBothTagsHaveTheSameLayers(t *testing.T) {
+	layers := func(tag string) map[string][]string {
+		byPlatform := map[string][]string{}
+		for _, e := range pushedEntries(t, tag) {
+			if strings.HasPrefix(e.platform, "linux") {
+				byPlatform[e.platform] = e.layers
+			}
+		}
+		return byPlatform
+	}
+	if first, second := layers(tags["registrar"]), layers(tags["livenessprobe"]); !maps.EqualFunc(first, second, slices.Equal) {
+		t.Errorf("the layers are %v and %v", first, second)
+	}
+}
+
+func linuxBinary(t *testing.T, e entry, program string) []byte {
 	t.Helper()
-	checkLayout(t, e, "", "/registrar", "csi-node-driver-registrar", "registrar")
-	if link := e.files["csi-node-driver-registrar"].Linkname; link != "registrar" {
-		t.Errorf("upstream's path links to %q, want registrar", link)
+	checkLayout(t, e, "", "/"+program, "csi-node-driver-registrar", "livenessprobe", "registrar")
+	for _, name := range []string{"csi-node-driver-registrar", "livenessprobe"} {
+		if link := e.files[name].Linkname; link != "registrar" {
+			t.Errorf("%s links to %q, want registrar", name, link)
+		}
 	}
 	binary := e.files["registrar"]
 	if mode := binary.FileInfo().Mode(); mode != 0o755 {
 		t.Errorf("the binary's mode is %v, want one that any user can run", mode)
 	}
-	program, err := elf.NewFile(bytes.NewReader(binary.content))
+	parsed, err := elf.NewFile(bytes.NewReader(binary.content))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, section := range []string{".interp", ".dynamic", ".symtab", ".debug_info"} {
-		if program.Section(section) != nil {
+		if parsed.Section(section) != nil {
 			t.Errorf("the binary has a %s section, so it is not static and stripped", section)
 		}
 	}
 	return binary.content
 }
 
-func windowsBinary(t *testing.T, e entry) []byte {
+func windowsBinary(t *testing.T, e entry, program string) []byte {
 	t.Helper()
-	checkLayout(t, e, "ContainerAdministrator", "/registrar.exe", "csi-node-driver-registrar.exe", "registrar.exe")
+	// An entry point that starts with a slash does not resolve in a HostProcess container.
+	checkLayout(t, e, "ContainerAdministrator", program+".exe", "csi-node-driver-registrar.exe", "livenessprobe.exe", "registrar.exe")
 	binary := e.files["registrar.exe"].content
-	if !bytes.Equal(e.files["csi-node-driver-registrar.exe"].content, binary) {
-		t.Error("upstream's path holds another program")
+	for name, f := range e.files {
+		if !bytes.Equal(f.content, binary) {
+			t.Errorf("%s is another program", name)
+		}
 	}
 	return binary
 }
@@ -82,7 +116,7 @@ func checkLayout(t *testing.T, e entry, user, entrypoint string, files ...string
 		t.Errorf("it runs %q as %q, want %q as %q", e.config.Entrypoint, e.config.User, entrypoint, user)
 	}
 	if got := slices.Sorted(maps.Keys(e.files)); !slices.Equal(got, files) {
-		t.Fatalf("it holds %q, want only %q", got, files)
+		t.Fatalf("it has %q, want only %q", got, files)
 	}
 }
 
@@ -125,16 +159,16 @@ func checkItRuns(t *testing.T, e entry, binary []byte) {
 }
 
 // It also shows that the image which the real-kubelet tests ran is the one in the list.
-func TestTwoBuildsGiveOneDigest(t *testing.T) {
-	native := entriesIn(t, "REGISTRAR_IMAGE")[0]
-	sameDigest := func(e entry) bool { return e.digest == native.digest }
-	if !slices.ContainsFunc(entriesIn(t, "REGISTRAR_IMAGE_LIST"), sameDigest) {
-		t.Errorf("the list does not have the %s image %s", native.platform, native.digest)
+func TestTwoBuildsGiveOneImage(t *testing.T) {
+	native := nativeEntry(t)
+	sameID := func(e entry) bool { return e.id == native.id }
+	if !slices.ContainsFunc(pushedEntries(t, tags["registrar"]), sameID) {
+		t.Errorf("the list does not have the %s image %s", native.platform, native.id)
 	}
 }
 
 func TestCheckoutReproducesTheBinary(t *testing.T) {
-	native := entriesIn(t, "REGISTRAR_IMAGE")[0]
+	native := nativeEntry(t)
 	output := filepath.Join(t.TempDir(), "registrar")
 	build := exec.Command("scripts/build", output)
 	build.Dir = "../.."
@@ -142,11 +176,7 @@ func TestCheckoutReproducesTheBinary(t *testing.T) {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	binary, err := os.ReadFile(output)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(binary, native.files["registrar"].content) {
-		t.Error("the image holds other bytes than scripts/build makes here")
+	if !bytes.Equal(read(t, output), native.files["registrar"].content) {
+		t.Error("the image's binary differs from the one that scripts/build makes here")
 	}
 }

@@ -43,7 +43,8 @@ spec:
               mountPath: /csi
 
         - name: registrar
-          image: localhost/registrar:local-hostprocess
+          image: localhost/registrar:local
+          # Here and in exec probes, write no directory: the image is at C:\hpc, which is on the PATH.
           command: [registrar.exe]
           args:
             - --csi-address=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
