@@ -1,4 +1,4 @@
-# Releases a version tag. docs/image.md lists the variables and the secret that this needs.
+# Releases a version tag. CONTRIBUTING.md lists the variables and the secret that this needs.
 name: Release
 
 on:
@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
   test:
     uses: ./.github/workflows/test.yaml
@@ -15,41 +19,69 @@ jobs:
   release:
     needs: test
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     permissions:
-      contents: write
+      contents: write # the GitHub release
+      id-token: write # the signing certificate
+      attestations: write
     env:
       VERSION: ${{ github.ref_name }}
+      NAME: ${{ vars.REGISTRY }}/${{ github.repository }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         id: go
         with:
           go-version: "1.26"
           check-latest: true
+          cache: false # a release uses nothing that another run has written
+      - uses: ./.github/actions/micromamba
+      - name: Install buildx and cosign
+        run: |
+          sudo env PATH="$PATH" .ci/install release
+          echo /opt/release/bin >>"$GITHUB_PATH"
+          mkdir -p ~/.docker/cli-plugins
+          ln -sf /opt/release/bin/docker-buildx ~/.docker/cli-plugins/
+          docker buildx create --use
+
       - name: Look for known vulnerabilities
-        run: go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./cmd/registrar
-      - name: Build the binaries, their SBOMs and the checksums
+        run: go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./cmd/...
+      - name: Build the release files
         run: make dist
 
-      - uses: docker/setup-buildx-action@v3
-      - uses: docker/login-action@v3
-        with:
-          registry: ${{ vars.REGISTRY }}
-          username: ${{ vars.REGISTRY_USER }}
-          password: ${{ secrets.REGISTRY_PASSWORD }}
-      - name: Push the image
-        run: make push-image
+      - name: Log in to the registry
+        run: docker login "${NAME%%/*}" --username "$REGISTRY_USER" --password-stdin <<<"$REGISTRY_PASSWORD"
         env:
-          IMAGE: ${{ vars.REGISTRY }}/${{ github.repository }}:${{ github.ref_name }}
+          REGISTRY_USER: ${{ vars.REGISTRY_USER }}
+          REGISTRY_PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
+      - name: Push the images
+        run: make push-image IMAGE="$NAME:$VERSION"
+        env:
           GO_IMAGE: golang:${{ steps.go.outputs.go-version }}
           WINDOWS_2022_IMAGE: ${{ vars.WINDOWS_2022_IMAGE }}
           WINDOWS_2025_IMAGE: ${{ vars.WINDOWS_2025_IMAGE }}
           HOSTPROCESS_IMAGE: ${{ vars.HOSTPROCESS_IMAGE }}
 
+      - name: Sign the images and the checksums
+        run: |
+          for tag in "$VERSION"{,-livenessprobe}{,-hostprocess}; do
+            digest=$(docker buildx imagetools inspect "$NAME:$tag" --format '{{json .Manifest}}' | jq -er .digest)
+            cosign sign --yes --recursive "$NAME@$digest"
+            echo "${digest#sha256:}  $NAME" >>"$RUNNER_TEMP/images"
+          done
+          cosign sign-blob --yes --bundle dist/SHA256SUMS.sigstore.json dist/SHA256SUMS
+      - name: Attest how the images were built
+        uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
+        with:
+          subject-checksums: ${{ runner.temp }}/images
+      - name: Attest how the release files were built
+        uses: actions/attest@1e69f48acb82d1966a394da916b4c1698aa569d6 # v4.2.2
+        with:
+          subject-checksums: dist/SHA256SUMS
+
       - name: Publish the release
-        run: gh release create "$VERSION" dist/* --verify-tag --generate-notes
+        run: gh release create "$VERSION" dist/* --verify-tag --notes "See CHANGELOG.md for what has changed, and docs/image.md to verify this release."
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,33 +1,73 @@
-# The real-kubelet tests need the cgroup v1 layout, which hosted runners lack. .ci/run has them.
+# The steps of .ci/run, spread over several machines. .ci/install provides the tools for both.
 name: Test
 
 on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 4 * * 1"
   workflow_call:
 
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  test:
+  linux:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 20
+        include:
+          - steps: unit race arm64 wine
+          - steps: vet lint windows scripts
+          - steps: image image-list image-check
+          - steps: image test-module oldest-kubernetes
+    name: ${{ matrix.steps }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    # .ci/install is written for Debian 12. The test node creates namespaces and cgroups.
+    container: &debian
+      image: golang:1.26-bookworm
+      options: --privileged --cgroupns=host --init
+    steps:
+      - &checkout
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0 # the compatibility tests build earlier releases
+          persist-credentials: false
+      - &trust-checkout
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: ./.github/actions/micromamba
+      - run: .ci/step install && .ci/step compile
+      - name: Run the steps
+        run: for step in $STEPS; do .ci/step "$step"; done
+        env:
+          STEPS: ${{ matrix.steps }}
+
+  every-kubernetes:
+    if: github.event_name == 'schedule' || github.ref_type == 'tag'
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    container: *debian
+    steps:
+      - *checkout
+      - *trust-checkout
+      - uses: ./.github/actions/micromamba
+      - run: .ci/step install
+      - run: make e2e-versions
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 30
     steps:
       - run: git config --global core.autocrlf false # tests compare files byte for byte
-      - uses: actions/checkout@v5
-      - uses: actions/setup-go@v6
+      - *checkout
+      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         with:
           go-version: "1.26"
-      - run: go vet ./...
-      - run: go test ./...
-      - if: runner.os == 'Linux'
-        run: go test -race ./...
-      - uses: golangci/golangci-lint-action@v8
-        with:
-          version: v2.12.2
+          check-latest: true
+      - run: .ci/step unit
