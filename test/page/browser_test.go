@@ -6,8 +6,10 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -15,8 +17,8 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
-// patience is long because Chromium starts slowly beside a compiler.
-const patience = time.Minute
+// timeout is long because Chromium starts slowly beside a compiler.
+const timeout = time.Minute
 
 // browser is one tab of a headless Chromium, driven over the DevTools pipe, which needs no library.
 type browser struct {
@@ -65,7 +67,7 @@ func startBrowser(t *testing.T) *browser {
 	return b
 }
 
-// call sends a command and passes over events until its reply comes. Messages end with a zero byte.
+// call sends a command and skips events until its reply comes. Messages end with a zero byte.
 func (b *browser) call(method string, params object, result any) {
 	b.t.Helper()
 	b.lastID++
@@ -79,7 +81,7 @@ func (b *browser) call(method string, params object, result any) {
 	_, err = b.input.Write(append(command, 0))
 	testutil.Check(b.t, err)
 
-	testutil.Check(b.t, b.output.SetReadDeadline(time.Now().Add(patience)))
+	testutil.Check(b.t, b.output.SetReadDeadline(time.Now().Add(timeout)))
 	var reply struct {
 		ID            int
 		Result, Error json.RawMessage
@@ -105,6 +107,50 @@ func (b *browser) eval(expression string) string {
 	var reply struct {
 		Result struct{ Value, Description string }
 	}
-	b.call("Runtime.evaluate", object{"expression": "String(" + expression + ")"}, &reply)
+	b.call("Runtime.evaluate", object{"expression": "(async () => String(" + expression + "))()", "awaitPromise": true}, &reply)
 	return reply.Result.Value + reply.Result.Description
+}
+
+// expect waits until a JavaScript expression has a value.
+func (b *browser) expect(expression, want string) {
+	b.t.Helper()
+	testutil.Await(b.t, timeout, func() error {
+		if got := b.eval(expression); got != want {
+			return fmt.Errorf("%s is %q, want %q", expression, got, want)
+		}
+		return nil
+	})
+}
+
+// awaitText waits until the visible elements that match a selector contain every part.
+func (b *browser) awaitText(selector string, parts ...string) {
+	b.t.Helper()
+	testutil.Await(b.t, timeout, func() error {
+		got := b.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.textContent)", selector))
+		for _, part := range parts {
+			if !strings.Contains(got, part) {
+				return fmt.Errorf("%s lacks %q in %q. The page says:\n%s", selector, part, got, b.eval("document.body.innerText"))
+			}
+		}
+		return nil
+	})
+}
+
+// press sends a key as a user would.
+func (b *browser) press(key string, code int, text string) {
+	b.call("Input.dispatchKeyEvent", object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": code, "text": text}, nil)
+	b.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key, "windowsVirtualKeyCode": code}, nil)
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.expect(fmt.Sprintf("document.querySelector(%q).click()", selector), "undefined")
+}
+
+func (b *browser) resize(width, height int, scale float64) {
+	b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": height, "deviceScaleFactor": scale, "mobile": false}, nil)
+}
+
+func (b *browser) setColorScheme(scheme string) {
+	b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
 }

@@ -4,6 +4,7 @@
 package page
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,17 +14,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/test/process"
 )
 
-const (
-	driverName = "disk.example.com"
-	nodeName   = "node-1"
-	zoneLabel  = "topology.example.com/zone"
-	markup     = `<img src=x onerror="faults.push('ran')"><em>bold</em></script>&amp;`
-)
+const markup = `<img src=x onerror="faults.push('ran')"><em>bold</em></script>&amp;`
+
+var longError = strings.Repeat("the request to the instance metadata service timed out; ", 40) + "the last words"
 
 // TestPage shares one browser, since starting it is the slow part.
 func TestPage(t *testing.T) {
@@ -31,17 +32,20 @@ func TestPage(t *testing.T) {
 	binary, err := process.Build(t.TempDir())
 	testutil.Check(t, err)
 	for name, test := range map[string]func(*browser, *node){
-		"follows the registration":    followsTheRegistration,
-		"marks the broken link":       marksTheBrokenLink,
-		"says when it is cut off":     saysWhenItIsCutOff,
-		"keeps markup as text":        keepsMarkupAsText,
-		"works under a prefix":        worksUnderAPrefix,
-		"suits the reader":            suitsTheReader,
-		"refuses what is not its own": refusesWhatIsNotItsOwn,
+		"follows the registration":            followsTheRegistration,
+		"keeps the selection and copies":      keepsTheSelectionAndCopies,
+		"shortens a long error":               shortensALongError,
+		"reads the area and the severity":     readsTheAreaAndTheSeverity,
+		"says when the driver or it is down":  saysWhenSomethingIsDown,
+		"adds the date after midnight":        addsTheDateAfterMidnight,
+		"keeps markup as text":                keepsMarkupAsText,
+		"works under a prefix":                worksUnderAPrefix,
+		"enforces its content security rules": enforcesItsPolicy,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
-			test(b, newNode(t, binary, sampleplugin.Behavior{Name: driverName, NodeID: nodeName, Topology: map[string]string{zoneLabel: "b"}}))
+			b.resize(1000, 800, 1)
+			test(b, newNode(t, binary))
 			b.expect("faults", "")
 			b.expect(`performance.getEntriesByType("resource").filter(({name}) => !name.startsWith(location.href)).length`, "0")
 			b.open("about:blank")
@@ -50,73 +54,174 @@ func TestPage(t *testing.T) {
 }
 
 func followsTheRegistration(b *browser, n *node) {
-	n.kubelet.SetLabel(zoneLabel, "a")
+	n.Collide()
+	n.Server.Stop()
 	n.startSidecar()
 	b.open(n.url())
 	b.awaitText(".to-driver.broken", "✕", "unreachable")
-	b.awaitText(".to-kubelet.idle", "not published")
-	b.awaitText(".problem", "DriverSocketMissing", n.endpoint(), "Fix: ")
+	b.awaitText(".to-kubelet.idle", "no socket yet")
+	b.awaitText(".problem", "DriverSocketMissing", n.Endpoint, "Fix: ")
 	b.eval("window.sameDocument = true")
 
-	n.startDriver()
+	n.restartDriver()
 	b.awaitText(".to-kubelet.broken", "✕", "rejected")
 	b.awaitText(".to-driver.ok", "✓")
-	b.awaitText(".problem", "TopologyCollision", zoneLabel)
-	b.expect(`document.querySelector(".problem code").textContent`, "kubectl label node "+nodeName+" "+zoneLabel+"=b --overwrite")
-	b.awaitText(".event small", "times")
+	b.awaitText(".problem", "TopologyCollision", "zone")
+	b.expect(`document.querySelector(".problem a").hash`, "#topologycollision")
+	b.awaitText(".event small", "ongoing")
+	b.click(".kubelet-error button")
 	b.awaitText("pre", "detected topology value collision")
 
-	n.kubelet.DeleteLabel(zoneLabel)
+	n.Kubelet.DeleteLabel("zone")
 	b.awaitHealthy()
-	b.awaitText("dl", n.endpoint(), n.registry(), nodeName, zoneLabel+"=b")
-	b.awaitText(".event:nth-child(-n+3)", "Registered")
-	b.expect("document.title", "Registered "+driverName+" · registrar")
+	b.awaitText("dl", n.Endpoint, n.Registry, "zone=b")
+	b.awaitText(".event", "Rejected -> Registered", "TopologyCollision: ", "until ")
+	b.expect("document.title", "Registered · "+testnode.DriverName+" · registrar")
 	b.expect("window.sameDocument", "true")
 }
 
-// marksTheBrokenLink draws states that only a real node can bring about.
-func marksTheBrokenLink(b *browser, n *node) {
-	b.openHealthy(n)
-	for _, c := range []struct{ state, code, want string }{
-		{"WaitingForKubelet", "WrongRegistryDir", "link to-kubelet broken"},
-		{"WaitingForKubelet", "KubeletSilent", "link to-kubelet broken"},
-		{"WaitingForKubelet", "SocketPathTooLong", "link to-kubelet broken"},
-		{"Registered", "WrongEndpointPath", "link to-kubelet broken"},
-		{"Registered", "DriverSocketDenied", "link to-driver broken"},
-		{"Registered", "PortInUse", ""},
-	} {
-		status := fmt.Sprintf("{state: %q, problems: [{code: %q}], driver: {ready: true}, kubelet: {}}", c.state, c.code)
-		b.expect("[...chain("+status+`).querySelectorAll(".broken")].map((e) => e.className)`, c.want)
+func keepsTheSelectionAndCopies(b *browser, n *node) {
+	const command = "kubectl label node " + nodeName + " zone=b --overwrite"
+	n.Collide()
+	n.startSidecar()
+	b.open(n.url())
+	b.awaitText(".command code", command)
+	b.call("Emulation.setFocusEmulationEnabled", object{"enabled": true}, nil)
+	b.call("Browser.grantPermissions", object{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}}, nil)
+
+	for presses := 0; b.eval("document.activeElement.textContent") != "Copy"; presses++ {
+		if presses == 10 {
+			b.t.Fatal("the Tab key does not reach the copy button")
+		}
+		b.press("Tab", 9, "")
 	}
+	b.eval(`getSelection().selectAllChildren(document.querySelector(".fix"))`)
+	const texts = `[getSelection(), document.activeElement.textContent, document.querySelector(".state + small").textContent]`
+	before := b.eval(texts)
+	b.eval(`window.attempts = model.registrations[0].attempts`)
+	b.expect(`model.registrations[0].attempts >= attempts + 2`, "true")
+	if after := b.eval(texts); after != before || !strings.HasPrefix(before, "Fix: ") {
+		b.t.Errorf("two retries changed the selection, the focus or the start time from %q to %q", before, after)
+	}
+
+	b.press("Enter", 13, "\r")
+	b.expect("await navigator.clipboard.readText()", command)
+
+	// A page that is not served from localhost has no clipboard API.
+	b.eval(`await navigator.clipboard.writeText("something else")`)
+	b.eval(`navigator.clipboard.writeText = undefined`)
+	b.press("Enter", 13, "\r")
+	b.expect("await navigator.clipboard.readText()", command)
 }
 
-func saysWhenItIsCutOff(b *browser, n *node) {
+func shortensALongError(b *browser, n *node) {
+	const timesShown = `document.body.innerText.split("the last words").length - 1`
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New(longError) })
+	n.startSidecar()
+	b.resize(360, 640, 1)
+	b.open(n.url())
+	b.awaitText(".problem", "NodeInfoFailed")
+	b.expect(`document.querySelector(".fix").getBoundingClientRect().bottom <= innerHeight`, "true")
+	b.expect(timesShown, "0")
+	b.click(".message button")
+	b.expect(timesShown, "1")
+	b.expect("document.documentElement.scrollWidth <= innerWidth", "true")
+
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = nil })
+	b.awaitHealthy()
+	b.expect(timesShown, "0")
+	b.click(".event button")
+	b.expect(timesShown, "1")
+}
+
+// readsTheAreaAndTheSeverity draws statuses that only a real node can cause.
+func readsTheAreaAndTheSeverity(b *browser, n *node) {
 	b.openHealthy(n)
+	draw := func(p api.Problem, selector string) string {
+		status, err := json.Marshal(api.Status{
+			State: api.Registered, Registered: true, Ready: true, Driver: api.DriverStatus{Reachable: true, Ready: true},
+			Problems: []api.Problem{p}, StartupTaints: []api.TaintStatus{{Key: "example.com/not-ready", State: api.TaintPresent}},
+		})
+		testutil.Check(b.t, err)
+		return fmt.Sprintf("[...registration(%s).querySelectorAll(%q)]", status, selector)
+	}
+	for _, c := range []struct {
+		problem api.Problem
+		broken  string
+	}{
+		{problem.New(api.WrongEndpointPath, "m"), "state,to-kubelet,problem"},
+		{problem.New(api.TopologyChanged, "m"), "state,to-driver,problem"},
+		{problem.New(api.StartupTaintStuck, "m"), "state,problem"},
+		{problem.New(api.EndpointInRegistry, "m"), ""},
+		{api.Problem{Code: "OfALaterRelease", Area: api.AreaRegistry, Severity: api.SeverityError}, "state,to-kubelet,problem"},
+		{api.Problem{Code: "OfALibraryUser"}, "state,problem"},
+	} {
+		b.expect(draw(c.problem, ".broken")+".map((e) => e.className.split(' ').at(-2))", c.broken)
+	}
+	b.expect(draw(api.Problem{}, "dd")+".at(-1).textContent", "example.com/not-ready: Present")
+}
+
+// lowestContrast is the WCAG contrast ratio of the least readable text, and 0 if any text is faded.
+const lowestContrast = `Math.min(...[...document.querySelectorAll("body *")].filter((e) => e.checkVisibility() && e.textContent).map((e) => {
+	const luminance = (color) => color.match(/[\d.]+/g).slice(0, 3).map((c) => c / 255)
+		.map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4))
+		.reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
+	let back = e;
+	while (getComputedStyle(back).backgroundColor === "rgba(0, 0, 0, 0)") back = back.parentElement;
+	const ratio = luminance(getComputedStyle(e).color) / luminance(getComputedStyle(back).backgroundColor);
+	return getComputedStyle(e).opacity < 1 ? 0 : Math.max(ratio, 1 / ratio);
+}))`
+
+func saysWhenSomethingIsDown(b *browser, n *node) {
+	expectSummary := func(label string) {
+		b.t.Helper()
+		b.expect(`document.querySelector(".state").textContent`, label)
+		b.expect("document.title", label+" · "+testnode.DriverName+" · registrar")
+		for scheme, dark := range map[string]string{"light": "false", "dark": "true"} {
+			b.setColorScheme(scheme)
+			b.expect(`getComputedStyle(document.body).backgroundColor.match(/\d+/g).every((channel) => channel < 128)`, dark)
+			b.expect(lowestContrast+" >= 4.5", "true")
+		}
+	}
+	b.openHealthy(n)
+	expectSummary("Registered")
+	n.Server.Stop()
+	expectSummary("Driver down")
 	testutil.Check(b.t, n.sidecar.Stop())
+	expectSummary("Sidecar unreachable")
 	b.awaitText("#offline", "The sidecar cannot be reached")
-	b.awaitText("h1", driverName)
+
+	n.restartDriver()
 	n.startSidecar()
 	b.awaitHealthy()
+}
+
+func addsTheDateAfterMidnight(b *browser, n *node) {
+	const hasDate = `document.querySelector(".state + small").textContent.includes(new RealDate(model.registrations[0].since).toLocaleDateString())`
+	b.openHealthy(n)
+	b.eval(`(window.RealDate = Date, window.Date = class extends RealDate {
+		constructor(time = RealDate.now() + 24 * 3600e3) { super(time); }
+	})`)
+	b.expect(hasDate, "true")
 }
 
 func keepsMarkupAsText(b *browser, n *node) {
 	const injected = `document.querySelectorAll("img, em").length`
-	n.driver.Set(func(behavior *sampleplugin.Behavior) { behavior.Name, behavior.VendorVersion = markup, markup })
-	n.startDriver()
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.Name, behavior.VendorVersion = markup, markup })
 	n.startSidecar()
 	b.open(n.url())
 	b.awaitText("h1", markup)
-	b.awaitText(".chain", markup, "invalid name")
+	b.awaitText(".chain", markup)
 	b.expect(injected, "0")
 
-	n.driverServer.Stop()
-	n.driver.Set(func(behavior *sampleplugin.Behavior) {
-		behavior.Name, behavior.NodeInfoError = driverName, errors.New(markup)
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) {
+		behavior.Name, behavior.NodeInfoError = testnode.DriverName, errors.New(markup)
 	})
-	n.startDriver()
-	b.awaitText("pre", markup)
+	n.restartDriver()
 	b.awaitText(".problem", "NodeInfoFailed", markup)
-	b.awaitText("#events", markup)
+	b.click(".kubelet-error button")
+	b.awaitText("pre", markup)
+	b.awaitText(".event", "<img src=x")
 	b.expect(injected, "0")
 }
 
@@ -128,27 +233,17 @@ func worksUnderAPrefix(b *browser, n *node) {
 		b.open(proxy.URL + path)
 		b.expect("location.pathname", path)
 		b.awaitHealthy()
+		b.expect(`[...document.querySelectorAll("nav a[id$=json]")].map((a) => a.pathname)`, "/some/prefix"+api.PathRegistrations+",/some/prefix"+api.PathEvents)
 	}
 }
 
-func suitsTheReader(b *browser, n *node) {
-	b.openHealthy(n)
-	for scheme, dark := range map[string]string{"light": "false", "dark": "true"} {
-		b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, nil)
-		b.expect(`getComputedStyle(document.body).backgroundColor.match(/\d+/g).every((channel) => channel < 128)`, dark)
-	}
-	b.call("Emulation.setDeviceMetricsOverride", object{"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": false}, nil)
-	b.expect("document.documentElement.scrollWidth <= 360", "true")
-	b.call("Emulation.clearDeviceMetricsOverride", nil, nil)
-}
-
-// refusesWhatIsNotItsOwn also proves that the other tests would notice a violation.
-func refusesWhatIsNotItsOwn(b *browser, n *node) {
+// enforcesItsPolicy also proves that the other tests would notice a violation.
+func enforcesItsPolicy(b *browser, n *node) {
 	b.openHealthy(n)
 	b.eval(`document.body.append(Object.assign(document.createElement("style"), {textContent: "h1 {display: none}"}))`)
 	b.eval(`document.body.innerHTML = "<em>replaced</em>"`)
 	b.expect("faults", "style-src-elem,require-trusted-types-for")
-	b.awaitText("h1", driverName)
+	b.awaitText("h1", testnode.DriverName)
 	b.eval("faults = []")
 }
 
@@ -162,31 +257,6 @@ func (b *browser) openHealthy(n *node) {
 func (b *browser) awaitHealthy() {
 	b.t.Helper()
 	b.expect(`document.querySelectorAll(".link.ok").length`, "2")
-	b.expect(`document.querySelectorAll(".broken, pre, #offline:not([hidden])").length`, "0")
+	b.expect(`document.querySelectorAll(".broken, .kubelet-error, #offline:not([hidden])").length`, "0")
 	b.awaitText(".state.ok", "Registered")
-}
-
-// expect waits until a JavaScript expression has a value.
-func (b *browser) expect(expression, want string) {
-	b.t.Helper()
-	await(b.t, func() error {
-		if got := b.eval(expression); got != want {
-			return fmt.Errorf("%s is %q, want %q", expression, got, want)
-		}
-		return nil
-	})
-}
-
-// awaitText waits until the visible elements that match a selector hold every part.
-func (b *browser) awaitText(selector string, parts ...string) {
-	b.t.Helper()
-	await(b.t, func() error {
-		got := b.eval(fmt.Sprintf("[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.textContent)", selector))
-		for _, part := range parts {
-			if !strings.Contains(got, part) {
-				return fmt.Errorf("%s lacks %q in %q. The page says:\n%s", selector, part, got, b.eval("document.body.innerText"))
-			}
-		}
-		return nil
-	})
 }

@@ -23,22 +23,24 @@ func TestScreenshot(t *testing.T) {
 	if *screenshot == "" {
 		t.Skip("-screenshot names no file")
 	}
-	const width, zone = 860, "topology.kubernetes.io/zone"
+	const width, zone = 860, "disk.example.com/zone"
 	binary, err := process.Build(t.TempDir())
 	testutil.Check(t, err)
-	n := newNode(t, binary, sampleplugin.Behavior{Name: driverName, VendorVersion: "1.4.2", NodeID: nodeName, Topology: map[string]string{zone: "west-b"}})
-	n.kubelet.SetLabel(zone, "west-a")
-	n.startDriver()
+	n := newNode(t, binary)
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) {
+		behavior.VendorVersion, behavior.Topology = "1.4.2", map[string]string{zone: "west-b"}
+	})
+	n.Kubelet.SetLabel(zone, "west-a")
 	n.startSidecar()
 
 	b := startBrowser(t)
-	b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 2000, "deviceScaleFactor": 1.5, "mobile": false}, nil)
+	b.resize(width, 2000, 1.5)
 	b.open(n.url())
 	b.awaitText(".to-kubelet.broken", "rejected")
 	b.awaitText(".problem", "TopologyCollision")
 
 	// The picture ends above the details, which show this machine's paths.
-	if shown, _, _ := strings.Cut(b.eval("document.body.innerText"), "DETAILS"); strings.Contains(shown, n.dir) {
+	if shown, _, _ := strings.Cut(b.eval("document.body.innerText"), "DETAILS"); strings.Contains(shown, n.Dir) {
 		t.Fatalf("the picture would show a local path:\n%s", shown)
 	}
 	height, err := strconv.Atoi(b.eval(`Math.floor(document.querySelector("section:has(dl) h2").getBoundingClientRect().top)`))

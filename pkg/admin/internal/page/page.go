@@ -46,11 +46,11 @@ func assemble() (document, policy string) {
 		"style-src " + hashSource(style),
 		"script-src " + hashSource(script),
 		"connect-src 'self'",
-		"img-src data:", // the empty icon, which spares a request for /favicon.ico
+		"img-src data:", // the empty icon, which avoids a request for /favicon.ico
 		"base-uri 'none'",
 		"form-action 'none'",
 		"frame-ancestors 'none'",
-		"require-trusted-types-for 'script'", // no string can become markup, even by a slip in the script
+		"require-trusted-types-for 'script'", // no string can become markup, even by a mistake in the script
 		"trusted-types 'none'",
 	}, "; ")
 }

@@ -1,18 +1,54 @@
 "use strict";
 
 const POLL_MS = 2000;
+// A background tab still shows its title, so it is updated too, but rarely.
+const BACKGROUND_POLL_MS = 30000;
 const TIMEOUT_MS = 5000;
-const MAX_EVENTS = 20;
+const RECENT_EVENTS = 12;
+const SHORT_TEXT = 200;
 const MARKS = { ok: "✓", waiting: "…", broken: "✕", idle: "–" };
+// The areas that the link between the sidecar and the kubelet stands for.
+const KUBELET_AREAS = ["registry", "endpoint", "plugins", "registration"];
+// The page may be mounted under any prefix, with or without a final slash.
+const API = `${location.origin}${location.pathname.replace(/\/?$/, "/")}api/v1/`;
+
+// render draws the page from this alone. expanded and copied hold the keys of what the reader has clicked.
+const model = { registrations: [], events: [], updated: 0, error: "", expanded: new Set(), copied: "" };
 
 const byId = (id) => document.getElementById(id);
 
-// el builds every element. Strings become text nodes, so nothing that a driver says is ever parsed.
-function el(tag, className, ...children) {
+// el builds every element. Strings become text nodes, so text from a driver is never parsed.
+function el(tag, attributes, ...children) {
   const element = document.createElement(tag);
-  if (className) element.className = className;
+  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
+    if (value !== "") element.setAttribute(name, value);
+  }
   element.append(...children.filter(Boolean));
   return element;
+}
+
+// patch makes target's children equal to source's. It never moves or replaces a node
+// that is still needed, because that would drop the reader's selection and focus.
+function patch(target, source) {
+  const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+  const remaining = [...target.childNodes];
+  for (const wanted of [...source.childNodes]) {
+    const index = remaining.findIndex((node) => identity(node) === identity(wanted));
+    if (index < 0) {
+      target.insertBefore(wanted, remaining[0] ?? null);
+      continue;
+    }
+    remaining.splice(0, index).forEach((node) => node.remove());
+    const node = remaining.shift();
+    if (node.nodeType === Node.TEXT_NODE) {
+      if (node.data !== wanted.data) node.data = wanted.data;
+      continue;
+    }
+    for (const name of node.getAttributeNames()) if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+    for (const { name, value } of wanted.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+    patch(node, wanted);
+  }
+  remaining.forEach((node) => node.remove());
 }
 
 function clock(timestamp) {
@@ -20,58 +56,92 @@ function clock(timestamp) {
   return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString() : date.toLocaleString();
 }
 
+const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const errorsOf = ({ problems }) => problems.filter(({ severity }) => severity !== "warning");
+
 function section(title, ...children) {
-  return el("section", "", el("h2", "", title), ...children);
+  return el("section", { "data-key": title }, el("h2", "", title), ...children);
 }
 
-// A link of the chain is judged as a tone and a few words.
-
-function driverLink({ driver, problems }) {
-  const has = (...codes) => problems.some(({ code }) => codes.includes(code));
-  if (has("DriverNameInvalid")) return ["broken", "invalid name"];
-  if (has("DriverSlow")) return ["broken", "too slow"];
-  if (has("DriverSocketMissing", "DriverSocketRefused", "DriverSocketDenied")) return ["broken", "unreachable"];
-  if (has("DriverNotReady")) return ["broken", "not ready"];
-  if (has("NodeInfoFailed")) return ["broken", "no node info"];
-  return driver.ready ? ["ok", "ready"] : ["waiting", "connecting"];
+function toggle(key, show, hide) {
+  const expanded = model.expanded.has(key);
+  return el("button", { class: "toggle", "data-toggle": key, "aria-expanded": expanded }, expanded ? hide : show);
 }
 
-function kubeletLink({ state, registered, problems }) {
-  const blocked = problems.some(({ code }) => /^(Wrong|SocketPath|RegistryDir|Kubelet)/.test(code));
-  if (state === "Rejected") return ["broken", "rejected"];
+// longText shows the start of a long text, and a button for the rest.
+function longText(key, text) {
+  const characters = [...text];
+  if (characters.length <= SHORT_TEXT * 1.25) return [el("span", "", text)];
+  const shown = model.expanded.has(key) ? el("span", "verbatim", text) : el("span", "", `${characters.slice(0, SHORT_TEXT).join("")}…`);
+  return [shown, " ", toggle(key, "Show all", "Show less")];
+}
+
+// summary is what the badge and the tab's title say. The state alone stays Registered while the driver is down.
+function summary(status) {
+  const { state, since, ready, registered, driver, kubelet } = status;
+  const errors = errorsOf(status);
+  if (model.error) return { tone: "waiting", label: "Sidecar unreachable" };
+  if (registered && !ready) {
+    return { tone: "broken", label: driver.reachable ? "Driver not ready" : "Driver down", since: errors[0]?.since };
+  }
+  if (ready && errors.length > 0) return { tone: "broken", label: `${plural(errors.length, "problem")} (${state})`, since: errors[0].since };
+  if (ready) return { tone: "ok", label: state, since };
+  const retrying = state === "Registering" && kubelet.lastError;
+  return { tone: errors.length > 0 ? "broken" : "waiting", label: retrying ? "Rejected" : state, since };
+}
+
+// Each link of the chain has a tone and a label.
+
+function driverLink(status) {
+  const { reachable, ready } = status.driver;
+  if (!errorsOf(status).some(({ area }) => area === "driver")) return ready ? ["ok", "ready"] : ["waiting", "connecting"];
+  if (!reachable) return ["broken", "unreachable"];
+  return ["broken", ready ? "error" : "not ready"];
+}
+
+function kubeletLink(status) {
+  const { state, registered, kubelet } = status;
   if (state === "Stopping") return ["idle", "stopping"];
-  if (state === "Standby") return [registered ? "ok" : "waiting", "held by another"];
-  // The kubelet says yes to a DRA driver without dialling it.
-  if (state === "Registered" && problems.some(({ code }) => code === "WrongEndpointPath")) return ["broken", "wrong endpoint"];
+  if (state === "Rejected") return ["broken", "rejected"];
+  if (state === "Registering" && kubelet.lastError) return ["broken", "retrying"];
+  if (errorsOf(status).some(({ area }) => KUBELET_AREAS.includes(area))) return ["broken", registered ? "error" : "not registered"];
+  if (state === "Standby") return [registered ? "ok" : "waiting", "standby"];
   if (state === "Registered") return ["ok", "registered"];
-  if (blocked) return ["broken", "no contact"];
-  if (state === "WaitingForDriver") return ["idle", "not published"];
+  if (state === "WaitingForDriver") return ["idle", "no socket yet"];
   return ["waiting", state === "Registering" ? "registering" : "waiting"];
 }
 
 function chain(status) {
-  const party = (name, detail) => el("div", "party", el("b", "", name), el("small", "", detail));
-  const link = (side, [tone, words]) => {
-    const mark = el("span", "mark", MARKS[tone]);
-    mark.ariaHidden = "true";
-    return el("div", `link to-${side} ${tone}`, mark, el("span", "verdict", words));
-  };
+  const component = (name, detail) => el("div", `component ${name.toLowerCase()}`, el("b", "", name), el("small", "", detail));
+  const link = (side, [tone, label]) =>
+    el("div", `link to-${side} ${tone}`, el("span", { class: "mark", "aria-hidden": true }, MARKS[tone]), el("span", "label", label));
   const { driver, kubelet, attempts } = status;
   return el("div", "card chain",
-    party("Driver", driver.vendorVersion ? `version ${driver.vendorVersion}` : status.type),
+    component("Driver", driver.vendorVersion ? `version ${driver.vendorVersion}` : status.type),
     link("driver", driverLink(status)),
-    party("Sidecar", `${attempts} ${attempts === 1 ? "attempt" : "attempts"}`),
+    component("Sidecar", plural(attempts, "attempt")),
     link("kubelet", kubeletLink(status)),
-    party("Kubelet", kubelet.lastContact ? `called at ${clock(kubelet.lastContact)}` : "has not called"));
+    component("Kubelet", kubelet.lastContact ? `called at ${clock(kubelet.lastContact)}` : "has not called"));
 }
 
-function problemCard({ code, since, message, fix }) {
-  // A command follows "run:" and ends at a double space. It is set apart, to be copied.
-  const advice = fix.split(/(?<=run:) (.+?)(?: {2}|$)/).map((part, i) => (i % 2 ? el("code", "", part) : part));
-  return el("article", "card problem broken",
-    el("div", "heading", el("h3", "", code), el("time", "", `since ${clock(since)}`)),
-    el("p", "", message),
-    el("p", "", el("b", "", "Fix: "), ...advice));
+function problemCard({ code, since, message, fix, command, area, severity }) {
+  const warning = severity === "warning";
+  // Only a code of this release has an area, and a section in the guide.
+  const title = area ? el("a", { href: `${byId("guide").href}#${code.toLowerCase()}`, rel: "noreferrer" }, code) : code;
+  return el("article", { class: `card problem ${warning ? "waiting" : "broken"}`, "data-key": code },
+    el("div", "heading", el("h3", "", title), warning && el("small", "", "warning"), el("time", "", `since ${clock(since)}`)),
+    el("p", "message", ...longText(code, message)),
+    el("p", "fix", el("b", "", "Fix: "), fix),
+    command && el("div", "command",
+      el("code", "", command),
+      el("button", { "data-copy": code, "aria-live": "polite" }, model.copied === code ? "Copied" : "Copy")));
+}
+
+// kubeletError starts closed, because the problem above it already has the cause.
+function kubeletError(text) {
+  return el("div", { class: "kubelet-error", "data-key": "kubelet" },
+    toggle("kubelet", "Show the kubelet's full error", "Hide the kubelet's full error"),
+    model.expanded.has("kubelet") && el("pre", "card", text));
 }
 
 function details({ driver, ...status }) {
@@ -84,82 +154,100 @@ function details({ driver, ...status }) {
     "Node ID": driver.nodeID,
     "Volume limit": driver.maxVolumes,
     "Topology": Object.entries(driver.topology ?? {}).map((pair) => pair.join("=")).join("\n"),
+    "Startup taints": status.startupTaints?.map(({ key, state }) => `${key}: ${state}`).join("\n"),
   });
-  return el("dl", "card", ...rows.flatMap(([name, value]) => (value ? [el("dt", "", name), el("dd", "", value)] : [])));
+  return el("dl", "card", ...rows.map(([name, value]) => value && el("div", { "data-key": name }, el("dt", "", name), el("dd", "", value))));
 }
 
 function registration(status) {
-  const { name, type, state, since, ready, problems, kubelet } = status;
-  const tone = ready ? "ok" : problems.length > 0 ? "broken" : "waiting";
+  const { name, type, problems, kubelet } = status;
+  const { tone, label, since } = summary(status);
   return el("div", "registration",
     el("div", "heading",
       el("h1", "", name || "Unnamed driver"),
-      el("span", `state ${tone}`, state),
-      el("small", "", `${type} · since ${clock(since)}`)),
+      el("span", `state ${tone}`, label),
+      el("small", "", since ? `${type} · since ${clock(since)}` : type)),
     chain(status),
     problems.length > 0 && section("Problems", ...problems.map(problemCard)),
-    kubelet.lastError && section("The kubelet's words", el("pre", "card", kubelet.lastError)),
+    kubelet.lastError && kubeletError(kubelet.lastError),
     section("Details", details(status)));
 }
 
-function showRegistrations(items) {
-  byId("registrations").replaceChildren(...items.map((item) => registration({ ...item, problems: item.problems ?? [] })));
-  document.title = [...items.map(({ name, state }) => `${state} ${name}`), "registrar"].join(" · ");
+function eventRow({ time, lastTime, reason, message, code, count, ongoing }) {
+  const key = `${time} ${reason} ${code ?? message}`;
+  const shownAbove = ongoing && model.registrations.some(({ problems }) => problems.some((problem) => problem.code === code));
+  const extent = [count > 1 && `${count} times`, ongoing ? "ongoing" : clock(lastTime) !== clock(time) && `until ${clock(lastTime)}`];
+  const note = extent.filter(Boolean).join(", ");
+  return el("li", { class: "event", "data-key": key },
+    el("time", "", clock(time)),
+    el("div", "", el("b", "", reason), " ", ...longText(key, shownAbove ? code : message), note && el("small", "", ` (${note})`)));
 }
 
-// foldRetries lists events newest first. Each retry repeats the same two or three, which would crowd out their cause.
-function foldRetries(events) {
-  const folded = [];
-  for (const event of events.toReversed()) {
-    const twin = folded.slice(-3).find(({ reason, message }) => reason === event.reason && message === event.message);
-    if (twin) twin.count++;
-    else folded.push({ ...event, count: 1 });
-  }
-  return folded;
+function eventList() {
+  const { events } = model;
+  const all = model.expanded.has("history");
+  const rows = events.toReversed().filter(({ ongoing }, i) => all || ongoing || i < RECENT_EVENTS).map(eventRow);
+  return section("History",
+    el("ol", "card", ...rows),
+    events.length > RECENT_EVENTS && toggle("history", `Show all ${events.length} entries`, "Show only recent entries"));
 }
 
-function showEvents(items) {
-  const rows = foldRetries(items).slice(0, MAX_EVENTS).map(({ time, reason, message, count }) =>
-    el("li", "event",
-      el("time", "", clock(time)),
-      el("span", "", el("b", "", reason), ` ${message}`, count > 1 && el("small", "", ` (${count} times)`))));
-  byId("events").replaceChildren(rows.length > 0 ? section("Recent events", el("ol", "card", ...rows)) : "");
+function render() {
+  const { registrations, events, updated, error } = model;
+  patch(document.querySelector("main"), el("main", "", ...registrations.map(registration), events.length > 0 && eventList()));
+  const titles = registrations.map((status) => `${summary(status).label} · ${status.name || "Unnamed driver"}`);
+  document.title = [...titles, "registrar"].join(" · ");
+  if (updated || error) patch(byId("freshness"), el("span", "", updated ? `Updated at ${clock(updated)}` : "No data"));
+  patch(byId("offline"), el("p", "", error && `The sidecar cannot be reached (${error}). The information below may be out of date. Retrying.`));
+  byId("offline").hidden = !error;
 }
 
-// feed returns a function that fetches a resource and shows it. An unchanged
-// answer is not drawn again, so that the reader's selection survives.
-function feed(resource, show) {
-  // The page may be mounted under any prefix, with or without a final slash.
-  const url = `${location.origin}${location.pathname.replace(/\/?$/, "/")}api/v1/${resource}`;
-  let shown;
-  return async () => {
-    const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    const body = await response.text();
-    if (body !== shown) show(JSON.parse(body).items ?? []);
-    shown = body;
-  };
-}
-
-const feeds = [feed("registrations", showRegistrations), feed("events", showEvents)];
-
-async function refresh() {
-  const offline = byId("offline");
+async function copy(button) {
+  const code = button.previousElementSibling;
+  const { copy: key } = button.dataset;
   try {
-    await Promise.all(feeds.map((update) => update()));
-    byId("freshness").textContent = `Updated at ${clock(Date.now())}`;
-    offline.hidden = true;
-  } catch (error) {
-    const notice = `The sidecar cannot be reached (${error.message}). Anything below may be out of date. Still trying.`;
-    if (offline.textContent !== notice) offline.textContent = notice; // a screen reader would repeat it
-    offline.hidden = false;
+    await navigator.clipboard.writeText(code.textContent);
+  } catch {
+    // That API needs HTTPS or localhost. If this fails too, the command is at least selected.
+    getSelection().selectAllChildren(code);
+    if (!document.execCommand("copy")) return;
   }
+  model.copied = key;
+  render();
+  setTimeout(() => {
+    model.copied = "";
+    render();
+  }, POLL_MS);
 }
 
-// A hidden tab gets no animation frames, so a forgotten one does not keep the sidecar awake.
+async function fetchItems(resource) {
+  const response = await fetch(API + resource, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  return (await response.json()).items;
+}
+
+let nextPoll;
+
 async function poll() {
-  await refresh();
-  setTimeout(() => requestAnimationFrame(poll), POLL_MS);
+  try {
+    [model.registrations, model.events] = await Promise.all([fetchItems("registrations"), fetchItems("events")]);
+    model.updated = Date.now();
+    model.error = "";
+  } catch (error) {
+    model.error = error.message;
+  }
+  clearTimeout(nextPoll);
+  nextPoll = setTimeout(poll, document.hidden ? BACKGROUND_POLL_MS : POLL_MS);
+  render();
 }
 
+document.addEventListener("click", ({ target }) => {
+  const { toggle: key, copy: copyKey } = target.dataset;
+  if (copyKey) copy(target);
+  if (!key) return;
+  if (!model.expanded.delete(key)) model.expanded.add(key);
+  render();
+});
+document.addEventListener("visibilitychange", () => document.hidden || poll());
+for (const resource of ["registrations", "events"]) byId(`${resource}-json`).href = API + resource;
 poll();

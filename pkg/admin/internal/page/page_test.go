@@ -25,6 +25,8 @@ func TestPolicyAllowsTheDocumentAndNothingElse(t *testing.T) {
 			t.Errorf("the policy does not allow exactly the document's %s: %s", tag, policy)
 		}
 	}
+	// A link to the guide loads nothing until the reader follows it.
+	document = strings.Replace(document, `<a id="guide" href="https:`, "", 1)
 	if outside := regexp.MustCompile(`https?:|(src|href)="/|url\(|@import`).FindString(document); outside != "" {
 		t.Errorf("the document reaches outside its own path with %q", outside)
 	}

@@ -1,0 +1,74 @@
+//go:build linux
+
+package page
+
+import (
+	"fmt"
+	"net/http"
+	"os/exec"
+	"testing"
+
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
+	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/test/process"
+)
+
+const nodeName = "node-1"
+
+// node is a test node on which the built sidecar can run.
+type node struct {
+	*testnode.Node
+	t               *testing.T
+	binary, address string
+	sidecar         *process.Process
+}
+
+func newNode(t *testing.T, binary string) *node {
+	address, err := process.FreeAddress()
+	testutil.Check(t, err)
+	return &node{Node: testnode.New(t), t: t, binary: binary, address: address}
+}
+
+func (n *node) url() string { return "http://" + n.address + "/" }
+
+func (n *node) restartDriver() {
+	n.Server.Stop()
+	server, err := sampleplugin.Serve(n.Endpoint, n.Driver)
+	testutil.Check(n.t, err)
+	n.Server = server
+	n.t.Cleanup(server.Stop)
+}
+
+// startSidecar returns once the port is open.
+func (n *node) startSidecar() {
+	sidecar, err := process.Start(n.Dir, exec.Command(n.binary, n.Args("--node-name="+nodeName, "--http-endpoint="+n.address)...))
+	testutil.Check(n.t, err)
+	n.sidecar = sidecar
+	n.t.Cleanup(func() {
+		if err := sidecar.Stop(); err != nil || n.t.Failed() {
+			n.t.Errorf("the sidecar ended with %v after:\n%s", err, sidecar.Log())
+		}
+	})
+	n.awaitOK("healthz")
+}
+
+// startHealthy returns once the driver is registered, so that a page need not wait for its second poll.
+func (n *node) startHealthy() {
+	n.startSidecar()
+	n.awaitOK("readyz")
+}
+
+func (n *node) awaitOK(route string) {
+	testutil.Await(n.t, timeout, func() error {
+		response, err := http.Get(n.url() + route)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("/%s returns %s", route, response.Status)
+		}
+		return nil
+	})
+}
