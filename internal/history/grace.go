@@ -39,28 +39,40 @@ type graceTimer struct {
 	updated time.Time
 }
 
-func (r *Recorder) updateTimers(now time.Time, problems []api.Problem) {
-	for g, timer := range r.timers {
+// GraceTimers decides when problems have lasted long enough to be reported. The zero value is ready for use.
+type GraceTimers struct {
+	timers map[group]*graceTimer
+}
+
+// Update takes the problems that are listed now. Call it for each snapshot, and before Left.
+func (t *GraceTimers) Update(now time.Time, problems []api.Problem) {
+	if t.timers == nil {
+		t.timers = map[group]*graceTimer{}
+	}
+	for g, timer := range t.timers {
 		if timer.running {
 			timer.used += now.Sub(timer.updated)
 			timer.updated = now
 			timer.running = slices.ContainsFunc(problems, func(p api.Problem) bool { return groupOf(p.Code) == g })
 		} else if now.Sub(timer.updated) >= stableAfter {
-			delete(r.timers, g)
+			delete(t.timers, g)
 		}
 	}
 	for _, p := range problems {
 		g := groupOf(p.Code)
-		if timer := r.timers[g]; timer == nil {
-			r.timers[g] = &graceTimer{running: true, updated: now}
+		if timer := t.timers[g]; timer == nil {
+			t.timers[g] = &graceTimer{running: true, updated: now}
 		} else if !timer.running {
 			*timer = graceTimer{used: timer.used + g.grace/maxRelapses, running: true, updated: now}
 		}
 	}
 }
 
-// graceLeft says how much longer a listed problem must last before it is reported.
-func (r *Recorder) graceLeft(code api.ProblemCode) time.Duration {
+// Left says how much longer a problem must last before it is reported. It is 0 if the problem is due.
+func (t *GraceTimers) Left(code api.ProblemCode) time.Duration {
 	g := groupOf(code)
-	return g.grace - r.timers[g].used
+	if timer := t.timers[g]; timer != nil {
+		return max(0, g.grace-timer.used)
+	}
+	return g.grace
 }

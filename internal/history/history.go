@@ -25,14 +25,14 @@ type Recorder struct {
 	// state is the last state that was recorded. It stays Rejected during a retry.
 	state    api.State
 	episodes []*episode
-	timers   map[group]*graceTimer
+	grace    GraceTimers
 	// nextRepeat is when the errors that last are logged again.
 	nextRepeat time.Time
 }
 
 // NewRecorder returns a Recorder that writes to log and to events.
 func NewRecorder(log klog.Logger, events *notify.Value[[]api.Event]) *Recorder {
-	return &Recorder{log: newProblemLog(log), events: eventList{readers: events}, timers: map[group]*graceTimer{}}
+	return &Recorder{log: newProblemLog(log), events: eventList{readers: events}}
 }
 
 // Observe records how next differs from previous, and sets the Since fields in next. hidden are the problems that

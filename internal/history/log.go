@@ -21,13 +21,13 @@ const repeatInterval = 10 * time.Minute
 // logEpisodes logs what is new about the listed problems, ends the log with the most important one,
 // and returns when it has more to log.
 func (r *Recorder) logEpisodes(now time.Time, problems []api.Problem) (wake time.Time) {
-	r.updateTimers(now, problems)
+	r.grace.Update(now, problems)
 	repeat := !r.nextRepeat.IsZero() && !now.Before(r.nextRepeat)
 	var cause *api.Problem
 	// A snapshot lists the most basic problem first, and the log ends with it.
 	for _, p := range slices.Backward(problems) {
 		e := r.episode(p.Code)
-		left := r.graceLeft(p.Code)
+		left := r.grace.Left(p.Code)
 		switch {
 		case !e.reported && left > 0:
 			wake = earliest(wake, now.Add(left))
