@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/registrar/registrar/internal/kubectl/migrate"
 	"github.com/registrar/registrar/internal/version"
 )
 
@@ -23,6 +24,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		Args:  cobra.NoArgs,
 		Run:   func(*cobra.Command, []string) { fmt.Fprintln(out, "kubectl-registrar", version.Get()) },
 	})
+	root.AddCommand(migrate.NewCommand(in, out, errOut))
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)

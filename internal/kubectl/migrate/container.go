@@ -1,0 +1,150 @@
+package migrate
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+)
+
+var (
+	// variableReference matches $(NAME), and $$, with which Kubernetes escapes a dollar sign.
+	variableReference = regexp.MustCompile(`\$\$|\$\(([^)]+)\)`)
+	driveLetter       = regexp.MustCompile(`^/?[a-zA-Z]:`)
+)
+
+// container is one container of a workload.
+type container struct {
+	manifest.Node
+	// list is the key of the pod's spec that holds it.
+	list string
+	pod  *workload
+}
+
+func (c *container) name() string { return c.Text("name") }
+
+func (c *container) changed(format string, args ...any) {
+	c.pod.changed("%s: "+format, append([]any{c.name()}, args...)...)
+}
+
+func (c *container) isInit() bool { return c.list == "initContainers" }
+
+// keepsRunning is false for an init container that is not a native sidecar.
+func (c *container) keepsRunning() bool { return !c.isInit() || c.Text("restartPolicy") == "Always" }
+
+func (c *container) isHostProcess() bool {
+	return c.IsTrue("securityContext", "windowsOptions", "hostProcess") || c.pod.spec.IsTrue("securityContext", "windowsOptions", "hostProcess")
+}
+
+func (c *container) startsBefore(other *container) bool {
+	return c.isInit() && slices.Index(c.pod.containers, c) < slices.Index(c.pod.containers, other)
+}
+
+// program returns the first word of the container's command, if it replaces the image's entry point.
+func (c *container) program() manifest.Node {
+	if command := c.Items("command"); len(command) > 0 {
+		return command[0]
+	}
+	return manifest.Node{}
+}
+
+// variable returns the entry of env that defines a variable. Of several, the last one counts.
+func (c *container) variable(name string) manifest.Node {
+	for _, entry := range slices.Backward(c.Items("env")) {
+		if entry.Text("name") == name {
+			return entry
+		}
+	}
+	return manifest.Node{}
+}
+
+// maxExpansion is longer than any path or address. It stops variables that double one another.
+const maxExpansion = 4096
+
+// expand replaces $(NAME) as the kubelet does. A reference to a value that is known only when the
+// pod starts stays as it is.
+func (c *container) expand(text string) string {
+	values := map[string]string{}
+	substitute := func(text string) string {
+		room := maxExpansion
+		return variableReference.ReplaceAllStringFunc(text, func(reference string) string {
+			value, found := values[strings.Trim(reference, "$()")]
+			if room -= len(value); !found || room < 0 {
+				return reference
+			}
+			return value
+		})
+	}
+	for _, entry := range c.Items("env") {
+		if entry.Get("valueFrom").Exists() {
+			delete(values, entry.Text("name"))
+		} else {
+			values[entry.Text("name")] = substitute(entry.Text("value"))
+		}
+	}
+	return substitute(text)
+}
+
+// references returns the names of the variables that a text uses.
+func references(text string) (names []string) {
+	for _, match := range variableReference.FindAllStringSubmatch(text, -1) {
+		if match[1] != "" {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// socketPath returns the path in a socket address of this container.
+func (c *container) socketPath(address string) string {
+	return cleanPath(strings.TrimPrefix(strings.TrimPrefix(c.expand(address), "unix://"), "unix:"))
+}
+
+// locate returns where a socket address of this container is, in a form that is the same for
+// every container of the pod: a path on the host, or in a volume.
+func (c *container) locate(address string) string {
+	socket := c.socketPath(address)
+	location, longest := socket, -1
+	for _, mount := range c.Items("volumeMounts") {
+		dir := strings.TrimSuffix(cleanPath(mount.Text("mountPath")), "/")
+		rest, isInside := strings.CutPrefix(socket+"/", dir+"/")
+		if !isInside || len(dir) <= longest {
+			continue
+		}
+		root := "volume " + mount.Text("name")
+		for _, volume := range c.pod.spec.Items("volumes") {
+			if hostPath := volume.Text("hostPath", "path"); volume.Text("name") == mount.Text("name") && hostPath != "" {
+				root = cleanPath(hostPath)
+			}
+		}
+		location, longest = path.Join(root, mount.Text("subPath"), c.expand(mount.Text("subPathExpr")), rest), len(dir)
+	}
+	return location
+}
+
+// cleanPath makes the spellings of a Linux or Windows path comparable.
+func cleanPath(p string) string {
+	return path.Clean("/" + driveLetter.ReplaceAllString(strings.ReplaceAll(p, `\`, "/"), ""))
+}
+
+// programName returns a program's file name without its directory and extension.
+func programName(program string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(cleanPath(program))), ".exe")
+}
+
+// imageName returns the last part of an image's repository, and its tag.
+func imageName(image string) (name, tag string) {
+	image, _, _ = strings.Cut(image, "@")
+	name, tag, _ = strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
+	return name, tag
+}
+
+// texts returns the items of a list of strings.
+func texts(items []manifest.Node) (all []string) {
+	for _, item := range items {
+		all = append(all, item.Text())
+	}
+	return all
+}

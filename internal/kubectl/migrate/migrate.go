@@ -1,0 +1,72 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+	"github.com/registrar/registrar/internal/text"
+)
+
+// migrate edits the objects, and returns the lines that tell the user what changed. Its error
+// lists every workload that cannot be converted.
+func migrate(objects []manifest.Object, image string) (report []string, err error) {
+	in := newInput(objects)
+	var errs []error
+	reject := func(w *workload, err error) {
+		errs = append(errs, errors.New(text.Printable(fmt.Sprintf("cannot migrate %s: %v", w, err))))
+	}
+	for _, w := range in.workloads {
+		if err := w.findSidecars(); err != nil {
+			w.sidecars = nil
+			reject(w, err)
+		}
+	}
+
+	found := false
+	for _, w := range in.workloads {
+		if err := w.convert(in, image); err != nil {
+			reject(w, err)
+		}
+		found = found || len(w.sidecars) > 0
+		report = append(report, w.report()...)
+	}
+	if !found {
+		report = append(report, "warning: found no node-driver-registrar container; the input is unchanged")
+	}
+	return report, errors.Join(errs...)
+}
+
+func (w *workload) convert(in *input, image string) error {
+	for _, s := range w.sidecars {
+		if err := s.convert(in, image); err != nil {
+			return fmt.Errorf("container %s: %w", s.name(), err)
+		}
+	}
+	if w.Changed() && w.Text("metadata", "uid") != "" {
+		// kubectl apply removes only what an earlier kubectl apply has added.
+		w.warn("this object was read from a cluster: send it back with kubectl replace, because kubectl apply may keep the old container and port")
+	}
+	return nil
+}
+
+// convert turns one registrar, and its livenessprobe if it has one, into our sidecar.
+func (s *sidecar) convert(in *input, image string) error {
+	s.setImage(image)
+	if err := s.removeHooks(); err != nil {
+		return err
+	}
+	s.removeDeadFlags()
+	if s.livenessprobe != nil {
+		if err := s.replaceLivenessprobe(in); err != nil {
+			return err
+		}
+	}
+	s.setVolumeLimitFlag(in)
+	if err := s.checkFlags(); err != nil {
+		return err
+	}
+	s.addProbes()
+	s.checkMemoryLimit()
+	return nil
+}
