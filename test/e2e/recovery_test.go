@@ -12,11 +12,11 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-// fault is a row of the table in docs/recovery.md.
+// fault is a row of the table in docs/benchmarks.md.
 type fault struct {
 	name     string
 	measures string
-	target   time.Duration
+	deadline time.Duration
 	restarts int
 	alone    bool // it restarts the kubelet
 	// play returns the measure, or an error if the driver never recovers.
@@ -26,26 +26,26 @@ type fault struct {
 const absent = "absent from CSINode"
 
 var faults = []fault{
-	{name: "The driver starts 75 s late", measures: "its start to registered", target: 2 * time.Second, play: lateDriver},
-	{name: "GetPluginInfo always takes 2.5 s", measures: "the sidecar's start to registered", target: 15 * time.Second, play: slowDriver},
-	{name: "NodeGetInfo fails for a minute", measures: "the fix to registered", target: 15 * time.Second, play: failingNodeInfo},
-	{name: "A topology label collides for a minute", measures: "the fix to registered", target: 15 * time.Second, play: collidingLabel},
-	{name: "The registration socket is deleted", measures: absent, target: 3 * time.Second, play: deletedSocket},
-	{name: "It is replaced by a dead socket", measures: absent, target: 15 * time.Second, play: deadSocket},
+	{name: "The driver starts 75 s late", measures: "its start to registered", deadline: 2 * time.Second, play: lateDriver},
+	{name: "GetPluginInfo always takes 2.5 s", measures: "the sidecar's start to registered", deadline: 15 * time.Second, play: slowDriver},
+	{name: "NodeGetInfo fails for a minute", measures: "the fix to registered", deadline: 15 * time.Second, play: failingNodeInfo},
+	{name: "A topology label collides for a minute", measures: "the fix to registered", deadline: 15 * time.Second, play: collidingLabel},
+	{name: "The registration socket is deleted", measures: absent, deadline: 3 * time.Second, play: deletedSocket},
+	{name: "It is replaced by a dead socket", measures: absent, deadline: 15 * time.Second, play: deadSocket},
 	{name: "The driver restarts unchanged", measures: absent, play: unchangedRestart},
-	{name: "The driver restarts with a new volume limit", measures: "its start to the true limit", target: 5 * time.Second, play: newLimit},
+	{name: "The driver restarts with a new volume limit", measures: "its start to the true limit", deadline: 5 * time.Second, play: newLimit},
 	{name: "Surge update", measures: absent, play: surge},
 	{name: "Surge update rolled back", measures: absent, play: surgeRolledBack},
-	{name: "The sidecar is killed", measures: absent, target: 3 * time.Second, restarts: 1, play: killedSidecar},
-	{name: "The kubelet restarts and the limit changed meanwhile", measures: "its start to the true limit", target: 10 * time.Second, alone: true, play: newLimitWhileKubeletDown},
-	{name: "The registry directory is not the kubelet's", measures: "the sidecar's start to `/readyz` saying so", target: 30 * time.Second, play: wrongRegistry},
+	{name: "The sidecar is killed", measures: absent, deadline: 3 * time.Second, restarts: 1, play: killedSidecar},
+	{name: "The kubelet restarts and the limit changed meanwhile", measures: "its start to the true limit", deadline: 10 * time.Second, alone: true, play: newLimitWhileKubeletDown},
+	{name: "The registry directory is not the kubelet's", measures: "the sidecar's start to `/readyz` saying so", deadline: 30 * time.Second, play: wrongRegistry},
 }
 
 // TestRecovery uses only what node-driver-registrar has too, so it can measure any binary.
 func TestRecovery(t *testing.T) {
 	rows := make([]string, len(faults))
 	t.Cleanup(func() {
-		fmt.Print("\n| Fault | Measure | Target | Result | Restarts |\n| --- | --- | --- | --- | --- |\n", strings.Join(rows, ""), "\n")
+		fmt.Print("\n| Fault | Measure | Result | Restarts |\n| --- | --- | --- | --- |\n", strings.Join(rows, ""), "\n")
 	})
 	for i, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
@@ -54,7 +54,7 @@ func TestRecovery(t *testing.T) {
 			}
 			driver, result := newDriver(t), "failed"
 			defer func() {
-				rows[i] = fmt.Sprintf("| %s | %s | %s | %s | %d |\n", f.name, f.measures, seconds(f.target), result, driver.sidecarRestarts())
+				rows[i] = fmt.Sprintf("| %s | %s | %s | %d |\n", f.name, f.measures, result, driver.sidecarRestarts())
 			}()
 
 			took, err := f.play(driver)
@@ -62,8 +62,8 @@ func TestRecovery(t *testing.T) {
 				result = "never"
 				t.Fatal(err)
 			}
-			if took > f.target {
-				t.Errorf("%s: %v, want %v at most", f.measures, took, f.target)
+			if took > f.deadline {
+				t.Errorf("%s: %v, want %v at most", f.measures, took, f.deadline)
 			}
 			node.Mount(t, driver.Name)
 			driver.expectRestarts(f.restarts)

@@ -12,7 +12,7 @@ import (
 	"github.com/registrar/registrar/test/process"
 )
 
-var errNoCgroup = errors.New("a CPU limit needs root and the cgroup v1 cpu controller")
+var errNoCgroup = fmt.Errorf("%w: a CPU limit needs root and the cgroup v1 cpu controller", errSkipped)
 
 // cgroup is the directory of a CPU cgroup.
 type cgroup string

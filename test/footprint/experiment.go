@@ -50,6 +50,9 @@ func (b *bench) registrarFlags(registry string) []string {
 	}
 }
 
+// errSkipped marks an experiment that this machine cannot run. Its rows are left out.
+var errSkipped = errors.New("skipped")
+
 // readings are one run's values, by the name of their row.
 type readings map[string]float64
 

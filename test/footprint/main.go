@@ -1,7 +1,7 @@
 //go:build linux
 
 // Footprint measures what the registrar costs, beside the two sidecars that it
-// replaces, and prints a Markdown table. docs/footprint.md gives the method.
+// replaces, and prints a Markdown table. docs/benchmarks.md gives the method.
 //
 //	go run ./footprint -upstream-registrar PATH -upstream-livenessprobe PATH
 package main
@@ -78,8 +78,8 @@ func run(o options) error {
 		}
 		done = append(done, row.experiment)
 		fmt.Fprintln(os.Stderr, "measuring", row.experiment.title)
-		if err := row.experiment.repeat(ctx, b, sides, o.runs); errors.Is(err, errNoCgroup) {
-			fmt.Fprintln(os.Stderr, "left out:", err)
+		if err := row.experiment.repeat(ctx, b, sides, o.runs); errors.Is(err, errSkipped) {
+			fmt.Fprintln(os.Stderr, err)
 		} else if err != nil {
 			return err
 		}

@@ -19,9 +19,9 @@ import (
 // waitTimeout bounds every wait for a sidecar.
 const waitTimeout = 30 * time.Second
 
-// pod is one side's sidecars, registered with a stand-in kubelet of their own.
+// pod is one side's sidecars.
 type pod struct {
-	kubelet  *fakekubelet.Kubelet
+	env      []string
 	sidecars []*process.Process
 
 	health, driverHealth, metrics string
@@ -29,41 +29,61 @@ type pod struct {
 	otherProbes []string
 }
 
-// inPod makes an experiment's measure function of one that needs a running pod.
+// inPod wraps a measure function that needs a running pod, registered with its own stand-in kubelet.
 func inPod(measure func(context.Context, *pod) (readings, error)) func(context.Context, *bench, *side) (readings, error) {
-	return func(ctx context.Context, b *bench, s *side) (values readings, err error) {
+	return func(ctx context.Context, b *bench, s *side) (readings, error) {
+		registry, err := b.newRegistry()
+		if err != nil {
+			return nil, err
+		}
+		kubelet, err := fakekubelet.Start(fakekubelet.Config{Dir: registry})
+		if err != nil {
+			return nil, err
+		}
+		defer kubelet.Stop()
 		p := &pod{}
-		if err = p.start(ctx, b, s); err == nil {
-			values, err = measure(ctx, p)
-		}
-		for _, sidecar := range p.sidecars {
-			_ = sidecar.Stop() // livenessprobe dies of the signal.
-			if err != nil {
-				err = fmt.Errorf("%w\n%s", err, sidecar.Log())
+		return p.run(func() (readings, error) {
+			if err := p.start(ctx, b, s, registry); err != nil {
+				return nil, err
 			}
-		}
-		if p.kubelet != nil {
-			p.kubelet.Stop()
-		}
-		return values, err
+			if err := awaitRegistration(kubelet); err != nil {
+				return nil, err
+			}
+			return measure(ctx, p)
+		})
 	}
 }
 
-func (p *pod) start(ctx context.Context, b *bench, s *side) error {
-	registry, err := b.newRegistry()
-	if err != nil {
-		return err
+func awaitRegistration(kubelet *fakekubelet.Kubelet) error {
+	return testutil.Poll(waitTimeout, func() error {
+		if _, registered := kubelet.Plugin(driverName); !registered {
+			return errors.New("the driver is not registered")
+		}
+		return nil
+	})
+}
+
+// run stops the sidecars that work has started, and adds their logs to its error.
+func (p *pod) run(work func() (readings, error)) (readings, error) {
+	values, err := work()
+	for _, sidecar := range p.sidecars {
+		_ = sidecar.Stop() // livenessprobe does not handle the signal.
+		if err != nil {
+			err = fmt.Errorf("%w\n%s", err, sidecar.Log())
+		}
 	}
-	if p.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: registry}); err != nil {
-		return err
-	}
-	url, err := p.startSidecar(b, s.registrar(), b.registrarFlags(registry)...)
+	return values, err
+}
+
+// start returns once every probe passes. The flags are for the registrar.
+func (p *pod) start(ctx context.Context, b *bench, s *side, registry string, flags ...string) error {
+	url, err := p.startSidecar(b, s.registrar(), append(b.registrarFlags(registry), flags...)...)
 	if err != nil {
 		return err
 	}
 	p.health = url + "/healthz"
 
-	if len(s.binaries) == 1 {
+	if s.isOurs() {
 		p.driverHealth, p.otherProbes = url+"/healthz/driver", []string{url + "/livez", url + "/readyz"}
 	} else {
 		if url, err = p.startSidecar(b, s.binaries[1], "--csi-address="+b.driverSocket); err != nil {
@@ -74,9 +94,6 @@ func (p *pod) start(ctx context.Context, b *bench, s *side) error {
 	p.metrics = url + "/metrics"
 
 	return testutil.Poll(waitTimeout, func() error {
-		if _, registered := p.kubelet.Plugin(driverName); !registered {
-			return errors.New("the driver is not registered")
-		}
 		return getEach(ctx, append(p.otherProbes, p.health, p.driverHealth)...)
 	})
 }
@@ -86,7 +103,9 @@ func (p *pod) startSidecar(b *bench, binary string, flags ...string) (url string
 	if err != nil {
 		return "", err
 	}
-	sidecar, err := process.Start(b.dir, exec.Command(binary, append(flags, "--http-endpoint="+address)...))
+	cmd := exec.Command(binary, append(flags, "--http-endpoint="+address)...)
+	cmd.Env = p.env
+	sidecar, err := process.Start(b.dir, cmd)
 	if err != nil {
 		return "", err
 	}
@@ -115,7 +134,7 @@ func (p *pod) cpuSeconds(work func() error) (float64, error) {
 	return (after - before).Seconds(), errors.Join(errBefore, err, errAfter)
 }
 
-// getEach requests each URL in turn, on a connection of its own, and insists on a 200.
+// getEach requests each URL in turn, on a connection of its own, and requires the status 200.
 func getEach(ctx context.Context, urls ...string) error {
 	for _, url := range urls {
 		if ctx.Err() != nil {

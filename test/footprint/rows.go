@@ -14,8 +14,6 @@ type row struct {
 	title      string
 	experiment *experiment
 	unit       unit
-	// maxRatio is the target for ours over upstream's. Zero means that there is none.
-	maxRatio float64
 }
 
 // unit shows a value that was measured in bytes, seconds or items.
@@ -33,19 +31,20 @@ var (
 )
 
 var rows = []row{
-	{"rss", "Resident memory after the load", load, megabytes, 0.35},
-	{"anon", "Its anonymous part", load, megabytes, 0.4},
-	{"healthz", "CPU per `/healthz`", load, microseconds, 0.25},
-	{"driver", "CPU per driver probe", load, microseconds, 0.5},
-	{"idle", "CPU in a minute of probes every 10 s", idle, milliseconds, 0.5},
-	{"size", "Binaries, as released", inspection, megabytes, 0.25},
-	{"stripped", "Binaries, stripped", inspection, megabytes, 0},
-	{"modules", "Linked modules", inspection, items, 0},
-	{"start", "From start to an answered GetInfo", startUp, milliseconds, 0.5},
-	{"start-cpu", "The CPU that it takes", startUp, milliseconds, 0},
-	{"start-20m", "The same start under a 20m CPU limit", throttledStartUp, milliseconds, 0.5},
-	{"exec", "One exec probe, elapsed", execProbe, milliseconds, 0.5},
-	{"exec-cpu", "One exec probe, CPU", execProbe, milliseconds, 0.5},
+	{"rss", "Resident memory after the load", load, megabytes},
+	{"anon", "Its anonymous part", load, megabytes},
+	{"rss-api", "Resident memory with API access", clusterLoad, megabytes},
+	{"healthz", "CPU per `/healthz`", load, microseconds},
+	{"driver", "CPU per driver probe", load, microseconds},
+	{"idle", "CPU in a minute of probes every 10 s", idle, milliseconds},
+	{"size", "Binaries, as released", inspection, megabytes},
+	{"stripped", "Binaries, stripped", inspection, megabytes},
+	{"modules", "Linked modules", inspection, items},
+	{"start", "From start to an answered GetInfo", startUp, milliseconds},
+	{"start-cpu", "The CPU that it takes", startUp, milliseconds},
+	{"start-20m", "The same start under a 20m CPU limit", throttledStartUp, milliseconds},
+	{"exec", "One exec probe, elapsed", execProbe, milliseconds},
+	{"exec-cpu", "One exec probe, CPU", execProbe, milliseconds},
 }
 
 func rowNames() []string {

@@ -42,6 +42,8 @@ func newSide(dir, name string, binaries ...string) (*side, error) {
 
 func (s *side) registrar() string { return s.binaries[0] }
 
+func (s *side) isOurs() bool { return len(s.binaries) == 1 }
+
 func (s *side) add(values readings) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 func table(chosen []row, sides []*side) string {
 	header := []string{"Row", "Measure", "Ours"}
 	if len(sides) > 1 {
-		header = append(header, "Upstream", "Ratio", "Target")
+		header = append(header, "Upstream", "Ratio")
 	}
 	text := line(header) + line(slices.Repeat([]string{"---"}, len(header)))
 
@@ -25,7 +25,7 @@ func table(chosen []row, sides []*side) string {
 		if len(sides) > 1 {
 			upstream := sides[1].results[r.name]
 			ratio := median(ours) / median(upstream)
-			cells = append(cells, r.unit.summary(upstream), fmt.Sprintf("%.3f", ratio), r.result(ratio))
+			cells = append(cells, r.unit.summary(upstream), fmt.Sprintf("%.3f", ratio))
 		}
 		text += line(cells)
 	}
@@ -34,16 +34,6 @@ func table(chosen []row, sides []*side) string {
 
 func line(cells []string) string {
 	return "| " + strings.Join(cells, " | ") + " |\n"
-}
-
-func (r row) result(ratio float64) string {
-	switch {
-	case r.maxRatio == 0:
-		return ""
-	case ratio > r.maxRatio:
-		return fmt.Sprintf("%g, **missed**", r.maxRatio)
-	}
-	return fmt.Sprintf("%g, met", r.maxRatio)
 }
 
 // summary gives the median, and the range if there is one.

@@ -12,11 +12,11 @@ func TestTable(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	want := "| Row | Measure | Ours | Upstream | Ratio | Target |\n" +
-		"| --- | --- | --- | --- | --- | --- |\n" +
-		"| `rss` | Resident memory after the load | 20.0 MB (10.0 to 30.0) | 50.0 MB | 0.400 | 0.35, **missed** |\n" +
-		"| `start` | From start to an answered GetInfo | 2.0 ms (1.0 to 3.0) | 4.0 ms | 0.500 | 0.5, met |\n" +
-		"| `modules` | Linked modules | 19 | 38 | 0.500 |  |\n"
+	want := "| Row | Measure | Ours | Upstream | Ratio |\n" +
+		"| --- | --- | --- | --- | --- |\n" +
+		"| `rss` | Resident memory after the load | 20.0 MB (10.0 to 30.0) | 50.0 MB | 0.400 |\n" +
+		"| `start` | From start to an answered GetInfo | 2.0 ms (1.0 to 3.0) | 4.0 ms | 0.500 |\n" +
+		"| `modules` | Linked modules | 19 | 38 | 0.500 |\n"
 	if got := table(chosen, []*side{ours, upstream}); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

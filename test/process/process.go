@@ -50,14 +50,14 @@ type Process struct {
 	log string
 }
 
-// Start runs cmd with an empty environment, so that it shows its defaults, and logs to a new file in dir.
+// Start runs cmd with no environment but cmd.Env, so that it shows its defaults, and logs to a new file in dir.
 func Start(dir string, cmd *exec.Cmd) (*Process, error) {
 	log, err := os.CreateTemp(dir, "*.log")
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{}, log, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{}, cmd.Env...), log, log
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
