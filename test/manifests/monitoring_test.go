@@ -3,17 +3,19 @@ package manifests
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/test/node"
 )
 
-const silentSidecar = `
+const unreachableSidecar = `
 apiVersion: v1
 kind: Pod
-metadata: {name: silent}
+metadata: {name: unreachable}
 spec:
   terminationGracePeriodSeconds: 0
   containers:
@@ -23,22 +25,24 @@ spec:
     ports: [{name: registrar, containerPort: 9808}]
 `
 
-func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
+func TestPrometheusSeesRegistrationFailAndRecover(t *testing.T) {
 	t.Parallel()
 	const (
 		set   = daemonSet("monitored")
 		zone  = "example.com/zone"
 		alert = `ALERTS{alertname="RegistrarDriverNotRegistered", daemonset="monitored"}`
-		// The one panel that is empty while our only node is broken.
+		// This panel is empty while our only node is broken.
 		healthyNodes = "Nodes that can mount"
 		brokenNodes  = "Which nodes cannot mount, and why"
+		// This driver has no --startup-taint.
+		taintedNodes = "Nodes with a startup taint"
 	)
 	startPrometheus(t)
-	node.Apply(t, silentSidecar)
+	node.Apply(t, unreachableSidecar)
 	node.Kubectl(t, "label", "node", node.Name, zone+"=a")
 	set.deploy(t, replace(t, render(t, "csi-driver"), "--node-id=$(NODE_NAME)", "--topology="+zone+"=b"))
 
-	firing := awaitData(t, alert+` and ALERTS{alertstate="firing"}`)[0]
+	firing := awaitData(t, alert+` and ALERTS{alertstate="firing", code="TopologyCollision"}`)[0]
 	if firing["node"] != node.Name || firing["driver_name"] != set.driver() || firing["namespace"] != namespace {
 		t.Errorf("the alert has the labels %v", firing)
 	}
@@ -46,7 +50,9 @@ func TestPrometheusSeesRegistrationBreakAndMend(t *testing.T) {
 
 	queries := dashboardQueries(t)
 	for title, expr := range queries {
-		if title != healthyNodes {
+		if title == taintedNodes {
+			awaitData(t, "absent("+expr+")")
+		} else if title != healthyNodes {
 			awaitData(t, expr)
 		}
 	}
@@ -102,6 +108,24 @@ func TestAlertsPassTheirUnitTests(t *testing.T) {
 	}
 }
 
+// The metric has no label for the severity, so the rules name codes. This keeps them in step with the catalog.
+func TestNoAlertSelectsAWarning(t *testing.T) {
+	t.Parallel()
+	alerts := read(t, manifests+"/monitoring/alerts.yaml")
+	selectors := regexp.MustCompile(`registrar_problem\{code(=|=~|!~)"(.+?)"\}`).FindAllStringSubmatch(alerts, -1)
+	if want := strings.Count(alerts, "registrar_problem"); len(selectors) != want {
+		t.Fatalf("only %d of %d selectors were understood", len(selectors), want)
+	}
+	for _, code := range problem.Codes() {
+		selected := slices.ContainsFunc(selectors, func(selector []string) bool {
+			return regexp.MustCompile("^("+selector[2]+")$").MatchString(string(code)) != (selector[1] == "!~")
+		})
+		if entry := problem.Lookup(code); selected == entry.Warning {
+			t.Errorf("%s has the severity %s, but whether an alert selects it is %t", code, entry.Severity(), selected)
+		}
+	}
+}
+
 func TestEveryAlertLinksToItsSection(t *testing.T) {
 	t.Parallel()
 	alerts := read(t, manifests+"/monitoring/alerts.yaml")
@@ -112,6 +136,9 @@ func TestEveryAlertLinksToItsSection(t *testing.T) {
 		t.Errorf("%d alerts have %d links", want, len(links))
 	}
 	for _, link := range links {
+		if link[1] == "{{" {
+			continue // a link to the problem code, each of which has a section
+		}
 		heading := regexp.MustCompile(`(?im)^#+ ` + strings.ReplaceAll(link[1], "-", " ") + `$`)
 		if !heading.MatchString(guide) {
 			t.Errorf("the guide has no heading for #%s", link[1])

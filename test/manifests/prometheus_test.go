@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -42,7 +43,7 @@ func query(expr string) (series []map[string]string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var answer struct {
+	var response struct {
 		Status string
 		Data   struct {
 			Result []struct {
@@ -51,10 +52,10 @@ func query(expr string) (series []map[string]string, err error) {
 			}
 		}
 	}
-	if json.Unmarshal([]byte(body), &answer) != nil || answer.Status != "success" {
+	if json.Unmarshal([]byte(body), &response) != nil || response.Status != "success" {
 		return nil, fmt.Errorf("%s: %s", expr, body)
 	}
-	for _, sample := range answer.Data.Result {
+	for _, sample := range response.Data.Result {
 		if sample.Value[1] != "NaN" {
 			series = append(series, sample.Metric)
 		}
@@ -64,7 +65,7 @@ func query(expr string) (series []map[string]string, err error) {
 
 func awaitData(t *testing.T, expr string) (series []map[string]string) {
 	t.Helper()
-	node.Await(t, node.Patience, func() (err error) {
+	testutil.Await(t, node.Timeout, func() (err error) {
 		if series, err = query(expr); err == nil && len(series) == 0 {
 			err = fmt.Errorf("no data for %s", expr)
 		}
