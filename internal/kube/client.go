@@ -54,7 +54,7 @@ func InCluster(node string) *Client {
 		Node:       node,
 		Host:       os.Getenv("KUBERNETES_SERVICE_HOST"),
 		Port:       os.Getenv("KUBERNETES_SERVICE_PORT"),
-		AccountDir: "/var/run/secrets/kubernetes.io/serviceaccount",
+		AccountDir: podAccountDir,
 	})
 }
 
@@ -160,10 +160,10 @@ func (c *Client) credentials() (token string, transport *http.Transport, err err
 	if c.config.Host == "" || c.config.Port == "" {
 		return "", nil, errors.New("KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT are not both set")
 	}
-	if token, err = c.token(); err != nil {
+	if token, err = readToken(c.config.AccountDir); err != nil {
 		return "", nil, err
 	}
-	authority, err := c.readAccountFile("ca.crt")
+	authority, err := readAccountFile(c.config.AccountDir, "ca.crt")
 	if err != nil {
 		return "", nil, err
 	}

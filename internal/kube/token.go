@@ -11,8 +11,11 @@ import (
 	"strings"
 )
 
-// maxAccountFile leaves room for a bundle of a few hundred certificates.
-const maxAccountFile = 512 << 10
+const (
+	podAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
+	// maxAccountFile leaves room for a bundle of a few hundred certificates.
+	maxAccountFile = 512 << 10
+)
 
 // Claims is what a projected service account token says about its pod.
 type Claims struct {
@@ -29,8 +32,13 @@ type Reference struct {
 }
 
 // Claims reads the token, and makes no request. The signature is left for the API server to verify.
-func (c *Client) Claims() (Claims, error) {
-	token, err := c.token()
+func (c *Client) Claims() (Claims, error) { return readClaims(c.config.AccountDir) }
+
+// PodClaims is Claims for callers that have no client.
+func PodClaims() (Claims, error) { return readClaims(podAccountDir) }
+
+func readClaims(dir string) (Claims, error) {
+	token, err := readToken(dir)
 	if err != nil {
 		return Claims{}, err
 	}
@@ -48,13 +56,13 @@ func (c *Client) Claims() (Claims, error) {
 	return payload.Claims, nil
 }
 
-func (c *Client) token() (string, error) {
-	token, err := c.readAccountFile("token")
+func readToken(dir string) (string, error) {
+	token, err := readAccountFile(dir, "token")
 	return strings.TrimSpace(string(token)), err
 }
 
-func (c *Client) readAccountFile(name string) ([]byte, error) {
-	file, err := os.Open(filepath.Join(c.config.AccountDir, name))
+func readAccountFile(dir, name string) ([]byte, error) {
+	file, err := os.Open(filepath.Join(dir, name))
 	if err != nil {
 		return nil, fmt.Errorf("the service account is not mounted: %w", err)
 	}

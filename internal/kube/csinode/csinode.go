@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/kube"
+	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -20,8 +21,6 @@ const (
 	repairAfter = 30 * time.Second
 	// repairUnseenAfter is shorter, because the entry was removed before this process started.
 	repairUnseenAfter = 10 * time.Second
-	// resultTimeout is above the longest that one attempt of the kubelet takes.
-	resultTimeout = 3 * time.Minute
 
 	problemSource = "csinode"
 )
@@ -129,7 +128,7 @@ func (c *controller) repair(ctx context.Context) {
 	if status := c.registrar.Status(); !lost || !c.mayRepair(status) || status.Attempts != c.attempts {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, resultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, plugin.KubeletAttemptLimit)
 	defer cancel()
 	_ = c.registrar.Reregister(ctx) // the registrar reports a failure itself, and retries it
 	c.repaired, c.absence = true, nil

@@ -141,7 +141,8 @@ func (s *Server) ExpireWatches(key string) {
 // Fail answers an action with a status code, or as usual again for 0.
 func (s *Server) Fail(action string, code int) { s.locked(func() { s.failures[action] = code }) }
 
-// PatchWith sets how patches are applied. If not ok, the answer is 422. By default the patch replaces the object.
+// PatchWith sets how patches are applied; by default a patch replaces the object. If not ok, the answer is 422,
+// and a patched object that is not empty stands for the change of another writer.
 func (s *Server) PatchWith(apply func(object, patch string) (patched string, ok bool)) {
 	s.locked(func() { s.patch = apply })
 }
@@ -240,10 +241,12 @@ func (s *Server) answer(verb, key, body string) (code int, response string) {
 		return http.StatusNotFound, ""
 	case verb == "patch":
 		patched, ok := s.patch(object, body)
+		if patched != "" {
+			s.update(key, patched)
+		}
 		if !ok {
 			return http.StatusUnprocessableEntity, ""
 		}
-		s.update(key, patched)
 	}
 	return http.StatusOK, s.objects[key]
 }
