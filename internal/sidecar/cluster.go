@@ -2,27 +2,47 @@ package sidecar
 
 import (
 	"context"
+	"sync"
 
 	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/kube"
 	"github.com/registrar/registrar/internal/kube/csinode"
+	"github.com/registrar/registrar/internal/kube/events"
+	"github.com/registrar/registrar/internal/kube/taint"
+	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // setUpCluster prepares the features that use the API server. It connects to nothing.
 func (s *Sidecar) setUpCluster() {
-	if !s.config.WatchCSINode {
+	if !s.config.WatchCSINode && !s.config.EmitEvents && len(s.config.StartupTaints) == 0 {
 		return
 	}
 	s.cluster = kube.InCluster(s.config.NodeName)
-	s.hooks.Sidecar.Node = s.cluster.Node()
+	if s.config.NodeName == "" && s.cluster.Node() != "" {
+		s.hooks.Sidecar.Node = s.cluster.Node()
+	}
 	s.hooks.ReadNode = func(ctx context.Context, driver string) (hooks.Node, error) {
 		return csinode.ReadNode(ctx, s.cluster, driver)
+	}
+	if len(s.config.StartupTaints) > 0 {
+		s.hooks.Taints = new(notify.Value[[]api.TaintStatus])
 	}
 }
 
 // runCluster runs those features until ctx ends.
 func (s *Sidecar) runCluster(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
 	if s.config.WatchCSINode {
-		csinode.Run(ctx, s.cluster, s.Registrar, s.hooks.Sidecar)
+		running.Go(func() { csinode.Run(ctx, s.cluster, s.Registrar, s.hooks.Sidecar) })
+	}
+	if s.config.EmitEvents {
+		running.Go(func() { events.Run(ctx, s.cluster, s.Registrar) })
+	}
+	if keys := s.config.StartupTaints; len(keys) > 0 {
+		running.Go(func() {
+			taint.Run(ctx, taint.Config{Keys: keys, Client: s.cluster, Registrar: s.Registrar, Probe: s.driver.Probe, States: s.hooks.Taints})
+		})
 	}
 }

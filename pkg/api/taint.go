@@ -11,7 +11,7 @@ type TaintState string
 
 // The states of a startup taint.
 const (
-	TaintUnknown TaintState = "Unknown" // the Node could not be read yet
+	TaintUnknown TaintState = "Unknown" // the Node cannot be read
 	TaintPresent TaintState = "Present"
 	TaintAbsent  TaintState = "Absent"
 )
