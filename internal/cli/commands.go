@@ -30,13 +30,13 @@ const (
 type command struct {
 	flags       *flag.FlagSet
 	out         *terminal
-	place       control.Place
+	location    control.SocketLocation
 	adminSocket string
 	json        bool
 }
 
-func runCommand(ctx context.Context, name string, args []string, out *terminal, place control.Place) error {
-	c := &command{flags: flag.NewFlagSet(name, flag.ContinueOnError), out: out, place: place}
+func runCommand(ctx context.Context, name string, args []string, out *terminal, location control.SocketLocation) error {
+	c := &command{flags: flag.NewFlagSet(name, flag.ContinueOnError), out: out, location: location}
 	c.flags.StringVar(&c.adminSocket, "admin-socket", config.AutomaticSocket, "")
 	switch name {
 	case "status":
@@ -94,7 +94,7 @@ func (c *command) call(ctx context.Context, method, route string, result any) er
 
 func (c *command) findSidecar() (string, error) {
 	if c.adminSocket == config.AutomaticSocket {
-		return c.place.Find()
+		return c.location.Find()
 	}
 	path, err := paths.For(runtime.GOOS).Socket(c.adminSocket)
 	if err != nil {
@@ -110,9 +110,9 @@ type overview struct {
 }
 
 // fetchRegistrations returns at least one, or an error.
-func (c *command) fetchRegistrations(ctx context.Context) ([]api.Status, error) {
+func (c *command) fetchRegistrations(ctx context.Context, route string) ([]api.Status, error) {
 	var registrations api.List[api.Status]
-	err := c.call(ctx, http.MethodGet, api.PathRegistrations, &registrations)
+	err := c.call(ctx, http.MethodGet, route, &registrations)
 	if err == nil && len(registrations.Items) == 0 {
 		err = errors.New("the sidecar lists no registration")
 	}
@@ -123,7 +123,7 @@ func (c *command) fetchOverview(ctx context.Context) (overview, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var events api.List[api.Event]
-	registrations, err := c.fetchRegistrations(ctx)
+	registrations, err := c.fetchRegistrations(ctx, api.PathRegistrations)
 	if err == nil {
 		err = c.call(ctx, http.MethodGet, api.PathEvents, &events)
 	}
@@ -162,7 +162,7 @@ func (c *command) status(ctx context.Context, args []string) error {
 }
 
 func (c *command) check(ctx context.Context, args []string) error {
-	// Flags may stand on either side of the word.
+	// Flags may come before or after the argument.
 	if err := config.ParseFlags(c.flags, args); err != nil {
 		return err
 	}
@@ -175,7 +175,11 @@ func (c *command) check(ctx context.Context, args []string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	registrations, err := c.fetchRegistrations(ctx)
+	route := api.PathRegistrations
+	if what == "live" {
+		route += "?" + control.NoProbe // liveness does not depend on the driver's health
+	}
+	registrations, err := c.fetchRegistrations(ctx, route)
 	if err != nil {
 		return err
 	}
@@ -186,7 +190,12 @@ func (c *command) check(ctx context.Context, args []string) error {
 	}
 	c.out.line("not %s: the state is %s", what, status.State)
 	for _, found := range status.Problems {
+		// An exec probe's output becomes an Event, which is all that some operators may read.
 		c.out.line("%s: %s", found.Code, found.Message)
+		c.out.line("Fix: %s", found.Fix)
+		if found.Command != "" {
+			c.out.line("%s", found.Command)
+		}
 	}
 	return errShown
 }
@@ -215,7 +224,7 @@ func (c *command) plugins(ctx context.Context, args []string) error {
 	if err := c.parseWithOutput(args); err != nil {
 		return err
 	}
-	var report scan.Report
+	var report api.PluginsReport
 	err := control.ErrNoSidecar
 	if *dir == "" {
 		err = c.call(ctx, http.MethodGet, api.PathPlugins, &report)
@@ -238,7 +247,7 @@ func (c *command) plugins(ctx context.Context, args []string) error {
 var podRegistry, nodeRegistry = "/registration", "/var/lib/kubelet/plugins_registry"
 
 // scanWithoutSidecar takes the pod's registry, or else the node's, unless dir names another.
-func scanWithoutSidecar(ctx context.Context, dir string) (scan.Report, error) {
+func scanWithoutSidecar(ctx context.Context, dir string) (api.PluginsReport, error) {
 	if dir == "" {
 		dir = podRegistry
 		if _, err := os.Stat(dir); err != nil {
@@ -251,9 +260,9 @@ func scanWithoutSidecar(ctx context.Context, dir string) (scan.Report, error) {
 		report, err = scan.Dir(ctx, socket.Native(), dir)
 	}
 	if err != nil {
-		return report, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
+		return report.PluginsReport, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
 	}
-	return report, nil
+	return report.PluginsReport, nil
 }
 
 func (c *command) reregister(ctx context.Context, args []string) error {

@@ -26,13 +26,13 @@ import (
 type container struct {
 	*testing.T
 	testnode.Running
-	place  control.Place
-	socket string
+	location control.SocketLocation
+	socket   string
 }
 
 func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition) container {
-	c := container{T: t, Running: node.Start(), place: control.Place{Dirs: []string{node.Dir}, Prefix: "registrar-1-"}}
-	listener, err := c.place.Listen()
+	c := container{T: t, Running: node.Start(), location: control.SocketLocation{Dirs: []string{node.Dir}, Prefix: "registrar-1-"}}
+	listener, err := c.location.Listen()
 	testutil.Check(t, err)
 	c.socket = listener.Addr().String()
 	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor}, nil)
@@ -104,10 +104,10 @@ func TestCommandsFindTheSidecarWithNoFlag(t *testing.T) {
 	t.Parallel()
 	c := newContainer(t, testnode.New(t), testnode.Settled)
 	var out screen
-	if err := runCommand(t.Context(), "check", []string{"ready"}, newTerminal(&out), c.place); err != nil || out.String() != "ok\n" {
+	if err := runCommand(t.Context(), "check", []string{"ready"}, newTerminal(&out), c.location); err != nil || out.String() != "ok\n" {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
-	neighbor := control.Place{Dirs: c.place.Dirs, Prefix: "registrar-2-"}
+	neighbor := control.SocketLocation{Dirs: c.location.Dirs, Prefix: "registrar-2-"}
 	if err := runCommand(t.Context(), "status", nil, newTerminal(&out), neighbor); !errors.Is(err, control.ErrNoSidecar) {
 		t.Errorf("in another container status gives %v", err)
 	}
@@ -131,7 +131,7 @@ func TestPluginsLooksForTheRegistryAutomatically(t *testing.T) {
 		testutil.Check(t, os.Mkdir(dir, 0o700))
 		testutil.DeadSocket(t, filepath.Join(dir, "old.sock"))
 		var out screen
-		if err := runCommand(t.Context(), "plugins", nil, newTerminal(&out), control.Place{}); err != nil || !strings.Contains(out.String(), dir) {
+		if err := runCommand(t.Context(), "plugins", nil, newTerminal(&out), control.SocketLocation{}); err != nil || !strings.Contains(out.String(), dir) {
 			t.Errorf("got %q, %v; want the socket in %s", out.String(), err, dir)
 		}
 	}

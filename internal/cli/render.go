@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -64,20 +63,43 @@ func describeDriver(driver api.DriverStatus) string {
 	return strings.Join(facts, ", ")
 }
 
-// newEvents shows the events since an earlier overview.
+// newEvents shows the events that an earlier overview lacks. A higher count alone does not make an event new.
 func (t *terminal) newEvents(earlier, current overview) {
-	events := current.Events
-	if n := len(earlier.Events); n > 0 {
-		last := earlier.Events[n-1]
-		events = events[1+slices.IndexFunc(events, func(e api.Event) bool { return e.Time.Equal(last.Time) && e.Message == last.Message }):]
-	}
-	t.events(events)
+	t.events(slices.DeleteFunc(slices.Clone(current.Events), func(event api.Event) bool {
+		return slices.ContainsFunc(earlier.Events, func(old api.Event) bool { return old.Time.Equal(event.Time) && old.Message == event.Message })
+	}))
 }
 
 func (t *terminal) events(events []api.Event) {
 	for _, event := range events {
-		t.line("%s  %-14s  %s", event.Time.Format(time.TimeOnly), event.Reason, event.Message)
+		t.line("%s  %-14s  %s%s", clockTime(event.Time), event.Reason, event.Message, describeEpisode(event))
 	}
+}
+
+// describeEpisode says how often and for how long an event happened. It is empty for a single moment.
+func describeEpisode(event api.Event) string {
+	var facts []string
+	if event.Count > 1 {
+		facts = append(facts, fmt.Sprintf("%d times", event.Count))
+	}
+	switch {
+	case event.Ongoing:
+		facts = append(facts, "ongoing")
+	case event.LastTime.Sub(event.Time) >= time.Second:
+		facts = append(facts, "until "+clockTime(event.LastTime))
+	}
+	if len(facts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(facts, ", ") + ")"
+}
+
+// clockTime has the date too, unless it is today's.
+func clockTime(t time.Time) string {
+	if t.Format(time.DateOnly) == time.Now().In(t.Location()).Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format(time.DateTime)
 }
 
 func (t *terminal) problems(problems []api.Problem) {
@@ -119,7 +141,7 @@ func (t *terminal) doctorReport(report api.DoctorReport) {
 	t.kubeletError(report.KubeletError)
 }
 
-func (t *terminal) plugins(report scan.Report) {
+func (t *terminal) plugins(report api.PluginsReport) {
 	if len(report.Items) == 0 {
 		t.line("There are no plugin sockets in the registry.")
 	} else {

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
@@ -58,4 +60,25 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 	if want := "\nCode\n  What: run: this\n  Fix:  " + words(18) + "\n        word word\n        " + words(30) + "\n"; out.String() != want {
 		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}
+}
+
+func TestHistoryShowsEpisodes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		midnight := time.Now().UTC()
+		var out strings.Builder
+		earlier := overview{Events: []api.Event{{Time: midnight, Reason: "StateChanged", Message: "shown", Count: 1}}}
+		newTerminal(&out).newEvents(earlier, overview{Events: []api.Event{
+			{Time: midnight.Add(-time.Minute), LastTime: midnight.Add(time.Minute), Reason: "ProblemFound", Message: "a", Count: 24},
+			{Time: midnight, LastTime: midnight.Add(time.Minute), Reason: "StateChanged", Message: "shown", Count: 2},
+			{Time: midnight, LastTime: midnight, Reason: "Published", Message: "b", Count: 1},
+			{Time: midnight, LastTime: midnight, Reason: "ProblemFound", Message: "c", Count: 1, Ongoing: true},
+		}})
+		want := `1999-12-31 23:59:00  ProblemFound    a (24 times, until 00:01:00)
+00:00:00  Published       b
+00:00:00  ProblemFound    c (ongoing)
+`
+		if out.String() != want {
+			t.Errorf("got\n%swant\n%s", out.String(), want)
+		}
+	})
 }

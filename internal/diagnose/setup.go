@@ -12,13 +12,18 @@ import (
 
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// WatchTest is the result of doctor's test of whether a kubelet watches the registry directory.
+type WatchTest int
+
+// The results of the test.
 const (
-	defaultRoot  = "/var/lib/kubelet"
-	unknownRoot  = "<kubelet root>"
-	registryName = "/plugins_registry"
+	NotTested WatchTest = iota
+	Watched
+	NotWatched
 )
 
 // Setup is a sidecar's paths. It is not safe for concurrent use.
@@ -32,6 +37,8 @@ type Setup struct {
 	Endpoint string
 	// HostRegistryDir is the registry as the kubelet spells it, if the kubelet has told us.
 	HostRegistryDir string
+	// WatchTest makes ExplainSilence more exact.
+	WatchTest WatchTest
 	// Sidecar words the fixes. It is nil for a library user.
 	Sidecar *problem.Sidecar
 
@@ -47,27 +54,39 @@ func (s *Setup) table() mounts {
 
 // ExplainSilence gives the likeliest reason why the kubelet has not called.
 func (s *Setup) ExplainSilence() api.Problem {
-	return *cmp.Or(s.SuspectRegistry(), s.SuspectLength(), new(problem.New(api.KubeletSilent,
-		"the kubelet has given no verdict on %s: it is stopped, watches another directory, or is backing off for up to two minutes after earlier failures", s.Socket)))
+	if suspect := cmp.Or(s.SuspectRegistry(), s.SuspectLength()); suspect != nil {
+		return *suspect
+	}
+	switch s.WatchTest {
+	case Watched:
+		return problem.New(api.KubeletSilent, "the kubelet watches the directory, but has sent no result for %s", s.Socket).
+			WithFix("Wait: after earlier failures on this path the kubelet backs off for up to two minutes. Restarting the kubelet ends that at once.")
+	case NotWatched: // a new name has no backoff, so the test rules that out
+		return problem.New(api.KubeletSilent, "no kubelet answers a test socket in %s: it is stopped, or watches another directory", filepath.Dir(s.Socket)).
+			WithFix("Check that the kubelet is running, and that the registry volume is the hostPath plugins_registry under its --root-dir.")
+	default:
+		return problem.New(api.KubeletSilent,
+			"the kubelet has sent no result for %s: it is stopped, watches another directory, or is backing off for up to two minutes after earlier failures", s.Socket)
+	}
 }
 
 // SuspectRegistry checks that the registry directory is mounted from the kubelet's own.
 func (s *Setup) SuspectRegistry() *api.Problem {
 	m, dir := s.table(), filepath.Dir(s.Socket)
 	rest, belowRoot := m.belowRoot(m.registry)
-	if _, inRegistry := cutDir(rest, registryName); !m.inPod || belowRoot && inRegistry {
+	if _, inRegistry := mount.CutDir(rest, registryName); !m.inPod || belowRoot && inRegistry || s.WatchTest == Watched {
 		return nil
 	}
 	root := s.guessRoot()
-	if root+registryName == m.registry.path {
+	if root+registryName == m.registry.Path {
 		root = unknownRoot // the same name on another disk, so that guess is wrong
 	}
 	fix := "Set the hostPath of the volume at %s to %s" + registryName + ". The kubelet's --root-dir confirms the root."
-	if m.registry.isPrivate() {
+	if isPrivate(m.registry) {
 		return new(problem.New(api.WrongRegistryDir, "%s is not a hostPath volume, so the kubelet cannot see the socket in it", dir).WithFix(fix, dir, root))
 	}
 	return new(problem.New(api.WrongRegistryDir, "%s is mounted from %s on device %s, but this kubelet watches %s on device %s",
-		dir, m.registry.path, m.registry.device, m.root.path+registryName, m.root.device).WithFix(fix, dir, root))
+		dir, m.registry.Path, m.registry.Device, m.root.Path+registryName, m.root.Device).WithFix(fix, dir, root))
 }
 
 // SuspectLength checks the registration socket's path as the kubelet has to dial it.
@@ -77,7 +96,7 @@ func (s *Setup) SuspectLength() *api.Problem {
 		dir = cmp.Or(rootOfEndpoint(s.Endpoint), s.guessRoot()) + registryName + s.registrySubdir()
 	}
 	if onHost := dir + "/" + filepath.Base(s.Socket); len(onHost) > socket.MaxPath {
-		return new(TooLong(onHost))
+		return new(s.ExplainLength(onHost))
 	}
 	return nil
 }
@@ -86,41 +105,46 @@ func (s *Setup) SuspectLength() *api.Problem {
 func (s *Setup) registrySubdir() string {
 	m := s.table()
 	rest, belowRoot := m.belowRoot(m.registry)
-	if subdir, inRegistry := cutDir(rest, registryName); belowRoot && inRegistry {
+	if subdir, inRegistry := mount.CutDir(rest, registryName); belowRoot && inRegistry {
 		return subdir
 	}
 	return ""
 }
 
-// TooLong describes a registration socket whose path cannot be dialled.
-func TooLong(socketPath string) api.Problem {
+// TooLong is ExplainLength for a library user.
+//
+// Deprecated: use Setup.ExplainLength.
+func TooLong(socketPath string) api.Problem { return new(Setup).ExplainLength(socketPath) }
+
+// ExplainLength describes a registration socket whose path is too long to be dialed.
+func (s *Setup) ExplainLength(socketPath string) api.Problem {
 	found := problem.New(api.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), socket.MaxPath)
 	room := socket.MaxPath - len(socketPath) + len(filepath.Base(socketPath))
 	if room < 1 {
-		return found.WithFix("Use a shorter directory: this one leaves no room for any --registration-socket-name.")
+		return found.WithFix("Use a shorter directory: this one leaves no room for a socket's name.")
 	}
-	return found.WithFix("Set --registration-socket-name to a name of at most %d bytes that no other driver uses.", room)
+	return found.WithFix("Set %s to a name of at most %d bytes that no other driver uses.", s.Sidecar.Choose("--registration-socket-name", "Config.SocketName"), room)
 }
 
 // SuspectEndpoint checks that the advertised path can be the socket that we talk to. What lies
 // above the kubelet's root is compared only if the kubelet has told us its root, since it may be a symlink.
 func (s *Setup) SuspectEndpoint() *api.Problem {
 	m := s.table()
-	if !m.inPod || m.driver.mountPoint == "" {
+	if !m.inPod || m.driver.MountPoint == "" {
 		return nil
 	}
 	endpoint := path.Clean(s.Endpoint)
 	rest, belowRoot := m.belowRoot(m.driver)
 	if !belowRoot {
-		rest = m.driver.path
+		rest = m.driver.Path
 	}
 	root, plausible := strings.CutSuffix(endpoint, rest)
 	switch {
-	case !belowRoot && !m.driver.isPrivate():
-		// Any directory on the way may be a symlink, such as /var/run, so only the commonest slip is certain.
+	case !belowRoot && !isPrivate(m.driver):
+		// Any directory on the way may be a symlink, such as /var/run, so only the most common mistake is certain.
 		plausible = plausible || endpoint != path.Clean(s.DriverSocket)
 	case plausible && s.HostRegistryDir != "":
-		plausible = root == s.guessRoot() || m.root.path != "" && root == m.root.path
+		plausible = root == s.guessRoot() || m.root.Path != "" && root == m.root.Path
 	}
 	if plausible {
 		return nil
@@ -131,43 +155,18 @@ func (s *Setup) SuspectEndpoint() *api.Problem {
 // wrongEndpoint adds the likely right value, if the mounts reveal it.
 func (s *Setup) wrongEndpoint(message string) api.Problem {
 	found, m := problem.New(api.WrongEndpointPath, "%s", message), s.table()
-	if !m.inPod || m.driver.mountPoint == "" {
+	if !m.inPod || m.driver.MountPoint == "" {
 		return found
 	}
-	if m.driver.isPrivate() {
-		return found.WithFix("%s is not on a hostPath volume. Mount one there, such as %s/plugins/NAME, and set --kubelet-registration-path to the socket in it.", s.DriverSocket, s.guessRoot())
+	setting := s.Sidecar.Choose("--kubelet-registration-path", "Config.Endpoint")
+	if isPrivate(m.driver) {
+		return found.WithFix("%s is not on a hostPath volume. Mount one there, such as %s/plugins/NAME, and set %s to the socket in it.", s.DriverSocket, s.guessRoot(), setting)
 	}
-	likely := m.driver.path
-	if rest, belowRoot := m.belowRoot(m.driver); belowRoot {
-		if likely = s.guessRoot() + rest; likely == s.Endpoint {
-			likely = unknownRoot + rest
-		}
-	}
-	if likely == s.Endpoint {
+	likely := s.guessDriverSocket()
+	if likely == "" || likely == s.Endpoint {
 		return found
 	}
-	found.Message += "; the socket is probably " + likely + " there"
-	return found.WithFix("Set --kubelet-registration-path=%s", likely)
-}
-
-// guessRoot returns the kubelet's root on the host, as well as we can know it.
-func (s *Setup) guessRoot() string {
-	if end := strings.LastIndex(s.HostRegistryDir, registryName); end >= 0 {
-		return s.HostRegistryDir[:end]
-	}
-	// A disk at /var, /var/lib or the root itself leaves only a tail of the default.
-	if root := s.table().root.path; !strings.HasSuffix(defaultRoot, root) {
-		return root
-	}
-	return defaultRoot
-}
-
-// rootOfEndpoint relies on the custom of keeping a driver's socket in <root>/plugins.
-func rootOfEndpoint(endpoint string) string {
-	if end := strings.LastIndex(strings.ReplaceAll(endpoint, `\`, "/"), "/plugins/"); end >= 0 {
-		return endpoint[:end]
-	}
-	return ""
+	return problem.New(api.WrongEndpointPath, "%s; on the host the socket is probably %s", message, likely).WithFix("Set %s=%s", setting, likely)
 }
 
 // Warnings lists likely mistakes that show in the paths alone. It reads no file.

@@ -5,11 +5,12 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -62,12 +63,12 @@ func TestHealthyPodsAreNotSuspected(t *testing.T) {
 			t.Errorf("%s: %+v", name, *found)
 		}
 		if found := s.ExplainSilence(); found.Code != api.KubeletSilent {
-			t.Errorf("%s: silence is put down to %+v", name, found)
+			t.Errorf("%s: silence is explained as %+v", name, found)
 		}
 	}
 }
 
-func TestMistakesAreNamedWithTheirMend(t *testing.T) {
+func TestMistakesAreNamedWithTheirFix(t *testing.T) {
 	const root, k0s = "8:1 /var/lib/kubelet", "8:1 /var/lib/k0s/kubelet"
 	const registry, driver = root + "/plugins_registry", root + "/plugins/disk"
 	for name, test := range map[string]struct {
@@ -93,24 +94,63 @@ func TestMistakesAreNamedWithTheirMend(t *testing.T) {
 		found := cmp.Or(s.SuspectRegistry(), s.SuspectLength(), s.SuspectEndpoint())
 		if found == nil || found.Code != test.want || !strings.Contains(found.Fix, test.fix) {
 			t.Errorf("%s: got %#v, want %s with %q", name, found, test.want, test.fix)
+			continue
+		}
+		expectLibraryWording(t, *found)
+	}
+}
+
+func TestAdviceHasTheHostsPaths(t *testing.T) {
+	for inMountTable, onHost := range map[string]string{
+		"/ostree/deploy/rhcos/var/lib/kubelet":           "/var/lib/kubelet",
+		"/ostree/deploy/fedora-coreos/var/lib/k0s/k":     "/var/lib/k0s/k",
+		"/ostree/deploy/rhcos/deploy/0a1b.0/opt/kubelet": "/opt/kubelet",
+		"/@/var/lib/kubelet":                             "/var/lib/kubelet",
+		"/@rootfs/var/lib/k0s/kubelet":                   "/var/lib/k0s/kubelet",
+		"/@var/lib/kubelet":                              "/var/lib/kubelet",
+		"/@var_lib/kubelet":                              "/var/lib/kubelet",
+		"/@/.snapshots/1/snapshot/var/lib/kubelet":       "/var/lib/kubelet",
+		"/root/var/lib/kubelet":                          "/var/lib/kubelet",
+		"/lib/k0s/kubelet":                               "/var/lib/k0s/kubelet",
+		"/var/snap/microk8s/common/var/lib/kubelet":      "/var/snap/microk8s/common/var/lib/kubelet",
+		"/data/kubelet":                                  "/data/kubelet",
+	} {
+		healthy, socket := under("0:31 "+inMountTable), onHost+"/plugins/disk/csi.sock"
+		if s := healthy.setup(socket); cmp.Or(s.SuspectRegistry(), s.SuspectLength(), s.SuspectEndpoint()) != nil {
+			t.Errorf("%s: a healthy pod is suspected", inMountTable)
+		}
+		if found := healthy.setup("/csi/csi.sock").SuspectEndpoint(); found == nil || !strings.HasSuffix(found.Fix, "="+socket) {
+			t.Errorf("%s: got %#v, want the endpoint %s", inMountTable, found, socket)
+		}
+		noRegistry := layout{healthy.root, "", healthy.driver}
+		if found := noRegistry.setup(socket).ExplainSilence(); !strings.Contains(found.Fix, " to "+onHost+"/plugins_registry.") {
+			t.Errorf("%s: got %#v, want the root %s", inMountTable, found, onHost)
 		}
 	}
 }
 
-// endless is a mount table that never ends.
-type endless struct{ read int }
-
-func (e *endless) Read(into []byte) (int, error) {
-	n := copy(into, "10 9 8:1 /x /y "+strings.Repeat("rw,", 1000)+"\n")
-	e.read += n
-	return n, nil
+func TestSocketOutsideTheKubeletsRoot(t *testing.T) {
+	for driver, want := range map[string]string{
+		"8:2 /lib/disk": "Set Config.Endpoint=/var/lib/disk/csi.sock",
+		"0:25 /disk":    problem.Lookup(api.WrongEndpointPath).Fix, // on /run, which the mount table does not say
+	} {
+		found := layout{"8:2 /lib/kubelet", "8:2 /lib/kubelet/plugins_registry", driver}.setup("/csi/csi.sock").SuspectEndpoint()
+		if found == nil || found.Fix != want {
+			t.Errorf("%s: got %#v, want %q", driver, found, want)
+		}
+	}
 }
 
-func TestOversizedTableYieldsNoGuess(t *testing.T) {
-	rest := new(endless)
-	found := readMounts(io.MultiReader(strings.NewReader(under("8:1 /k").mountinfo()), rest), "/registration", "/csi/csi.sock")
-	if found.inPod || rest.read > maxMountinfo {
-		t.Errorf("it read %d bytes and found %+v", rest.read, found)
+func TestEndpointInRegistry(t *testing.T) {
+	for endpoint, want := range map[string]int{
+		"/var/lib/kubelet/plugins_registry/disk/csi.sock": 1,
+		`C:\var\lib\kubelet\plugins_registry\csi.sock`:    1,
+		"/var/lib/kubelet/plugins_registry/.csi.sock":     0,
+		"/var/lib/kubelet/plugins/disk/csi.sock":          0,
+	} {
+		if got := (layout{}).setup(endpoint).Warnings(); len(got) != want {
+			t.Errorf("%s: got %+v, want %d", endpoint, got, want)
+		}
 	}
 }
 
@@ -120,8 +160,8 @@ func FuzzMountinfo(f *testing.F) {
 	f.Fuzz(func(t *testing.T, mountinfo, endpoint string) {
 		s := layout{}.setup(endpoint)
 		s.mounts = new(readMounts(strings.NewReader(mountinfo), "/registration", s.DriverSocket))
-		for _, source := range []source{s.mounts.registry, s.mounts.driver} {
-			if source.mountPoint != "" && (!path.IsAbs(source.path) || path.Clean(source.path) != source.path) {
+		for _, source := range []mount.Source{s.mounts.registry, s.mounts.driver} {
+			if source.MountPoint != "" && (!path.IsAbs(source.Path) || path.Clean(source.Path) != source.Path) {
 				t.Errorf("the source %+v is not clean and absolute", source)
 			}
 		}

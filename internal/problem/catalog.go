@@ -58,7 +58,7 @@ var catalog = []Entry{
 	{
 		Code: api.TopologyChanged, Area: api.AreaDriver,
 		Fix:        "Restore the driver's old topology. Or change the Node's label, and then register the driver again.",
-		SidecarFix: "Restore the driver's old topology. Or change the Node's label, and then register the driver again with this command.",
+		SidecarFix: "Restore the driver's old topology. Or change the Node's label, and then run reregister.",
 		Subcommand: "reregister",
 	},
 
@@ -106,7 +106,7 @@ var catalog = []Entry{
 	{
 		Code: api.KubeletSilent, Area: api.AreaRegistry,
 		Fix:        "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry.",
-		SidecarFix: "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry. This command tests both.",
+		SidecarFix: "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry. The doctor command tests both.",
 		Subcommand: "doctor",
 	},
 	{
@@ -115,8 +115,8 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.DuplicateDriver, Area: api.AreaPlugins, Grace: retryGrace,
-		Fix:        "Remove the second installation of the driver.",
-		SidecarFix: "Remove the second installation of the driver. This command shows its socket.",
+		Fix:        "Remove the second installation of the driver, and then register the remaining one again.",
+		SidecarFix: "Remove the second installation of the driver, and then run reregister in the remaining one. The plugins command shows its socket.",
 		Subcommand: "plugins",
 	},
 	{
@@ -131,7 +131,7 @@ var catalog = []Entry{
 	{
 		Code: api.CSINodeMissing, Area: api.AreaCluster,
 		Fix:        "Find out what removed the entry. Registering the driver again restores it.",
-		SidecarFix: "Find out what removed the entry. This command restores it.",
+		SidecarFix: "Find out what removed the entry. The reregister command restores it.",
 		Subcommand: "reregister",
 	},
 	{

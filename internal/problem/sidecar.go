@@ -13,8 +13,10 @@ type Sidecar struct {
 	Node string
 	// Exec returns the start of a shell command that runs this program in its container, such as
 	// "kubectl exec -n NAMESPACE POD -c CONTAINER -- /registrar". It is called only when there is a problem.
-	// If it is nil, fixes have no such command.
+	// If it is nil or returns "", fixes have no such command.
 	Exec func() string
+	// Flags follow the subcommand. They are quoted for a shell already.
+	Flags string
 	// LookUpNode, if set, returns a shell expression that gives the Node's name, for use when Node is empty.
 	LookUpNode func() string
 }
@@ -44,7 +46,11 @@ func (s *Sidecar) Command(subcommand string) string {
 	if s == nil || s.Exec == nil || subcommand == "" {
 		return ""
 	}
-	return s.Exec() + " " + subcommand
+	start := s.Exec()
+	if start == "" {
+		return ""
+	}
+	return strings.TrimSuffix(start+" "+subcommand+" "+s.Flags, " ")
 }
 
 // Choose returns the text for the sidecar's operator, or the one for a library user.

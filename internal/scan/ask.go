@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// patience is twice the kubelet's, because we may run under a tight CPU limit.
-	patience = 2 * time.Second
+	// answerTimeout is twice the kubelet's, because we may run under a tight CPU limit.
+	answerTimeout = 2 * time.Second
 	// deadline ends a call however long we were paused.
-	deadline = 5 * patience
+	deadline = 5 * answerTimeout
 	// headStart is how long a call runs alone. Only calls that wait then overlap,
 	// so under a CPU limit they do not starve each other into looking hung.
 	headStart = 10 * time.Millisecond
@@ -65,7 +65,7 @@ func ask(ctx context.Context, sys socket.System, path string) api.PluginSocket {
 	case found.Kind == socket.Missing, found.Kind == socket.NotSocket:
 		return api.PluginSocket{}
 	case len(path) > socket.MaxPath:
-		return failed(path, api.SocketDead, fmt.Sprintf("the path has %d bytes, and no more than %d can be dialled", len(path), socket.MaxPath))
+		return failed(path, api.SocketDead, fmt.Sprintf("the path has %d bytes, and no more than %d can be dialed", len(path), socket.MaxPath))
 	case found.Kind != socket.Live:
 		return unreachable(path, found.Err)
 	}
@@ -75,7 +75,7 @@ func ask(ctx context.Context, sys socket.System, path string) api.PluginSocket {
 	case codes.OK:
 		return answered(path, info)
 	case codes.Canceled, codes.DeadlineExceeded:
-		return failed(path, api.SocketHung, "no answer to GetInfo within "+patience.String())
+		return failed(path, api.SocketHung, "no answer to GetInfo within "+answerTimeout.String())
 	case codes.Unimplemented, codes.Unavailable: // another gRPC service, or another protocol
 		return failed(path, api.SocketForeign, reply.Message())
 	default:
@@ -92,17 +92,17 @@ func getInfo(ctx context.Context, path string) (*registerapi.PluginInfo, error) 
 	ctx, cancel := context.WithTimeout(socket.MarkCall(ctx), deadline)
 	defer cancel()
 	go func() {
-		bePatient(ctx)
+		waitForAnswerTimeout(ctx)
 		cancel()
 	}()
 	return registerapi.NewRegistrationClient(conn).GetInfo(ctx, &registerapi.InfoRequest{})
 }
 
-// bePatient waits in steps. A CPU limit can pause this process for seconds,
-// and that then counts as one step, where a deadline would blame the plugins.
-func bePatient(ctx context.Context) {
+// waitForAnswerTimeout waits in steps. A CPU limit can pause this process for seconds,
+// and that then counts as one step, where a deadline would report the plugins as hung.
+func waitForAnswerTimeout(ctx context.Context) {
 	const step = 200 * time.Millisecond
-	for range patience / step {
+	for range answerTimeout / step {
 		select {
 		case <-ctx.Done():
 			return

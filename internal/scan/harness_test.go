@@ -76,8 +76,8 @@ func (r registry) plugin(name string, kind api.Type, driver, endpoint string) {
 	})
 }
 
-// live makes a CSI plugin whose name no other has.
-func (r registry) live(name string) { r.plugin(name, api.CSIPlugin, name, "/csi.sock") }
+// live makes a CSI plugin whose name and endpoint no other has.
+func (r registry) live(name string) { r.plugin(name, api.CSIPlugin, name, "/"+name+"/csi.sock") }
 
 func (r registry) scan(sys socket.System) Report {
 	r.Helper()
@@ -116,6 +116,6 @@ func (s service) GetInfo(ctx context.Context, _ *registerapi.InfoRequest) (*regi
 }
 
 func (s service) NotifyRegistrationStatus(context.Context, *registerapi.RegistrationStatus) (*registerapi.RegistrationStatusResponse, error) {
-	s.tb.Error("a scan gave a verdict")
+	s.tb.Error("a scan called NotifyRegistrationStatus")
 	return nil, errors.ErrUnsupported
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // The scan runs in a child, which the plugin stops in the midst of the call, as a CPU limit would.
-func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
+func TestOwnPauseDoesNotMakeAPluginHung(t *testing.T) {
 	const dirVariable = "SCAN_THIS_DIR"
 	if dir := os.Getenv(dirVariable); dir != "" {
 		report, err := Dir(t.Context(), socket.Native(), dir)
@@ -36,9 +36,9 @@ func TestOwnPauseIsNotBlamedOnAPlugin(t *testing.T) {
 
 	server := grpc.NewServer(grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error {
 		_ = child.Process.Signal(syscall.SIGSTOP)
-		time.Sleep(patience)
+		time.Sleep(answerTimeout)
 		_ = child.Process.Signal(syscall.SIGCONT)
-		time.Sleep(patience / 10)
+		time.Sleep(answerTimeout / 10)
 		return stream.SendMsg(&registerapi.PluginInfo{Name: "patient"})
 	}))
 	go func() { _ = server.Serve(listener) }()

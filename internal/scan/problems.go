@@ -2,6 +2,9 @@ package scan
 
 import (
 	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,7 +13,7 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// claim is what only one socket at a time can hold in the kubelet.
+// claim is what only one socket at a time can register in the kubelet.
 type claim struct {
 	kind           api.Type
 	name, instance string
@@ -25,23 +28,59 @@ func claimOf(item api.PluginSocket) claim {
 	return c
 }
 
-func (r *Report) flagDuplicates() {
-	holders := map[claim][]string{}
-	var contested []claim
-	for _, item := range r.Items {
+// groupBy groups the sockets that the kubelet could register, in the order of Items. doctor's test socket is not one.
+func groupBy[K comparable](items []api.PluginSocket, keyOf func(api.PluginSocket) K) (groups [][]api.PluginSocket) {
+	index := map[K]int{}
+	for _, item := range items {
 		if _, err := plugin.KindOf(item.Type); err != nil || item.Name == "" {
-			continue // the kubelet registers no such thing, and doctor's test socket is one
+			continue
 		}
-		c := claimOf(item)
-		if holders[c] = append(holders[c], item.Socket); len(holders[c]) == 2 {
-			contested = append(contested, c)
+		key := keyOf(item)
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
+
+func socketsOf(items []api.PluginSocket) (paths []string) {
+	for _, item := range items {
+		paths = append(paths, item.Socket)
+	}
+	return paths
+}
+
+func (r *Report) flagDuplicates() {
+	for _, group := range groupBy(r.Items, claimOf) {
+		if sockets := socketsOf(group); len(sockets) > 1 {
+			r.flag(sockets, problem.New(api.DuplicateDriver, "%d live sockets claim the %s %s: %s",
+				len(sockets), group[0].Type, group[0].Name, strings.Join(sockets, ", ")))
 		}
 	}
-	for _, c := range contested {
-		sockets := holders[c]
-		r.flag(sockets, problem.New(api.DuplicateDriver, "%d live sockets claim the %s %s: %s",
-			len(sockets), c.kind, c.name, strings.Join(sockets, ", ")).
-			WithFix("Remove all but one installation of the driver, and then make the one that stays register again."))
+}
+
+// endpointOf gives one result for all spellings of a path. Windows ignores case, and assumes drive C.
+func endpointOf(item api.PluginSocket) string {
+	endpoint := filepath.Clean(cmp.Or(item.Endpoint, item.Socket))
+	if runtime.GOOS == "windows" {
+		return strings.TrimPrefix(strings.ToLower(endpoint), "c:")
+	}
+	return endpoint
+}
+
+func (r *Report) flagSharedEndpoints() {
+	for _, group := range groupBy(r.Items, endpointOf) {
+		var names []string
+		for _, item := range group {
+			names = append(names, item.Name)
+		}
+		slices.Sort(names)
+		if names = slices.Compact(names); len(names) > 1 {
+			r.flag(socketsOf(group), problem.New(api.EndpointShared,
+				"%s advertise the same endpoint %s, so the kubelet sends the calls for all of them to the one that listens there",
+				strings.Join(names, " and "), cmp.Or(group[0].Endpoint, group[0].Socket)))
+		}
 	}
 }
 

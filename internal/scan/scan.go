@@ -36,11 +36,12 @@ func Dir(ctx context.Context, sys socket.System, dir string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	items = append(items, found.deadEnds...)
+	items = append(items, found.unreadable...)
 	slices.SortFunc(items, func(a, b api.PluginSocket) int { return strings.Compare(a.Socket, b.Socket) })
 
 	report := Report{PluginsReport: api.PluginsReport{Items: items, Problems: []api.Problem{}}, bySocket: map[string][]api.Problem{}}
 	report.flagDuplicates()
+	report.flagSharedEndpoints()
 	report.flagLinks(found)
 	return report, nil
 }

@@ -206,7 +206,7 @@ func TestDuplicates(t *testing.T) {
 		duplicate bool
 	}{
 		"CSI, one name":              {answer{api.CSIPlugin, "x", "/1"}, answer{api.CSIPlugin, "x", "/2"}, true},
-		"CSI, two names":             {answer{api.CSIPlugin, "x", "/1"}, answer{api.CSIPlugin, "y", "/1"}, false},
+		"CSI, two names":             {answer{api.CSIPlugin, "x", "/1"}, answer{api.CSIPlugin, "y", "/2"}, false},
 		"devices, one name":          {answer{api.DevicePlugin, "x", "/1"}, answer{api.DevicePlugin, "x", "/2"}, true},
 		"two types":                  {answer{api.CSIPlugin, "x", "/1"}, answer{api.DRAPlugin, "x", "/1"}, false},
 		"DRA, one endpoint":          {answer{api.DRAPlugin, "x", "/1"}, answer{api.DRAPlugin, "x", "/1"}, true},
@@ -233,6 +233,21 @@ func TestDuplicates(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSharedEndpoint(t *testing.T) {
+	r := newRegistry(t)
+	r.plugin("a", api.CSIPlugin, "a.example.com", "/plugins/disk/csi.sock")
+	r.plugin("b", api.CSIPlugin, "b.example.com", "/plugins/disk//csi.sock")
+	r.live("unrelated")
+	report := r.scan(socket.Native())
+	for _, name := range []string{"a", "b"} {
+		own := report.ProblemsOf(r.path(name))
+		if len(own) != 1 || own[0].Code != api.EndpointShared || !strings.Contains(own[0].Message, "a.example.com and b.example.com") {
+			t.Errorf("the problems of %s do not name the clash: %v", name, own)
+		}
+	}
+	expect(t, "the problems of another plugin", report.ProblemsOf(r.path("unrelated")), nil)
 }
 
 func codesOf(problems []api.Problem) (codes []api.ProblemCode) {

@@ -19,14 +19,14 @@ const maxFiles = 5000
 
 var (
 	errNotDir       = errors.New("it is not a directory")
-	errTooManyFiles = errors.New("it holds thousands of files, so it is hardly a plugin registry")
+	errTooManyFiles = errors.New("it holds thousands of files, so it is probably not a plugin registry")
 )
 
 // tree is what a walk found.
 type tree struct {
-	sockets  []string           // the paths worth dialling
-	deadEnds []api.PluginSocket // links and directories that we cannot see through
-	links    []link
+	sockets    []string           // the paths worth dialing
+	unreadable []api.PluginSocket // links and directories that we cannot see through
+	links      []link
 	// outward links lead out of what this container can see, probably to a directory.
 	outward []string
 }
@@ -68,7 +68,7 @@ func (w *walker) descend(dir string) error {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if entry.IsDir() {
-			if err := w.passOver(path, w.descend(path)); err != nil {
+			if err := w.skipUnreadable(path, w.descend(path)); err != nil {
 				return err
 			}
 		} else if isLinkedDir := w.consider(path); isLinkedDir {
@@ -87,7 +87,7 @@ func (w *walker) follow(l *link) error {
 		w.consider(filepath.Join(l.path, entry.Name()))
 	}
 	l.sockets = slices.Clone(w.sockets[before:])
-	return w.passOver(l.path, err)
+	return w.skipUnreadable(l.path, err)
 }
 
 // consider notes path if it could be a socket, and says whether it leads to a directory.
@@ -102,7 +102,7 @@ func (w *walker) consider(path string) (isDir bool) {
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path) // an empty one only makes the message poorer
 		_, err := w.sys.Stat(path)
-		w.deadEnds = append(w.deadEnds, unreachable(path, fmt.Errorf("a link to %s, which only the host may be able to follow: %w", target, err)))
+		w.unreadable = append(w.unreadable, unreachable(path, fmt.Errorf("a link to %s, which only the host may be able to follow: %w", target, err)))
 		if !filepath.IsLocal(target) && !strings.HasSuffix(path, ".sock") && !strings.HasSuffix(target, ".sock") {
 			w.outward = append(w.outward, path)
 		}
@@ -142,13 +142,13 @@ func (w *walker) read(dir string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
-// passOver lets the walk go on past a subdirectory that cannot be read.
-func (w *walker) passOver(dir string, err error) error {
+// skipUnreadable lets the walk go on past a subdirectory that cannot be read.
+func (w *walker) skipUnreadable(dir string, err error) error {
 	if errors.Is(err, errTooManyFiles) {
 		return err
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		w.deadEnds = append(w.deadEnds, unreachable(dir, err))
+		w.unreadable = append(w.unreadable, unreachable(dir, err))
 	}
 	return nil
 }

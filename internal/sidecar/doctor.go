@@ -1,9 +1,29 @@
 package sidecar
 
-import "github.com/registrar/registrar/internal/doctor"
+import (
+	"runtime"
+
+	"github.com/registrar/registrar/internal/config"
+	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/kube"
+	"github.com/registrar/registrar/internal/problem"
+)
+
+// describeSidecar returns what fixes need to name this sidecar's flags and commands. It reads nothing yet.
+func describeSidecar(c config.Config) *problem.Sidecar {
+	process := diagnose.Process{Node: c.NodeName, NoCommands: c.AdminSocket == "", ReadToken: func() diagnose.Pod {
+		claims, _ := kube.InCluster(c.NodeName).Claims() // most pods work without a token
+		return diagnose.Pod{Namespace: claims.Namespace, Name: claims.Pod.Name, Node: claims.Node.Name}
+	}}
+	if c.AdminSocket != config.AutomaticSocket {
+		process.AdminSocket = c.AdminSocket
+	}
+	return process.Sidecar()
+}
 
 func (s *Sidecar) newDoctor() *doctor.Doctor {
-	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver}
+	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Sidecar: s.hooks.Sidecar, KubeletMissesRemovals: runtime.GOOS == "windows"}
 	if s.config.WatchCSINode {
 		doc.Cluster = s.cluster
 	}
