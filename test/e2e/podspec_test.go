@@ -24,6 +24,7 @@ type podSpec struct {
 	HostNetwork    bool
 	ServiceAccount string
 	KubeletRoot    string
+	APIPort        int // 0 for the port of the API server itself
 
 	PluginImage    string
 	PluginArgs     []string

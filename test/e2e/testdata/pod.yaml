@@ -37,7 +37,7 @@ spec:
         - {name: NODE_NAME, value: node1}
         # The node has no kube-proxy.
         - {name: KUBERNETES_SERVICE_HOST, value: 192.0.2.1}
-        - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
+        - {name: KUBERNETES_SERVICE_PORT, value: "{{or .APIPort 6443}}"}
       securityContext:
         runAsUser: {{.SidecarUser}}
         readOnlyRootFilesystem: true
