@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,12 +18,10 @@ import (
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 // section returns what docs/reference.md has under a heading.
@@ -93,22 +91,16 @@ func TestReferenceHasEachCommandOfTheHelp(t *testing.T) {
 	expectSameSet(t, matches("(?m)^"+command, documented), matches("(?m)^  registrar "+command, string(help)))
 }
 
-func TestReferenceHasEachStateOfTheSchema(t *testing.T) {
-	document := httptest.NewRecorder()
-	httpserver.ServeOpenAPI(document, nil)
-	states := matches(`enum: \[(WaitingForDriver.*)\]`, document.Body.String())
-	expectSameSet(t, slices.Collect(maps.Keys(table(t, "States"))), strings.Split(strings.Join(states, ""), ", "))
+func TestReferenceHasEachStateAndReasonOfTheSchema(t *testing.T) {
+	for heading, first := range map[string]string{"States": "WaitingForDriver", "History": "StateChanged"} {
+		values := matches(`enum: \[(`+first+`.*)\]`, api.OpenAPI())
+		expectSameSet(t, slices.Collect(maps.Keys(table(t, heading))), strings.Split(strings.Join(values, ""), ", "))
+	}
 }
 
 func TestReferenceMatchesARunningSidecar(t *testing.T) {
 	t.Parallel()
-	// A rejected driver has a value in every field and every metric.
-	node := testnode.New(t)
-	node.Collide()
-	running := node.Start()
-	status := testnode.Await(t, running.Registrar, func(s registration.Status) bool {
-		return len(s.Problems) > 0 && s.Kubelet.LastError != "" && s.Driver.NodeID != ""
-	})
+	running := testnode.New(t).Start()
 	served := admin.Config{Registrar: running.Registrar, Driver: running.Monitor}
 
 	t.Run("routes", func(t *testing.T) {
@@ -135,22 +127,48 @@ func TestReferenceMatchesARunningSidecar(t *testing.T) {
 				documented = append(documented, name+" by "+label)
 			}
 		}
-		registry := prometheus.NewRegistry()
-		registry.MustRegister(admin.Collector(served))
-		families, err := registry.Gather()
-		testutil.Check(t, err)
-		for _, family := range families {
-			for _, label := range family.GetMetric()[0].GetLabel() {
-				actual = append(actual, family.GetName()+" by "+label.GetName())
+		// The descriptions also cover the metrics that have no series now.
+		descriptions := make(chan *prometheus.Desc, 100)
+		admin.Collector(served).Describe(descriptions)
+		close(descriptions)
+		for description := range descriptions {
+			name := matches(`fqName: "(\w+)"`, description.String())[0]
+			for label := range strings.SplitSeq(matches(`variableLabels: \{(.*?)\}`, description.String())[0], ",") {
+				actual = append(actual, name+" by "+label)
 			}
 		}
 		expectSameSet(t, documented, actual)
 	})
+}
 
-	t.Run("JSON", func(t *testing.T) {
-		actual, err := json.Marshal(api.List[registration.Status]{Items: []registration.Status{status}})
-		testutil.Check(t, err)
-		const key = `"(\w+)":`
-		expectSameSet(t, matches(key, section(t, "JSON")), matches(key, string(actual)))
-	})
+func TestReferenceHasEachJSONField(t *testing.T) {
+	var output struct {
+		Items  []api.Status `json:"items"`
+		Events []api.Event  `json:"events"`
+	}
+	example, _, _ := strings.Cut(strings.SplitN(section(t, "JSON"), "```json", 2)[1], "```")
+	testutil.Check(t, json.Unmarshal([]byte(example), &output))
+	const topologyKey = "zone"
+	expectSameSet(t, matches(`"(\w+)":`, example), append(jsonFields(reflect.TypeOf(output)), topologyKey))
+}
+
+// jsonFields lists the keys that a type can have at any depth.
+func jsonFields(typ reflect.Type) (keys []string) {
+	if typ.Kind() == reflect.Slice {
+		return jsonFields(typ.Elem())
+	}
+	if typ.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range typ.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key == "-" || !field.IsExported() {
+			continue
+		}
+		if !field.Anonymous {
+			keys = append(keys, key)
+		}
+		keys = append(keys, jsonFields(field.Type)...)
+	}
+	return keys
 }

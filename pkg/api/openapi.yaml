@@ -22,7 +22,7 @@ paths:
         "500": {$ref: "#/components/responses/Text"}
   /readyz:
     get:
-      summary: Passes while the kubelet's latest verdict is yes and the driver is ready
+      summary: Passes while the driver is registered and ready
       parameters: [{$ref: "#/components/parameters/Verbose"}]
       responses:
         "200": {$ref: "#/components/responses/Text"}
@@ -66,7 +66,7 @@ paths:
         "403": {$ref: "#/components/responses/Failure"}
   /api/v1/events:
     get:
-      summary: The latest hundred transitions, oldest first
+      summary: The history, with at most 100 entries, oldest first
       responses:
         "200":
           description: The events
@@ -97,11 +97,11 @@ paths:
   /api/v1/reregister:
     post:
       tags: [control]
-      summary: Registers again, and waits for the verdict
-      description: 409 is a rejection, or a reason not to try. 504 is no verdict within 150 s.
+      summary: Registers again, and waits for the kubelet's result
+      description: 409 means that the kubelet rejected the plugin, or that it cannot be tried now. 504 means no result within 150 s.
       responses:
         "200":
-          description: The kubelet said yes
+          description: The kubelet accepted the plugin
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Registration"}
@@ -116,7 +116,7 @@ paths:
           description: The report, also when checks fail
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/Examination"}
+              schema: {$ref: "#/components/schemas/DoctorReport"}
   /debug/flags/v:
     put:
       tags: [control]
@@ -169,20 +169,20 @@ components:
         name: {type: string, description: Empty until the driver gives one}
         type: {type: string, enum: [CSIPlugin, DRAPlugin, DevicePlugin]}
         state: {type: string, enum: [WaitingForDriver, WaitingForKubelet, Registering, Registered, Rejected, Standby, Stopping]}
-        since: {type: string, format: date-time, description: When the state last changed}
-        registered: {type: boolean, description: "The kubelet's latest verdict is yes, to this sidecar or to the one that it stands by for"}
+        since: {type: string, format: date-time, description: When the state last changed. A retry with the same result is not a change.}
+        registered: {type: boolean, description: "The kubelet accepted the plugin, from this sidecar or from the owner of the socket"}
         ready: {type: boolean, description: What /readyz says}
         live: {type: boolean, description: What /livez says}
         registryDir: {type: string}
         socket: {type: string, description: "The registration socket, once the name is known"}
         endpoint: {type: string, description: The advertised path}
         supportedVersions: {type: array, items: {type: string}}
-        attempts: {type: integer, description: The kubelet's verdicts since this sidecar started}
+        attempts: {type: integer, description: The number of results that the kubelet has sent since this sidecar started}
         kubelet:
           type: object
           properties:
             lastContact: {type: string, format: date-time}
-            lastError: {type: string, description: "The latest rejection, verbatim up to 4 KiB. A yes clears it."}
+            lastError: {type: string, description: "The latest rejection, verbatim up to 4 KiB. An acceptance clears it."}
         driver:
           type: object
           required: [reachable, ready]
@@ -202,7 +202,7 @@ components:
             required: [key, state]
             properties:
               key: {type: string}
-              state: {type: string, enum: [Unknown, Present, Absent], description: Unknown until the Node has been read}
+              state: {type: string, enum: [Unknown, Present, Absent], description: Unknown while the Node cannot be read}
         problems: {$ref: "#/components/schemas/Problems"}
     Problems:
       type: array
@@ -214,9 +214,9 @@ components:
           since: {type: string, format: date-time}
           message: {type: string}
           fix: {type: string}
-          command: {type: string}
-          area: {type: string}
-          severity: {type: string, enum: [error, warning]}
+          command: {type: string, description: The shell command that the fix refers to}
+          area: {type: string, enum: [driver, registry, endpoint, plugins, port, cluster, taint, registration], description: Absent for a code that a library user defined}
+          severity: {type: string, enum: [error, warning], description: Absent for a code that a library user defined}
     Event:
       type: object
       description: Repeats during one outage share an entry, so an entry can change. Its time and reason never change.
@@ -240,11 +240,11 @@ components:
         endpoint: {type: string}
         supportedVersions: {type: array, items: {type: string}}
         error: {type: string}
-    Examination:
+    DoctorReport:
       type: object
       required: [ok, checks]
       properties:
-        ok: {type: boolean}
+        ok: {type: boolean, description: True if no check failed. A warning is not a failure.}
         kubeletError: {type: string}
         checks:
           type: array

@@ -1,4 +1,4 @@
-// Package openapi holds the OpenAPI document to the real answers of every route.
+// Package openapi checks the OpenAPI document against the real responses of every route.
 package openapi
 
 import (
@@ -22,7 +22,6 @@ import (
 
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
@@ -30,7 +29,7 @@ import (
 	"github.com/registrar/registrar/pkg/registration"
 )
 
-// contract checks answers against the document, and remembers which it has seen.
+// contract checks responses against the document, and remembers which it has seen.
 type contract struct {
 	*testing.T
 	document *openapi3.T
@@ -38,9 +37,7 @@ type contract struct {
 }
 
 func newContract(t *testing.T) contract {
-	served := httptest.NewRecorder()
-	httpserver.ServeOpenAPI(served, nil)
-	document, err := openapi3.NewLoader().LoadFromData(served.Body.Bytes())
+	document, err := openapi3.NewLoader().LoadFromData([]byte(api.OpenAPI()))
 	testutil.Check(t, err)
 	testutil.Check(t, document.Validate(t.Context()))
 	c := contract{t, document, map[string]bool{}}
@@ -77,33 +74,33 @@ func (c contract) endpoints() map[string]*routers.Route {
 	return all
 }
 
-func (c contract) ask(ctx context.Context, handler http.Handler, name, body string) {
+func (c contract) request(ctx context.Context, handler http.Handler, name, body string) {
 	c.Helper()
 	route := c.endpoints()[name]
-	request, answer := httptest.NewRequestWithContext(ctx, route.Method, route.Path, strings.NewReader(body)), httptest.NewRecorder()
-	handler.ServeHTTP(answer, request)
-	c.seen[name+" "+strconv.Itoa(answer.Code)] = true
+	request, response := httptest.NewRequestWithContext(ctx, route.Method, route.Path, strings.NewReader(body)), httptest.NewRecorder()
+	handler.ServeHTTP(response, request)
+	c.seen[name+" "+strconv.Itoa(response.Code)] = true
 	if err := openapi3filter.ValidateResponse(c.Context(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route},
-		Status:                 answer.Code,
-		Header:                 answer.Header(),
-		Body:                   io.NopCloser(answer.Body),
+		Status:                 response.Code,
+		Header:                 response.Header(),
+		Body:                   io.NopCloser(response.Body),
 		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
 	}); err != nil {
-		c.Errorf("%s answers %d: %v", name, answer.Code, err)
+		c.Errorf("%s returns %d: %v", name, response.Code, err)
 	}
 }
 
-// askAll leaves reregister for last, since that changes the state.
-func (c contract) askAll(running testnode.Running) {
+// requestAll leaves reregister for last, since that changes the state.
+func (c contract) requestAll(running testnode.Running) {
 	c.Helper()
 	const reregister = "POST /api/v1/reregister"
 	for name := range c.endpoints() {
 		if name != reregister {
-			c.ask(c.Context(), controlHandler(running), name, "4")
+			c.request(c.Context(), controlHandler(running), name, "4")
 		}
 	}
-	c.ask(c.Context(), controlHandler(running), reregister, "")
+	c.request(c.Context(), controlHandler(running), reregister, "")
 }
 
 func controlHandler(running testnode.Running) http.Handler {
@@ -122,43 +119,43 @@ func (c contract) start(prepare func(*testnode.Node), reached testnode.Condition
 	return node, running
 }
 
-func TestEveryDocumentedAnswerIsGivenAndValid(t *testing.T) {
+func TestEveryDocumentedResponseIsReturnedAndValid(t *testing.T) {
 	if runtime.GOOS == "windows" {
-		t.Skip("some answers need a directory to vanish while it is watched")
+		t.Skip("some responses need a directory to vanish while it is watched")
 	}
 	c := newContract(t)
 
 	_, absent := c.start(func(n *testnode.Node) { n.Server.Stop() }, testnode.Has(api.DriverSocketMissing))
-	c.askAll(absent)
+	c.requestAll(absent)
 	_, rejected := c.start(func(n *testnode.Node) {
 		n.Collide()
 		testutil.DeadSocket(t, filepath.Join(n.Registry, "dead.sock"))
 	}, testnode.In(registration.Rejected))
-	c.askAll(rejected)
+	c.requestAll(rejected)
 	node, running := c.start(func(*testnode.Node) {}, testnode.Settled)
-	c.askAll(running)
+	c.requestAll(running)
 
-	c.ask(t.Context(), controlHandler(running), "PUT /debug/flags/v", "loud")
+	c.request(t.Context(), controlHandler(running), "PUT /debug/flags/v", "loud")
 	for name, route := range c.endpoints() {
 		if !slices.Contains(route.Operation.Tags, "control") {
-			c.ask(t.Context(), tcpHandler(running), name, "") // httptest's client is not on loopback
+			c.request(t.Context(), tcpHandler(running), name, "") // httptest's client is not on loopback
 		}
 	}
 
 	node.Kubelet.Stop()
 	expired, cancel := context.WithDeadline(t.Context(), time.Time{})
 	defer cancel()
-	c.ask(expired, controlHandler(running), "POST /api/v1/reregister", "")
+	c.request(expired, controlHandler(running), "POST /api/v1/reregister", "")
 	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
 	testnode.Await(t, running.Registrar, testnode.Has(api.RegistryDirGone))
-	c.askAll(running)
+	c.requestAll(running)
 	running.Stop()
-	c.askAll(running)
+	c.requestAll(running)
 
 	for name, route := range c.endpoints() {
 		for status := range route.Operation.Responses.Map() {
 			if !c.seen[name+" "+status] {
-				t.Errorf("%s never answered %s", name, status)
+				t.Errorf("%s never returned %s", name, status)
 			}
 		}
 	}
