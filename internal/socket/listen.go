@@ -49,11 +49,12 @@ func Family(dir, prefix, suffix string) []string {
 	return paths
 }
 
-// Sweep removes the dead sockets among paths, which killed processes left, and returns the live ones.
+// Sweep removes the dead sockets among paths, which killed processes left, and returns those that may be live.
+// That includes the sockets of other users, which cannot be tested.
 func (s System) Sweep(paths []string) (live []string) {
 	for _, path := range paths {
 		switch s.Inspect(path).Kind {
-		case Live:
+		case Live, Unreachable:
 			live = append(live, path)
 		case Dead:
 			_ = os.Remove(path) // the next sweep tries again

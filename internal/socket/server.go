@@ -35,10 +35,15 @@ func (s *Server) Listen(path string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.serving.Go(func() {
-		_ = s.Serve(hangUpListener{listener, s.running}) // it only ever reports the listener's closing
-	})
+	s.Start(listener)
 	return listener, nil
+}
+
+// Start serves listener until it is closed or the server stops.
+func (s *Server) Start(listener net.Listener) {
+	s.serving.Go(func() {
+		_ = s.Serve(hangUpListener{listener, s.running}) // it only ever reports that the listener was closed
+	})
 }
 
 // Stop closes every listener and connection, and waits for their goroutines.

@@ -35,7 +35,7 @@ type Config struct {
 	// ready for as long as Run runs, so start serving before you call Run.
 	Driver Driver
 	// SkipNodeInfo keeps Driver from being asked for a CSI driver's node information. Changes then
-	// go unnoticed, and a handover costs the second that a fresh registration takes.
+	// go unnoticed, and a handover costs the second that a new registration takes.
 	SkipNodeInfo bool
 	// IgnoreVolumeLimit keeps a changed volume limit from causing a new registration. Set it if the
 	// kubelet keeps the limit current itself, as it does for a CSIDriver with nodeAllocatableUpdatePeriodSeconds.
@@ -58,7 +58,7 @@ type settings struct {
 	trackNode bool
 }
 
-func (c Config) settle() (settings, error) {
+func (c Config) complete() (settings, error) {
 	c.Type = cmp.Or(c.Type, CSIPlugin)
 	c.SupportedVersions = slices.Clone(c.SupportedVersions)
 	kind, err := plugin.KindOf(c.Type)
@@ -79,7 +79,7 @@ func (c Config) settle() (settings, error) {
 	if c.Endpoint, err = rules.Endpoint(c.Endpoint); err != nil {
 		return settings{}, fmt.Errorf("invalid Endpoint: %w", err)
 	}
-	if c.RegistryDir, err = rules.Local(cmp.Or(c.RegistryDir, "/registration")); err != nil {
+	if c.RegistryDir, err = rules.Local(cmp.Or(c.RegistryDir, plugin.DefaultRegistryDir)); err != nil {
 		return settings{}, fmt.Errorf("invalid RegistryDir: %w", err)
 	}
 	if c.SocketName != "" {

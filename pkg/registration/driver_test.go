@@ -1,4 +1,4 @@
-package registration
+package registration_test
 
 import (
 	"errors"
@@ -7,42 +7,45 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/pkg/registration"
 )
 
 func TestWaitsForTheDriver(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.server.Stop()
+		n.Server.Stop()
 		s := n.start()
-		if status := s.awaitOnly(api.DriverSocketMissing); status.State != WaitingForDriver || status.Name != "" || !status.Live {
+		if status := s.awaitOnly(api.DriverSocketMissing); status.State != api.WaitingForDriver || status.Name != "" || !status.Live {
 			n.Errorf("the status is %+v", status)
 		}
 		n.expectEmptyRegistry()
-		n.serve(n.plugin)
-		s.awaitReady(Registered)
+		n.Serve(n.Plugin)
+		s.awaitReady(api.Registered)
 	})
 }
 
 func TestProbeDecidesReadinessOnly(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.plugin.Set(func(b *sampleplugin.Behavior) { b.NotReady = true })
+		n.Plugin.Set(func(b *sampleplugin.Behavior) { b.NotReady = true })
 		s := n.start()
-		s.await("is registered", func(status Status) bool { return status.Registered })
+		s.await("is registered", func(status api.Status) bool { return status.Registered })
 		if s.awaitOnly(api.DriverNotReady).Ready {
 			n.Error("the sidecar is ready, and the driver is not")
 		}
-		n.restartDriver(func(b *sampleplugin.Behavior) { b.NotReady, b.ProbeUnimplemented = false, true })
-		s.awaitReady(Registered)
+		n.Restart(func(b *sampleplugin.Behavior) { b.NotReady, b.ProbeUnimplemented = false, true })
+		s.awaitReady(api.Registered)
 	})
 }
 
-func TestInvalidNameIsNeverPublished(t *testing.T) {
+func TestInvalidNameIsNeverRegistered(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.plugin.Set(func(b *sampleplugin.Behavior) { b.Name = "../escape" })
+		n.Plugin.Set(func(b *sampleplugin.Behavior) { b.Name = "../escape" })
 		n.start().awaitOnly(api.DriverNameInvalid)
 		n.expectEmptyRegistry()
 	})
@@ -64,9 +67,9 @@ func TestDriverChangesThatNeedANewRegistration(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withEachStrategy(t, func(n *node) {
 				s := n.startSettled()
-				n.restartDriver(change.apply)
+				n.Restart(change.apply)
 				n.awaitKubelet("knows the change", change.seen)
-				if repairs := s.awaitReady(Registered).Totals.Repairs; repairs[reasonChanged] != 1 {
+				if repairs := s.awaitReady(api.Registered).Totals.Repairs; repairs["changed"] != 1 {
 					n.Errorf("the repairs are %v", repairs)
 				}
 			})
@@ -77,9 +80,9 @@ func TestDriverChangesThatNeedANewRegistration(t *testing.T) {
 func TestDriverChangesItsName(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
-		n.restartDriver(func(b *sampleplugin.Behavior) { b.Name = "new.example.com" })
+		n.Restart(func(b *sampleplugin.Behavior) { b.Name = "new.example.com" })
 		testutil.Eventually(n, "only the new name is registered", func() bool {
-			plugins := n.kubelet.Plugins()
+			plugins := n.Kubelet.Plugins()
 			return len(plugins) == 1 && plugins[0].Name == "new.example.com"
 		})
 		s.stop()
@@ -107,11 +110,11 @@ func TestDriverRestartsThatKeepTheRegistration(t *testing.T) {
 			t.Parallel()
 			n := newNode(t, native, fakekubelet.UpTo135)
 			s := n.startSettled()
-			n.restartDriver(func(b *sampleplugin.Behavior) {
+			n.Restart(func(b *sampleplugin.Behavior) {
 				b.VendorVersion = "2"
 				restart.apply(b)
 			})
-			s.await("has met the new driver", func(status Status) bool { return status.Driver.VendorVersion == "2" && status.Ready })
+			s.await("has met the new driver", func(status api.Status) bool { return status.Driver.VendorVersion == "2" && status.Ready })
 			if restart.want != "" {
 				s.awaitOnly(restart.want)
 			}
@@ -122,11 +125,11 @@ func TestDriverRestartsThatKeepTheRegistration(t *testing.T) {
 
 func TestSkipNodeInfo(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		s := n.start(func(c *Config) { c.SkipNodeInfo = true })
-		s.awaitReady(Registered)
-		n.restartDriver(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 })
+		s := n.start(func(c *registration.Config) { c.SkipNodeInfo = true })
+		s.awaitReady(api.Registered)
+		n.Restart(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 })
 		n.expectUndisturbed()
-		if calls := n.plugin.Calls("NodeGetInfo"); calls != 1 {
+		if calls := n.Plugin.Calls("NodeGetInfo"); calls != 1 {
 			n.Errorf("NodeGetInfo was called %d times, want only the kubelet's call", calls)
 		}
 	})
@@ -135,13 +138,13 @@ func TestSkipNodeInfo(t *testing.T) {
 func TestDevicePluginIsRegisteredAfterEachStart(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.name = "example.com/card"
-		n.serve(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2}))
-		s := n.start(func(c *Config) { c.Type, c.Name = DevicePlugin, n.name })
+		n.Serve(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2}))
+		s := n.start(func(c *registration.Config) { c.Type, c.Name = api.DevicePlugin, n.name })
 		n.awaitKubelet("has two devices", func(p fakekubelet.Plugin) bool { return p.Devices == 2 })
-		if got := filepath.Base(s.awaitReady(Registered).Socket); got != "example.com_card-reg.sock" {
+		if got := filepath.Base(s.awaitReady(api.Registered).Socket); got != "example.com_card-reg.sock" {
 			n.Errorf("the socket is called %s", got)
 		}
-		n.restartDriver(func(b *sampleplugin.Behavior) { b.Devices = 5 })
+		n.Restart(func(b *sampleplugin.Behavior) { b.Devices = 5 })
 		n.awaitKubelet("has five devices", func(p fakekubelet.Plugin) bool { return p.Devices == 5 })
 	})
 }
@@ -151,32 +154,98 @@ func TestDRADriver(t *testing.T) {
 		advertises := func(want string) {
 			n.awaitKubelet("has the versions "+want, func(p fakekubelet.Plugin) bool { return fmt.Sprint(p.Versions) == want })
 		}
-		n.serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{DRAVersions: []string{"v1beta1"}}))
-		s := n.start(func(c *Config) { c.Type, c.Name = DRAPlugin, n.name })
+		n.Serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{DRAVersions: []string{"v1beta1"}}))
+		s := n.start(func(c *registration.Config) { c.Type, c.Name = api.DRAPlugin, n.name })
 		advertises("[v1beta1.DRAPlugin]")
 
-		// The kubelet's yes says nothing about the endpoint, and it redials by itself.
-		testutil.Check(n, os.Remove(n.endpoint))
+		// The kubelet's acceptance says nothing about the endpoint, and it reconnects automatically.
+		testutil.Check(n, os.Remove(n.Endpoint))
 		if status := s.awaitOnly(api.DriverSocketMissing); status.Ready {
 			n.Error("the sidecar is ready with no driver")
 		}
-		n.serve(n.plugin)
-		s.awaitReady(Registered)
+		n.Serve(n.Plugin)
+		s.awaitReady(api.Registered)
 		n.expectUndisturbed()
 
-		n.restartDriver(func(b *sampleplugin.Behavior) { b.DRAVersions = []string{"v1beta1", "v1"} })
+		n.Restart(func(b *sampleplugin.Behavior) { b.DRAVersions = []string{"v1beta1", "v1"} })
 		advertises("[v1.DRAPlugin v1beta1.DRAPlugin]")
-		if calls := n.plugin.Calls("NodeUnprepareResources"); calls > 0 {
+		if calls := n.Plugin.Calls("NodeUnprepareResources"); calls > 0 {
 			n.Errorf("finding the versions out ran the driver's code %d times", calls)
 		}
 	})
 }
 
-func TestDRADriverThatIsNone(t *testing.T) {
+func TestServerThatIsNotADRADriver(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
-		n.start(func(c *Config) { c.Type, c.Name = DRAPlugin, n.name }).awaitOnly(api.DriverNotReady)
+		n.start(func(c *registration.Config) { c.Type, c.Name = api.DRAPlugin, n.name }).awaitOnly(api.DriverNotReady)
 		n.expectEmptyRegistry()
 
-		n.start(func(c *Config) { c.Type, c.Name, c.SupportedVersions = DRAPlugin, n.name, []string{"v1.DRAPlugin"} }).awaitReady(Registered)
+		n.start(func(c *registration.Config) {
+			c.Type, c.Name, c.SupportedVersions = api.DRAPlugin, n.name, []string{"v1.DRAPlugin"}
+		}).awaitReady(api.Registered)
+	})
+}
+
+func TestAnotherInstallationTakesTheEndpoint(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		first := n.startSettled()
+		n.Serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "other.example.com", NodeID: "n1"}))
+		n.startSettled()
+		time.Sleep(registration.RenameDelay)
+		n.expectUndisturbed()
+		status := first.awaitOnly(api.EndpointShared)
+		if message := status.Problems[0].Message; status.Ready || status.Name != n.name || !strings.Contains(message, n.name) || !strings.Contains(message, "other.example.com") {
+			n.Errorf("the status is %+v", status)
+		}
+
+		n.Serve(n.Driver)
+		first.awaitReady(api.Registered)
+		n.expectUndisturbed()
+	})
+}
+
+func TestAnotherInstallationsSidecarComesLate(t *testing.T) {
+	n := seamlessNode(t)
+	first := n.startSettled()
+	n.Restart(func(b *sampleplugin.Behavior) { b.Name = "other.example.com" })
+	first.await("has taken the new name", func(s api.Status) bool { return testnode.Settled(s) && s.Name != n.name })
+	n.startSettled()
+	if first.awaitOnly(api.EndpointShared).Ready {
+		t.Error("the first sidecar is ready, though its own driver is not registered")
+	}
+}
+
+func TestIgnoreVolumeLimitKeepsTheHandover(t *testing.T) {
+	n := seamlessNode(t)
+	ignore := func(c *registration.Config) { c.IgnoreVolumeLimit = true }
+	first := n.startSettled(ignore)
+	n.Restart(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 })
+	first.await("has the new limit", func(s api.Status) bool { return s.Driver.MaxVolumes == 8 })
+	n.startSettled(ignore)
+	n.expectUndisturbed()
+
+	n.Restart(func(b *sampleplugin.Behavior) { b.NodeID = "n2" })
+	n.awaitKubelet("has the new node ID", func(p fakekubelet.Plugin) bool { return p.NodeID == "n2" })
+}
+
+// Up to 1.35 each end of the other instance disconnects ours, and the kubelet does not say so.
+func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.name = "example.com/card"
+		n.Serve(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2}))
+		start := func(on *node, socketName string) *sidecar {
+			s := on.start(func(c *registration.Config) { c.Type, c.Name, c.SocketName = api.DevicePlugin, n.name, socketName })
+			s.awaitReady(api.Registered)
+			return s
+		}
+		old := start(n, "old.sock")
+		survivor := start(n.withSecondPlugin(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2})), "new.sock")
+		n.expectCountsToStay(n.counts())
+
+		for i, end := range []func(){old.stop, n.Server.Stop} {
+			end()
+			survivor.await("has registered again", func(s api.Status) bool { return s.Ready && s.Totals.Repairs["changed"] == i+1 })
+		}
+		n.expectCountsToStay(n.counts())
 	})
 }

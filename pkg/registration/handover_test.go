@@ -1,4 +1,4 @@
-package registration
+package registration_test
 
 import (
 	"context"
@@ -7,24 +7,28 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/registrar/registrar/internal/regsocket"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/pkg/registration"
 )
 
 // expectReadyUntilStopped watches every snapshot that it can catch.
 func (s *sidecar) expectReadyUntilStopped() {
 	testutil.Go(s.node, func(ctx context.Context) {
 		for status := range s.Watch(ctx) {
-			if !status.Ready && status.State != Stopping {
+			if !status.Ready && status.State != api.Stopping {
 				s.node.Errorf("a sidecar lost its readiness: %+v", status)
 			}
 		}
@@ -44,13 +48,13 @@ func TestHandoverShowsTheKubeletNothing(t *testing.T) {
 			first.expectReadyUntilStopped()
 			second := n.startSettled()
 			second.expectReadyUntilStopped()
-			first.awaitReady(Standby)
+			first.awaitReady(api.Standby)
 
 			survivor := end(first, second)
-			survivor.awaitReady(Registered)
+			survivor.awaitReady(api.Registered)
 			n.expectUndisturbed()
 
-			testutil.Check(t, n.kubelet.Restart())
+			testutil.Check(t, n.Kubelet.Restart())
 			n.awaitRegistrations(2)
 			survivor.stop()
 			n.expectEmptyRegistry()
@@ -61,62 +65,62 @@ func TestHandoverShowsTheKubeletNothing(t *testing.T) {
 func TestHandoverWithEitherStrategy(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		first, second, third := n.startSettled(), n.startSettled(), n.startSettled()
-		first.awaitReady(Standby)
-		second.awaitReady(Standby)
-		if err := first.Reregister(n.Context()); !errors.Is(err, errNotHolding) {
-			n.Errorf("got %v, want %v", err, errNotHolding)
+		first.awaitReady(api.Standby)
+		second.awaitReady(api.Standby)
+		if err := first.Reregister(n.Context()); !errors.Is(err, registration.ErrStandby) {
+			n.Errorf("got %v, want %v", err, registration.ErrStandby)
 		}
 
 		first.stop()
-		if _, err := os.Stat(n.socket); err != nil {
+		if _, err := os.Stat(n.Socket); err != nil {
 			n.Errorf("a predecessor's exit removed the successor's socket: %v", err)
 		}
 		third.stop()
-		second.awaitReady(Registered)
+		second.awaitReady(api.Registered)
 		second.stop()
 		n.expectEmptyRegistry()
 	})
 }
 
-func TestStandbyShowsTheHoldersVerdict(t *testing.T) {
+func TestStandbyShowsTheOwnersResult(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		first, second := n.startSettled(), n.startSettled()
-		first.awaitReady(Standby)
-		n.kubelet.SetLabel("zone", "a")
-		testutil.Check(n, n.kubelet.Restart())
-		if status := first.awaitOnly(api.TopologyCollision); status.State != Standby || status.Ready {
+		first.awaitReady(api.Standby)
+		n.Kubelet.SetLabel("zone", "a")
+		testutil.Check(n, n.Kubelet.Restart())
+		if status := first.awaitOnly(api.TopologyCollision); status.State != api.Standby || status.Ready {
 			n.Errorf("the status is %+v", status)
 		}
 
-		// A no is not inherited.
-		n.kubelet.DeleteLabel("zone")
+		// A rejection is not inherited.
+		n.Kubelet.DeleteLabel("zone")
 		second.kill()
-		first.awaitReady(Registered)
+		first.awaitReady(api.Registered)
 		n.awaitKubelet("knows the driver", func(fakekubelet.Plugin) bool { return true })
 	})
 }
 
-func TestSuccessorWithAnotherEndpointRegistersAfresh(t *testing.T) {
+func TestSuccessorWithAnotherEndpointRegistersAgain(t *testing.T) {
 	n := seamlessNode(t)
 	first := n.startSettled()
-	other := n.endpoint + "2"
-	testutil.Check(t, os.Symlink(n.endpoint, other))
-	second := n.start(func(c *Config) { c.Endpoint = other })
+	other := n.Endpoint + "2"
+	testutil.Check(t, os.Symlink(n.Endpoint, other))
+	second := n.start(func(c *registration.Config) { c.Endpoint = other })
 	n.awaitKubelet("has the new endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == other })
 	first.awaitOnly(api.DuplicateDriver)
 
 	second.stop()
-	n.awaitKubelet("has the old endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == n.endpoint })
+	n.awaitKubelet("has the old endpoint", func(p fakekubelet.Plugin) bool { return p.Endpoint == n.Endpoint })
 }
 
-func TestSuccessorWithOtherNodeInfoRegistersAfresh(t *testing.T) {
+func TestSuccessorWithOtherNodeInfoRegistersAgain(t *testing.T) {
 	t.Parallel()
 	for name, skip := range map[string]bool{"compared": false, "unknown": true} {
 		t.Run(name, func(t *testing.T) {
 			n := seamlessNode(t)
 			n.startSettled()
-			n.plugin.Set(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 }) // with no restart, so the first cannot notice
-			n.start(func(c *Config) { c.SkipNodeInfo = skip })
+			n.Plugin.Set(func(b *sampleplugin.Behavior) { b.MaxVolumes = 8 }) // with no restart, so the first cannot notice
+			n.start(func(c *registration.Config) { c.SkipNodeInfo = skip })
 			n.awaitKubelet("has the new limit", func(p fakekubelet.Plugin) bool { return p.MaxVolumes == 8 })
 		})
 	}
@@ -125,7 +129,7 @@ func TestSuccessorWithOtherNodeInfoRegistersAfresh(t *testing.T) {
 func TestSuccessorWaitsForAnAttemptInFlight(t *testing.T) {
 	n := seamlessNode(t)
 	release := make(chan struct{})
-	n.plugin.Set(func(b *sampleplugin.Behavior) {
+	n.Plugin.Set(func(b *sampleplugin.Behavior) {
 		b.OnCall = func(method string) {
 			if method == "NodeGetInfo" {
 				<-release
@@ -133,14 +137,14 @@ func TestSuccessorWaitsForAnAttemptInFlight(t *testing.T) {
 		}
 	})
 	first := n.start()
-	first.await("is registering", func(status Status) bool { return status.State == Registering })
+	first.await("is registering", func(status api.Status) bool { return status.State == api.Registering })
 	second := n.start()
-	second.await("stands by", func(status Status) bool { return status.State == Standby })
-	if state := first.Status().State; state != Registering {
+	second.await("stands by", func(status api.Status) bool { return status.State == api.Standby })
+	if state := first.Status().State; state != api.Registering {
 		t.Errorf("the first is %s", state)
 	}
 	close(release)
-	second.awaitReady(Registered)
+	second.awaitReady(api.Registered)
 }
 
 func TestWeReplaceUpstream(t *testing.T) {
@@ -149,7 +153,7 @@ func TestWeReplaceUpstream(t *testing.T) {
 		s := n.startSettled()
 		upstream.stop()
 		n.awaitRegistrations(3)
-		s.awaitReady(Registered)
+		s.awaitReady(api.Registered)
 	})
 }
 
@@ -159,10 +163,10 @@ func TestUpstreamReplacesUs(t *testing.T) {
 		withEachStrategy(t, func(n *node) {
 			s := n.startSettled()
 			n.startUpstream()
-			s.awaitReady(Standby)
-			time.Sleep(2 * vacancyGrace)
+			s.awaitReady(api.Standby)
+			time.Sleep(2 * registration.RepairDelay)
 			s.stop()
-			if files, counts := n.files(), n.counts(); len(files) != 1 || counts.Registrations != 2 || counts.Deregistrations != 1 {
+			if files, counts := n.Files(), n.counts(); len(files) != 1 || counts.Registrations != 2 || counts.Deregistrations != 1 {
 				n.Errorf("the registry holds %q, and the kubelet counted %+v", files, counts)
 			}
 		})
@@ -172,25 +176,25 @@ func TestUpstreamReplacesUs(t *testing.T) {
 			withEachStrategy(t, func(n *node) {
 				s := n.startSettled()
 				upstream := n.startUpstream()
-				s.awaitReady(Standby)
+				s.awaitReady(api.Standby)
 				end(upstream)
 				n.awaitRegistrations(3)
-				s.awaitReady(Registered)
+				s.awaitReady(api.Registered)
 			})
 		})
 	}
 }
 
-// The steps of publishing, with the names of version 1 spelt out. Closing undoes them in another order, which the last rows cover.
+// The steps of creating the socket, with the names of version 1 spelled out. Closing undoes them in another order, which the last rows cover.
 func TestKillAtAnyMomentLeavesThePathUsable(t *testing.T) {
 	t.Parallel()
-	const slot, private, staging, public = ".reg-17fba25e", ".reg-17fba25e-00c0ffee", ".reg-17fba25e-00c0ffee.new", driverName + "-reg.sock"
+	const slot, private, staging, public = ".reg-17fba25e", ".reg-17fba25e-00c0ffee", ".reg-17fba25e-00c0ffee.new", testnode.DriverName + "-reg.sock"
 	for name, left := range map[string]struct{ sockets, links []string }{
 		"bound":          {sockets: []string{private}},
 		"slot staged":    {sockets: []string{private, staging}},
 		"slot taken":     {sockets: []string{private, slot}},
 		"link staged":    {sockets: []string{private, slot}, links: []string{staging}},
-		"published":      {sockets: []string{private, slot}, links: []string{public}},
+		"complete":       {sockets: []string{private, slot}, links: []string{public}},
 		"private closed": {sockets: []string{slot}, links: []string{public}},
 		"link removed":   {sockets: []string{slot}},
 	} {
@@ -198,10 +202,10 @@ func TestKillAtAnyMomentLeavesThePathUsable(t *testing.T) {
 			n := seamlessNode(t)
 			leave := func() {
 				for _, name := range left.sockets {
-					testutil.DeadSocket(t, filepath.Join(n.registry, name))
+					testutil.DeadSocket(t, filepath.Join(n.Registry, name))
 				}
 				for _, name := range left.links {
-					testutil.Check(t, os.Symlink(slot, filepath.Join(n.registry, name)))
+					testutil.Check(t, os.Symlink(slot, filepath.Join(n.Registry, name)))
 				}
 			}
 			leave()
@@ -230,15 +234,15 @@ func TestHandoverVersion1(t *testing.T) {
 		testutil.Check(t, json.Unmarshal(message.GetValue(), &sent))
 	}
 	if want := (map[string]any{"nodeID": "n1", "maxVolumes": 16.0, "topology": map[string]any{"zone": "b"}}); !sent.Registered || !reflect.DeepEqual(sent.Node, want) {
-		t.Errorf("the note is %+v", sent)
+		t.Errorf("the status is %+v", sent)
 	}
 
-	var got note
+	var got regsocket.OwnerStatus
 	testutil.Check(t, json.Unmarshal([]byte(`{"registered":false,"inFlight":true,"node":{"nodeID":"n"},"lastContact":"2026-01-01T00:00:00Z",
 		"lastError":"no","problem":{"code":"KubeletRejected","message":"m","fix":"f"},"addedLater":1}`), &got))
-	want := note{
-		InFlight: true, Node: &NodeInfo{NodeID: "n"}, LastContact: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
-		LastError: "no", Problem: &Problem{Code: api.KubeletRejected, Message: "m", Fix: "f"},
+	want := regsocket.OwnerStatus{
+		InFlight: true, Node: &api.NodeInfo{NodeID: "n"}, LastContact: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
+		LastError: "no", Problem: &api.Problem{Code: api.KubeletRejected, Message: "m", Fix: "f"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, want %+v", got, want)
@@ -249,22 +253,93 @@ func TestHandoverVersion1(t *testing.T) {
 func TestSocketOfAnotherTypeIsNotTaken(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.startUpstream()
-		dra := *n
-		dra.endpoint, dra.server = n.endpoint+"2", nil
-		dra.serve(sampleplugin.NewDRADriver(sampleplugin.Behavior{}))
-		dra.start(func(c *Config) { c.Type, c.Name = DRAPlugin, driverName }).awaitOnly(api.SocketPathOccupied)
+		dra := n.withSecondPlugin(sampleplugin.NewDRADriver(sampleplugin.Behavior{}))
+		dra.start(func(c *registration.Config) { c.Type, c.Name = api.DRAPlugin, testnode.DriverName }).awaitOnly(api.SocketPathOccupied)
 		n.expectUndisturbed()
 	})
 }
 
-func TestStandbyLeavesAHolderThatLostItsPrivateName(t *testing.T) {
+func TestStandbyLeavesAnOwnerThatLostItsPrivateName(t *testing.T) {
 	n := seamlessNode(t)
-	standby, holder := n.startSettled(), n.startSettled()
-	standby.awaitReady(Standby)
-	for _, private := range socket.Family(n.registry, filepath.Base(namesFor(n.socket, "").private), "") {
+	standby, owner := n.startSettled(), n.startSettled()
+	standby.awaitReady(api.Standby)
+	for _, private := range socket.Family(n.Registry, ".reg-17fba25e-", "") {
 		testutil.Check(t, os.Remove(private))
 	}
 	standby.stop()
 	n.expectUndisturbed()
-	holder.awaitReady(Registered)
+	owner.awaitReady(api.Registered)
+}
+
+func TestStandbyTakesOverFromAFrozenOwner(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		standby, owner := n.startSettled(), n.startSettled()
+		standby.awaitReady(api.Standby)
+		before := n.counts().Registrations
+		owner.frozen.Store(true)
+		testutil.Check(n, n.Kubelet.Restart())
+		standby.awaitReady(api.Registered)
+		n.awaitRegistrations(before + 1)
+
+		counts := n.counts()
+		owner.clear()
+		owner.awaitReady(api.Standby)
+		n.expectCountsToStay(counts)
+	})
+}
+
+func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
+	t.Parallel()
+	for name, mistake := range map[string]struct {
+		change func(*registration.Config)
+		want   api.ProblemCode
+	}{
+		"endpoint": {withTypo, api.WrongEndpointPath},
+		"versions": {func(c *registration.Config) { c.SupportedVersions = []string{"2.0.0"} }, api.KubeletRejected},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withEachStrategy(t, func(n *node) {
+				first := n.startSettled()
+				second := n.start(mistake.change)
+				second.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
+				first.awaitReady(api.Registered)
+				if second.awaitOnly(mistake.want).Ready {
+					n.Error("the successor is ready, so the rollout would go on")
+				}
+				n.expectCountsToStay(n.counts())
+
+				// Only on request does it try again.
+				if err := second.Reregister(n.Context()); err == nil || !strings.Contains(err.Error(), "rejected") {
+					n.Errorf("got %v, want the kubelet's rejection", err)
+				}
+				first.awaitReady(api.Registered)
+				second.stop()
+				n.expectCountsToStay(n.counts())
+			})
+		})
+	}
+}
+
+func TestRejectedSuccessorGivesUpstreamItsSocketBack(t *testing.T) {
+	n := seamlessNode(t)
+	n.startUpstream()
+	s := n.start(withTypo)
+	s.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
+	n.awaitRegistrations(2)
+	s.stop()
+	n.expectCountsToStay(n.counts())
+	if files := n.Files(); len(files) != 1 {
+		t.Errorf("the registry holds %q", files)
+	}
+}
+
+func TestRestartedOwnerLetsTheStandbyInherit(t *testing.T) {
+	n := seamlessNode(t)
+	standby, owner := n.startSettled(), n.startSettled()
+	for range 10 {
+		standby.awaitReady(api.Standby)
+		owner.kill()
+		owner = n.startSettled()
+	}
+	n.expectUndisturbed()
 }

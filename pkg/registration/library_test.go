@@ -1,4 +1,4 @@
-package registration
+package registration_test
 
 import (
 	"context"
@@ -13,7 +13,10 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/pkg/registration"
 )
 
 // This test is not parallel, since a child that is starting keeps the other tests' closed sockets alive.
@@ -42,7 +45,7 @@ func TestRunLeavesNoGoroutine(t *testing.T) {
 		before := runtime.NumGoroutine()
 		first := n.startSettled()
 		second := n.start()
-		first.awaitReady(Standby)
+		first.awaitReady(api.Standby)
 		first.stop()
 		second.stop()
 		t.Cleanup(func() {
@@ -57,20 +60,20 @@ func TestRunLeavesNoGoroutine(t *testing.T) {
 func TestConfigThatCanNeverWork(t *testing.T) {
 	const endpoint = "/var/lib/kubelet/plugins/d/csi.sock"
 	for _, test := range []struct {
-		config Config
+		config registration.Config
 		field  string
 	}{
-		{Config{Endpoint: endpoint}, "Name"},
-		{Config{Name: "../d", Endpoint: endpoint}, "Name"},
-		{Config{Name: "card", Type: DevicePlugin, Endpoint: endpoint}, "Name"},
-		{Config{Name: "d", Type: "GPUPlugin", Endpoint: endpoint}, "Type"},
-		{Config{Name: "d", Type: DRAPlugin, Endpoint: endpoint}, "SupportedVersions"},
-		{Config{Name: "d"}, "Endpoint"},
-		{Config{Name: "d", Endpoint: "csi.sock"}, "Endpoint"},
-		{Config{Name: "d", Endpoint: endpoint, SocketName: ".hidden"}, "SocketName"},
-		{Config{Name: "d", Endpoint: endpoint, SocketName: "a/b"}, "SocketName"},
+		{registration.Config{Endpoint: endpoint}, "Name"},
+		{registration.Config{Name: "../d", Endpoint: endpoint}, "Name"},
+		{registration.Config{Name: "card", Type: api.DevicePlugin, Endpoint: endpoint}, "Name"},
+		{registration.Config{Name: "d", Type: "GPUPlugin", Endpoint: endpoint}, "Type"},
+		{registration.Config{Name: "d", Type: api.DRAPlugin, Endpoint: endpoint}, "SupportedVersions"},
+		{registration.Config{Name: "d"}, "Endpoint"},
+		{registration.Config{Name: "d", Endpoint: "csi.sock"}, "Endpoint"},
+		{registration.Config{Name: "d", Endpoint: endpoint, SocketName: ".hidden"}, "SocketName"},
+		{registration.Config{Name: "d", Endpoint: endpoint, SocketName: "a/b"}, "SocketName"},
 	} {
-		if _, err := New(test.config); err == nil || !strings.Contains(err.Error(), test.field) {
+		if _, err := registration.New(test.config); err == nil || !strings.Contains(err.Error(), test.field) {
 			t.Errorf("New(%+v) = %v, want an error about %s", test.config, err, test.field)
 		}
 	}
@@ -79,16 +82,18 @@ func TestConfigThatCanNeverWork(t *testing.T) {
 // plainDriver is the least that a caller's own Driver can be.
 type plainDriver struct{}
 
-func (plainDriver) State() (DriverState, <-chan struct{}) {
-	return DriverState{Name: driverName, Reachable: true, Ready: true}, nil
+func (plainDriver) State() (api.DriverState, <-chan struct{}) {
+	return api.DriverState{Name: testnode.DriverName, Reachable: true, Ready: true}, nil
 }
 
-func (plainDriver) NodeInfo(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }
+func (plainDriver) NodeInfo(context.Context) (api.NodeInfo, error) {
+	return api.NodeInfo{NodeID: "n1"}, nil
+}
 
 func TestDriverThatCountsNoStarts(t *testing.T) {
 	t.Parallel()
 	n := newNode(t, native, fakekubelet.UpTo135)
-	registrar, err := New(Config{Endpoint: n.endpoint, RegistryDir: n.registry, Driver: plainDriver{}})
+	registrar, err := registration.New(registration.Config{Endpoint: n.Endpoint, RegistryDir: n.Registry, Driver: plainDriver{}})
 	testutil.Check(t, err)
 	testutil.Go(t, func(ctx context.Context) { _ = registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
 	n.awaitRegistrations(1)

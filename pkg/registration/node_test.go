@@ -1,45 +1,41 @@
-package registration
+package registration_test
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"google.golang.org/grpc"
 	"k8s.io/klog/v2"
-	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
+	"github.com/registrar/registrar/internal/regsocket"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
+	"github.com/registrar/registrar/pkg/registration"
 )
 
 func TestMain(m *testing.M) { testutil.Main(m) }
 
-const (
-	driverName = "disk.example.com"
-	// kubeletSecond is how long a pass of the stand-in kubelet takes.
-	kubeletSecond = 20 * time.Millisecond
-)
+// quietPeriod is longer than any repair or event of the kubelet can be on its way.
+const quietPeriod = registration.RepairDelay + 10*testnode.KubeletSecond
 
-// strategy is a way to hold the socket. All that is not about one of them is tested with both.
+// strategy is a way to own the socket. Whatever is not about one of them is tested with both.
 type strategy struct {
 	name     string
-	open     func(path string, desk *desk) site
+	system   socket.System
 	seamless bool
 }
 
 var (
-	native  = strategy{"native", openNativeSite, runtime.GOOS == "linux"}
-	windows = strategy{"windows", func(path string, desk *desk) site { return openDirectSite(path, desk, testutil.WindowsLike()) }, false}
+	native  = strategy{"native", socket.Native(), runtime.GOOS == "linux"}
+	windows = strategy{"windows", testutil.WindowsLike(), false}
 )
 
 func withEachStrategy(t *testing.T, test func(*node)) {
@@ -61,53 +57,35 @@ func seamlessNode(t *testing.T) *node {
 	return newNode(t, native, fakekubelet.UpTo135)
 }
 
-// node is a stand-in kubelet and a running plugin, on real sockets.
+// node is a testnode whose sidecars use one strategy, and can be killed or frozen.
 type node struct {
 	*testing.T
+	*testnode.Node
 	strategy
-	kubelet *fakekubelet.Kubelet
-	plugin  sampleplugin.Plugin
-	server  *sampleplugin.Server
-
-	name                       string
-	registry, socket, endpoint string
+	// name is the plugin's.
+	name string
 }
 
 func newNode(t *testing.T, strategy strategy, release fakekubelet.Release) *node {
-	dir := testutil.Dir(t)
-	n := &node{T: t, strategy: strategy, name: driverName, registry: filepath.Join(dir, "reg"), endpoint: filepath.Join(dir, "csi.sock")}
-	n.socket = filepath.Join(n.registry, driverName+"-reg.sock")
-	var err error
-	n.kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.registry, Release: release, Second: kubeletSecond, ProbeSockets: !strategy.seamless})
-	testutil.Check(t, err)
-	t.Cleanup(n.kubelet.Stop)
-	n.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "1.2", NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "b"}}))
-	return n
+	base := testnode.New(t, func(c *fakekubelet.Config) { c.Release, c.ProbeSockets = release, !strategy.seamless })
+	return &node{T: t, Node: base, strategy: strategy, name: testnode.DriverName}
 }
 
-// serve starts a plugin, and kills the one before it.
-func (n *node) serve(plugin sampleplugin.Plugin) {
-	if n.server != nil {
-		n.server.Kill()
-	}
-	server, err := sampleplugin.Serve(n.endpoint, plugin)
-	testutil.Check(n, err)
-	n.Cleanup(server.Stop)
-	n.plugin, n.server = plugin, server
+// withSecondPlugin returns the same node, for a plugin with an endpoint of its own.
+func (n *node) withSecondPlugin(plugin sampleplugin.Plugin) *node {
+	second := *n
+	second.Node = new(*n.Node)
+	second.Endpoint, second.Server = n.Endpoint+"2", nil
+	second.Serve(plugin)
+	return &second
 }
 
-func (n *node) restartDriver(change func(*sampleplugin.Behavior)) {
-	n.server.Kill()
-	n.plugin.Set(change)
-	n.serve(n.plugin)
-}
-
-func (n *node) counts() fakekubelet.Counts { return n.kubelet.Counts(n.name) }
+func (n *node) counts() fakekubelet.Counts { return n.Kubelet.Counts(n.name) }
 
 func (n *node) awaitKubelet(what string, met func(fakekubelet.Plugin) bool) {
 	n.Helper()
 	testutil.Eventually(n, "the kubelet "+what, func() bool {
-		plugin, registered := n.kubelet.Plugin(n.name)
+		plugin, registered := n.Kubelet.Plugin(n.name)
 		return registered && met(plugin)
 	})
 }
@@ -120,31 +98,26 @@ func (n *node) awaitRegistrations(count int) {
 // expectUndisturbed gives the kubelet and any repair the time to act, and checks that neither did.
 func (n *node) expectUndisturbed() {
 	n.Helper()
-	time.Sleep(vacancyGrace + 10*kubeletSecond)
-	if got, want := n.counts(), (fakekubelet.Counts{Registrations: 1}); got != want {
+	n.expectCountsToStay(fakekubelet.Counts{Registrations: 1})
+}
+
+func (n *node) expectCountsToStay(want fakekubelet.Counts) {
+	n.Helper()
+	time.Sleep(quietPeriod)
+	if got := n.counts(); got != want {
 		n.Errorf("the kubelet counted %+v, want %+v", got, want)
 	}
 }
 
-func (n *node) files() []string {
-	entries, err := os.ReadDir(n.registry)
-	testutil.Check(n, err)
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
-}
-
 func (n *node) expectEmptyRegistry() {
 	n.Helper()
-	if files := n.files(); len(files) > 0 {
+	if files := n.Files(); len(files) > 0 {
 		n.Errorf("the registry still holds %q", files)
 	}
 }
 
 func (n *node) dial() *grpc.ClientConn {
-	conn, err := socket.Client(n.socket)
+	conn, err := socket.Client(n.Socket)
 	testutil.Check(n, err)
 	n.Cleanup(func() { _ = conn.Close() })
 	return conn
@@ -152,32 +125,35 @@ func (n *node) dial() *grpc.ClientConn {
 
 // sidecar is a Registrar with its own view of the plugin.
 type sidecar struct {
-	*Registrar
-	node   *node
-	stop   func()
-	killed atomic.Bool
+	*registration.Registrar
+	*faults
+	node *node
+	stop func()
 }
 
-func (n *node) start(changes ...func(*Config)) *sidecar {
-	config := Config{Endpoint: n.endpoint, RegistryDir: n.registry}
+func (n *node) start(changes ...func(*registration.Config)) *sidecar {
+	config := registration.Config{Endpoint: n.Endpoint, RegistryDir: n.Registry}
 	for _, change := range changes {
 		change(&config)
 	}
-	monitor, err := health.New(health.Config{Type: config.Type, Address: n.endpoint})
+	monitor, err := health.New(health.Config{Type: config.Type, Address: n.Endpoint})
 	testutil.Check(n, err)
 	config.Driver = monitor
-	registrar, err := New(config)
+	registrar, err := registration.New(config)
 	testutil.Check(n, err)
 
-	s := &sidecar{Registrar: registrar, node: n}
-	registrar.openSite = func(path string, desk *desk) site { return mortalSite{n.open(path, desk), &s.killed} }
+	s := &sidecar{Registrar: registrar, faults: new(faults), node: n}
+	sys := regsocket.Native()
+	sys.System, sys.Links = n.system, n.seamless
+	registrar.UseSystem(s.wrap(sys))
 	stopMonitor := testutil.Go(n, monitor.Run)
 	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
-		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil {
+		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil && !s.killed.Load() {
 			n.Errorf("Run: %v", err)
 		}
 	})
 	s.stop = func() {
+		s.clear()
 		stopRegistrar()
 		stopMonitor()
 	}
@@ -185,46 +161,19 @@ func (n *node) start(changes ...func(*Config)) *sidecar {
 		if n.Failed() {
 			n.Logf("sidecar: %+v\nevents: %+v", s.Status(), s.Events())
 		}
+		s.stop()
 	})
 	return s
 }
+
+// withTypo advertises an endpoint that does not exist.
+func withTypo(c *registration.Config) { c.Endpoint += "x" }
 
 // startSettled also waits until the sidecar knows the node information that the kubelet has.
-func (n *node) startSettled() *sidecar {
-	s := n.start()
-	s.await("is registered", func(status Status) bool {
-		return status.State == Registered && status.Ready && status.Driver.NodeID != ""
-	})
+func (n *node) startSettled(changes ...func(*registration.Config)) *sidecar {
+	s := n.start(changes...)
+	s.await("is registered", testnode.Settled)
 	return s
-}
-
-func (s *sidecar) await(what string, met func(Status) bool) (status Status) {
-	s.node.Helper()
-	testutil.Eventually(s.node, "the sidecar "+what, func() bool {
-		status = s.Status()
-		return met(status)
-	})
-	return status
-}
-
-func (s *sidecar) awaitReady(state State) Status {
-	s.node.Helper()
-	return s.await("is ready in "+string(state), func(status Status) bool {
-		return status.State == state && status.Ready && len(status.Problems) == 0
-	})
-}
-
-// awaitOnly waits for one problem with no symptom beside it.
-func (s *sidecar) awaitOnly(code api.ProblemCode) Status {
-	s.node.Helper()
-	return s.await("reports only "+string(code), func(status Status) bool { return slices.Equal(codesOf(status), []api.ProblemCode{code}) })
-}
-
-func codesOf(status Status) (codes []api.ProblemCode) {
-	for _, found := range status.Problems {
-		codes = append(codes, found.Code)
-	}
-	return codes
 }
 
 // kill ends the sidecar as SIGKILL would: its sockets die, and its files stay.
@@ -233,52 +182,26 @@ func (s *sidecar) kill() {
 	s.stop()
 }
 
-type mortalSite struct {
-	site
-	killed *atomic.Bool
+func (s *sidecar) await(what string, met testnode.Condition) (status api.Status) {
+	s.node.Helper()
+	testutil.Eventually(s.node, "the sidecar "+what, func() bool {
+		status = s.Status()
+		return met(status)
+	})
+	return status
 }
 
-func (s mortalSite) close() error {
-	if !s.killed.Load() {
-		return s.site.close()
-	}
-	s.site.(interface{ shutDown() }).shutDown()
-	return nil
+func (s *sidecar) awaitReady(state api.State) api.Status {
+	s.node.Helper()
+	return s.await("is ready in "+string(state), func(status api.Status) bool {
+		return status.State == state && status.Ready && len(status.Problems) == 0
+	})
 }
 
-// upstream treats the path as node-driver-registrar does.
-type upstream struct {
-	registerapi.UnimplementedRegistrationServer
-	node     *node
-	server   *socket.Server
-	accepted atomic.Bool
-}
-
-func (n *node) startUpstream() *upstream {
-	n.Helper()
-	u := &upstream{node: n, server: socket.NewServer()}
-	registerapi.RegisterRegistrationServer(u.server, u)
-	n.Cleanup(u.server.Stop)
-	if _, err := os.Stat(n.socket); err == nil {
-		testutil.Check(n, os.Remove(n.socket))
-	}
-	_, err := u.server.Listen(n.socket)
-	testutil.Check(n, err)
-	testutil.Eventually(n, "upstream is registered", u.accepted.Load)
-	return u
-}
-
-// stop unlinks the path, whoever has it.
-func (u *upstream) stop() {
-	testutil.Check(u.node, os.Remove(u.node.socket))
-	u.server.Stop()
-}
-
-func (u *upstream) GetInfo(context.Context, *registerapi.InfoRequest) (*registerapi.PluginInfo, error) {
-	return &registerapi.PluginInfo{Type: string(CSIPlugin), Name: driverName, Endpoint: u.node.endpoint, SupportedVersions: []string{"1.0.0"}}, nil
-}
-
-func (u *upstream) NotifyRegistrationStatus(_ context.Context, verdict *registerapi.RegistrationStatus) (*registerapi.RegistrationStatusResponse, error) {
-	u.accepted.Store(verdict.GetPluginRegistered())
-	return &registerapi.RegistrationStatusResponse{}, nil
+// awaitOnly waits for one problem with no symptom beside it.
+func (s *sidecar) awaitOnly(code api.ProblemCode) api.Status {
+	s.node.Helper()
+	return s.await("reports only "+string(code), func(status api.Status) bool {
+		return slices.Equal(registration.CodesOf(status), []api.ProblemCode{code})
+	})
 }

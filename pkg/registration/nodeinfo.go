@@ -3,32 +3,36 @@ package registration
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 
-	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// nodeTracker notices when a CSI driver's node information differs from what the kubelet accepted.
-// NodeGetInfo can cost a cloud API call, so it is asked once after each yes and each start of the driver.
-type nodeTracker struct {
-	// registered is what the kubelet has. The kubelet does not say, so we ask
-	// the same start of the driver that it asked: askedByKubelet.
-	registered     *NodeInfo
-	askedByKubelet uint64
+// nodeState notices when a CSI driver's node information differs from what the kubelet accepted.
+// NodeGetInfo can cost a cloud API call, so it is called once after each acceptance and each start of the driver.
+type nodeState struct {
+	// accepted is what the kubelet has, or nil if that is unknown. The kubelet does
+	// not say, so we ask the same start of the driver that it asked: acceptedFrom.
+	accepted     *NodeInfo
+	acceptedFrom uint64
+	// labels is all the topology that the kubelet has accepted. It stays on the Node when a driver drops a key.
+	labels map[string]string
 
 	// latest is the driver's latest valid answer, and latestFrom the start that gave it.
 	latest     NodeInfo
 	latestFrom uint64
+	// cluster is what the API server had when latest was found to differ. It is nil until that has been read.
+	cluster *hooks.Node
 
-	answers chan nodeAnswer // nil unless a call is under way
-	cancel  context.CancelFunc
-	asking  uint64
+	call   task[nodeAnswer]
+	asking uint64
+	read   task[clusterAnswer]
 
-	failure      error
+	// failure is why the last call or read failed.
+	failure      *Problem
 	failingSince time.Time
 	retryAt      time.Time
 }
@@ -36,102 +40,138 @@ type nodeTracker struct {
 type nodeAnswer struct {
 	info NodeInfo
 	err  error
+	// replaced is set if the driver restarted during the call, so that the answer may be either's.
+	replaced bool
 }
 
-// expect starts over after a yes.
-func (n *nodeTracker) expect(instance uint64) {
+type clusterAnswer struct {
+	node hooks.Node
+	err  error
+}
+
+// expect starts over after an acceptance.
+func (n *nodeState) expect(instance uint64) {
 	n.stop()
-	next := nodeTracker{askedByKubelet: instance, latest: n.latest}
+	next := nodeState{acceptedFrom: instance, labels: n.labels, latest: n.latest}
 	if instance != 0 && n.latestFrom == instance {
-		next.registered = new(n.latest) // what this start said before stands until it answers again
+		next.setAccepted(n.latest) // what this start said before stands until it answers again
 	}
 	*n = next
 }
 
-func (n *nodeTracker) inherit(registered *NodeInfo) {
+// inherit takes another sidecar's word for what the kubelet has. That is nil for a plugin with no node information.
+func (n *nodeState) inherit(accepted *NodeInfo) {
 	n.expect(0)
-	n.registered = registered
-}
-
-func (n *nodeTracker) stop() {
-	if n.answers != nil {
-		n.cancel()
-		n.answers = nil
+	if accepted != nil {
+		n.setAccepted(*accepted)
 	}
 }
 
-func (m *machine) refreshNodeInfo(ctx context.Context) {
-	n, instance := &m.post.node, m.driver.Instance
-	if n.latestFrom == instance || n.asking == instance && (n.answers != nil || !m.alarm.due(n.retryAt)) {
-		return
-	}
-	n.stop()
-	ctx, cancel := context.WithTimeout(ctx, nodeInfoTimeout)
-	answers := make(chan nodeAnswer, 1)
-	n.answers, n.cancel, n.asking = answers, cancel, instance
-	m.helpers.Go(func() {
-		info, err := m.settings.Driver.NodeInfo(ctx)
-		if err == nil {
-			err = plugin.CheckNodeInfo(info)
-		}
-		answers <- nodeAnswer{info, err}
-	})
+func (n *nodeState) setAccepted(info NodeInfo) {
+	labels := map[string]string{}
+	maps.Copy(labels, n.labels)
+	maps.Copy(labels, info.Topology)
+	n.accepted, n.labels = &info, labels
 }
 
-func (n *nodeTracker) learn(answer nodeAnswer, jitter float64) {
-	n.stop()
-	if answer.err != nil {
-		if n.failure == nil {
-			n.failingSince = time.Now()
-		}
-		n.failure = answer.err
-		n.retryAt = time.Now().Add(retryDelay(time.Since(n.failingSince), firstRetry, jitter))
-		return
-	}
-	n.failure, n.latest, n.latestFrom = nil, answer.info, n.asking
-	if n.asking == n.askedByKubelet {
-		n.registered = &answer.info
-	}
+func (n *nodeState) stop() {
+	n.call.stop()
+	n.read.stop()
 }
 
-// changed says whether registering again would tell the kubelet something new, and succeed.
-func (n *nodeTracker) changed(instance uint64) bool {
+// refreshNode asks the driver, and then the API server if the answer would make us register again.
+func (r *reconciler) refreshNode(ctx context.Context) {
+	s, n, instance := r.socket, &r.socket.node, r.driver.Instance
+	mayRetry := !n.call.running() && !n.read.running() && r.due(n.retryAt)
 	switch {
-	case n.latestFrom != instance:
-		return false
-	case n.registered == nil:
-		return true // the driver restarted before we learnt what the kubelet has
-	case n.conflictingKey() != "":
-		return false
+	case n.latestFrom != instance && (n.asking != instance || mayRetry):
+		n.stop()
+		n.asking = instance
+		n.call.start(ctx, &r.tasks, plugin.KubeletCallTimeout, func(ctx context.Context) nodeAnswer { return askNodeInfo(ctx, r.settings.Driver, instance) })
+	case r.hooks.ReadNode == nil, s.kubelet.result != resultAccepted, !mayRetry, !r.nodeDiffers():
+	case n.cluster == nil, r.topologyConflict() != nil: // someone may have corrected the label
+		name := s.desired.Name
+		n.read.start(ctx, &r.tasks, readNodeTimeout, func(ctx context.Context) clusterAnswer {
+			node, err := r.hooks.ReadNode(ctx, name)
+			return clusterAnswer{node, err}
+		})
 	}
-	return n.latest.NodeID != n.registered.NodeID || n.latest.MaxVolumes != n.registered.MaxVolumes ||
-		!maps.Equal(n.latest.Topology, n.registered.Topology)
 }
 
-// conflictingKey finds a topology key whose value has changed. The Node keeps
-// its label, so the kubelet would reject the driver, and drop the working registration.
-func (n *nodeTracker) conflictingKey() string {
-	if n.registered == nil || n.latestFrom == 0 {
-		return ""
+func askNodeInfo(ctx context.Context, driver Driver, instance uint64) nodeAnswer {
+	info, err := driver.NodeInfo(ctx)
+	if err == nil {
+		err = plugin.CheckNodeInfo(info)
 	}
-	for _, key := range slices.Sorted(maps.Keys(n.latest.Topology)) {
-		if old, found := n.registered.Topology[key]; found && old != n.latest.Topology[key] {
-			return key
+	after, _ := driver.State()
+	return nodeAnswer{info: info, err: err, replaced: instanceOf(after) != instance}
+}
+
+func (n *nodeState) recordAnswer(answer nodeAnswer, jitter float64) {
+	n.call.stop()
+	switch {
+	case answer.replaced: // the next pass asks the new driver
+	case answer.err != nil:
+		n.failure = new(problem.New(api.NodeInfoFailed, "NodeGetInfo failed, so the kubelet's next registration of the driver would fail too: %v", answer.err))
+		n.backOff(jitter)
+	default:
+		n.latest, n.latestFrom, n.cluster = answer.info, n.asking, nil
+		n.failure, n.failingSince, n.retryAt = nil, time.Time{}, time.Time{}
+		if n.asking == n.acceptedFrom {
+			n.setAccepted(answer.info)
 		}
 	}
-	return ""
 }
 
-func (n *nodeTracker) problem() *Problem {
-	if n.failure != nil {
-		return new(problem.New(api.NodeInfoFailed, "NodeGetInfo failed, so the kubelet's next registration of the driver would too: %v", n.failure))
+func (n *nodeState) recordCluster(answer clusterAnswer, jitter float64) {
+	n.read.stop()
+	n.backOff(jitter) // in case there is a reason to read again
+	if answer.err != nil {
+		n.cluster = nil
+		n.failure = new(problem.New(api.APIUnavailable,
+			"the driver's node information has changed, and its registration is kept until the API server answers: %v", answer.err))
+		return
 	}
-	key := n.conflictingKey()
-	if key == "" {
-		return nil
+	n.cluster, n.failure = &answer.node, nil
+	// The kubelet may have updated the limit itself.
+	if limit := answer.node.VolumeLimit; limit != nil && n.accepted != nil && *limit == max(0, n.latest.MaxVolumes) {
+		updated := *n.accepted
+		updated.MaxVolumes = n.latest.MaxVolumes
+		n.accepted = &updated
 	}
-	old, now := n.registered.Topology[key], n.latest.Topology[key]
-	return new(problem.New(api.TopologyChanged,
-		"the driver now reports the topology %s=%s but registered with %s=%s; the old registration is kept, and the kubelet's next restart will reject the driver", key, now, key, old).
-		WithFix("Restore the driver's old value. Or, if the new one is right, run: %s  Then run: registrar reregister", diagnose.RelabelCommand(key, now)))
+}
+
+func (n *nodeState) backOff(jitter float64) {
+	if n.failingSince.IsZero() {
+		n.failingSince = time.Now()
+	}
+	n.retryAt = time.Now().Add(retryDelay(time.Since(n.failingSince), firstRetry, jitter))
+}
+
+// nodeDiffers says whether registering again would tell the kubelet something new.
+func (r *reconciler) nodeDiffers() bool {
+	n := &r.socket.node
+	switch {
+	case n.latestFrom != r.driver.Instance:
+		return false
+	case n.accepted == nil:
+		return true // the driver restarted before we learned what the kubelet has
+	}
+	return n.latest.NodeID != n.accepted.NodeID || !maps.Equal(n.latest.Topology, n.accepted.Topology) ||
+		n.latest.MaxVolumes != n.accepted.MaxVolumes && !r.settings.IgnoreVolumeLimit
+}
+
+// nodeNeedsRegistration also requires that the new registration can be expected to
+// succeed, because the kubelet drops the one that works before it tries the next.
+func (r *reconciler) nodeNeedsRegistration() bool {
+	clusterUnknown := r.hooks.ReadNode != nil && r.socket.node.cluster == nil
+	return r.nodeDiffers() && !clusterUnknown && r.topologyConflict() == nil
+}
+
+// nodeProblem says why a change has not reached the kubelet.
+func (r *reconciler) nodeProblem() *Problem {
+	if failure := r.socket.node.failure; failure != nil || !r.nodeDiffers() {
+		return failure
+	}
+	return r.topologyConflict()
 }

@@ -1,6 +1,6 @@
 // Package registration keeps one plugin registered with the kubelet.
 //
-// A [Registrar] publishes a socket in the kubelet's plugins_registry directory, answers the
+// A [Registrar] creates a socket in the kubelet's plugins_registry directory, answers the
 // kubelet there, and then keeps the registration true: it retries after a rejection, replaces
 // a lost socket, registers again when the plugin has changed, and hands over to the next pod
 // during an update. No fault ends [Registrar.Run]; faults appear in [Registrar.Status].
@@ -14,37 +14,42 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 
 	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/internal/regsocket"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.
 type Registrar struct {
 	settings settings
-	openSite func(path string, desk *desk) site
-	jitter   func() float64 // in [0, 1)
+	// Tests replace these three.
+	system regsocket.System
+	open   func(path string, service *regsocket.Service) regsocket.Socket
+	jitter func() float64 // in [0, 1)
 
 	status   notify.Value[Status]
 	events   notify.Value[[]Event]
 	reports  notify.Value[map[string][]Problem]
-	requests chan chan *request
+	requests chan caller
 	started  atomic.Bool
 	stopped  chan struct{}
 }
 
 // New checks config and touches nothing. An error means that config can never work.
 func New(config Config) (*Registrar, error) {
-	settings, err := config.settle()
+	settings, err := config.complete()
 	if err != nil {
 		return nil, err
 	}
 	r := &Registrar{
 		settings: settings,
-		openSite: openNativeSite,
-		jitter:   randomJitter,
-		requests: make(chan chan *request),
+		system:   regsocket.Native(),
+		open:     regsocket.Native().Open,
+		jitter:   rand.Float64,
+		requests: make(chan caller),
 		stopped:  make(chan struct{}),
 	}
 	r.status.Store(firstStatus(settings))
@@ -52,14 +57,14 @@ func New(config Config) (*Registrar, error) {
 }
 
 // Run keeps the plugin registered until ctx ends. It then removes the socket, unless another
-// process has it or stands by for it, and returns once all its goroutines have ended.
+// process owns it or is in standby for it, and returns once all its goroutines have ended.
 // It fails only if it is called twice or cannot remove the socket.
 func (r *Registrar) Run(ctx context.Context) error {
 	if r.started.Swap(true) {
 		return errors.New("this Registrar has run already: make another with New")
 	}
 	defer close(r.stopped)
-	return newMachine(ctx, r).run(ctx)
+	return newReconciler(ctx, r).run(ctx)
 }
 
 // Status returns the latest snapshot.
@@ -83,22 +88,22 @@ func (r *Registrar) Watch(ctx context.Context) iter.Seq[Status] {
 	}
 }
 
-// Events returns the latest hundred transitions, oldest first.
+// Events returns the latest hundred entries of the history, oldest first.
 func (r *Registrar) Events() []Event { return append([]Event{}, r.events.Get()...) }
 
-// Reregister has the kubelet register the plugin afresh, which takes the plugin away for about
-// a second, and waits for the verdict. It returns nil for a yes. Calls share an attempt
-// only if it begins after them.
+// Reregister makes the kubelet register the plugin again, which interrupts mounts for about a second,
+// and waits for the result. It returns nil if the kubelet accepts the plugin. Calls share an attempt only
+// if it begins after them. If ctx ends before the new socket is created, nothing happens.
 func (r *Registrar) Reregister(ctx context.Context) error {
-	granted := make(chan *request, 1)
+	joined := make(chan *request, 1)
 	select {
-	case r.requests <- granted:
+	case r.requests <- caller{ctx, joined}:
 	case <-r.stopped:
 		return errStopping
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	request := <-granted
+	request := <-joined
 	select {
 	case <-request.done:
 		return request.err

@@ -1,62 +1,85 @@
 package registration
 
-import "errors"
-
-var (
-	errStopping   = errors.New("the registrar is stopping")
-	errNoDriver   = errors.New("the driver is not reachable, so the kubelet would reject it")
-	errNotHolding = errors.New("another process holds the registration socket: ask that one")
+import (
+	"context"
+	"errors"
+	"slices"
 )
 
-// request is a call of Reregister, shared by all who wait for it. Its methods accept a nil request.
+var (
+	errStopping = errors.New("the registrar is stopping")
+	errNoDriver = errors.New("the driver is not reachable, so the kubelet would reject it")
+	errStandby  = errors.New("this registrar is in Standby; ask the one that owns the registration socket")
+)
+
+// caller is one call of Reregister.
+type caller struct {
+	ctx    context.Context
+	joined chan *request
+}
+
+// request is shared by all callers who wait for the same new registration. Its methods accept a nil request.
 type request struct {
-	published bool
-	decided   bool
-	err       error
+	callers []context.Context
+	created bool
+	decided bool
+	err     error
 	// done is closed after the Status that shows the outcome has been stored.
 	done chan struct{}
 }
 
-func (m *machine) acceptRequest() *request {
-	// To join an attempt that the kubelet is ignoring would do nothing at all,
-	// and one that has begun may have read what the caller has since changed.
-	if m.request == nil {
-		m.request = &request{done: make(chan struct{})}
-	} else if m.post != nil && (m.post.kubelet.silent(&m.alarm) || m.post.kubelet.busy(&m.alarm)) {
-		m.request.published = false
+func (r *reconciler) joinRequest(caller context.Context) *request {
+	// To join a socket that the kubelet is ignoring would do nothing at all,
+	// and a handshake in progress may have read what the caller has since changed.
+	if r.request == nil {
+		r.request = &request{done: make(chan struct{})}
+	} else if s := r.socket; s != nil && (s.kubelet.silent(r.now) || s.kubelet.inProgress(r.now)) {
+		r.request.created = false
 	}
-	return m.request
+	r.request.callers = append(r.request.callers, caller)
+	return r.request
 }
 
-// settleRequest refuses a request that cannot be met, and releases those who wait for one that is decided.
-func (m *machine) settleRequest() {
-	switch p := m.post; {
-	case m.request == nil:
+// dropAbandonedRequest keeps a canceled call from interrupting the mounts later.
+func (r *reconciler) dropAbandonedRequest() {
+	if r.request == nil {
 		return
-	case p == nil, !m.driver.Reachable && !m.request.published:
-		m.request.decide(errNoDriver)
-	case p.blocked != nil:
-		m.request.decide(*p.blocked)
-	case p.peer != nil && p.peer.displaces:
-		m.request.decide(errNotHolding)
 	}
-	if m.request.decided {
-		close(m.request.done)
-		m.request = nil
+	r.request.callers = slices.DeleteFunc(r.request.callers, func(caller context.Context) bool { return caller.Err() != nil })
+	if len(r.request.callers) == 0 {
+		r.request = nil
 	}
 }
 
-func (r *request) wantsPublishing() bool { return r != nil && !r.published }
+// finishRequest refuses a request that cannot be met, and releases the callers of one that is decided.
+func (r *reconciler) finishRequest() {
+	switch s := r.socket; {
+	case r.request == nil:
+		return
+	case s == nil, !r.driver.Reachable && !r.request.created:
+		r.request.decide(errNoDriver)
+	case s.blocked != nil:
+		r.request.decide(*s.blocked)
+	case s.owner == ownerPeer:
+		r.request.decide(errStandby)
+	}
+	if r.request.decided {
+		close(r.request.done)
+		r.request = nil
+	}
+}
 
-func (r *request) markPublished() {
+func (r *request) needsNewSocket() bool { return r != nil && !r.created }
+
+func (r *request) markCreated() {
 	if r != nil {
-		r.published = true
+		r.created = true
 	}
 }
 
-// answer passes a verdict on, unless it belongs to an attempt that began before the request.
+// answer passes the kubelet's result on, unless it belongs to a handshake that began before the request.
 func (r *request) answer(err error) {
-	if r != nil && r.published {
+	if r != nil && r.created {
 		r.decide(err)
 	}
 }

@@ -2,153 +2,77 @@ package registration
 
 import (
 	"context"
-	"time"
 
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/regsocket"
 )
 
-// peer is another process that holds our path. Its methods accept a nil peer.
-type peer struct {
-	occupant occupant
-	peerNews
-	// heard is set once we know whether it answers.
-	heard bool
-	// displaces: we have stood back for it, or for the peer before it.
-	displaces bool
-
-	news    chan peerNews // nil when we are not following it
-	cancel  context.CancelFunc
-	endedAt time.Time
-}
-
-func (p *peer) holds(found occupant) bool { return p != nil && p.occupant.is(found) }
-
-func (p *peer) following() bool { return p.updates() != nil }
-
-func (p *peer) updates() <-chan peerNews {
-	if p == nil {
-		return nil
+// standBy runs while another live process has the path. We take the path from it at our start, and if it freezes.
+func (r *reconciler) standBy(ctx context.Context, found regsocket.PathState) {
+	s := r.socket
+	if !s.peer.isAt(found) || !s.peer.following() && r.due(s.peer.retryAt) {
+		r.followPeer(ctx, found)
 	}
-	return p.news
-}
-
-func (p *peer) learn(news peerNews, following bool) {
-	if following {
-		p.peerNews, p.heard = news, true
-		return
+	p := s.peer
+	if p.contact == contactPending {
+		return // what we knew stands for the moment that the answer takes
 	}
-	if !p.heard {
-		p.peerNews = peerNews{}
-	}
-	p.heard, p.news, p.endedAt = true, nil, time.Now()
-}
+	r.correctPeer()
+	s.owner, s.replacedWorking = ownerPeer, false
+	s.kubelet = kubeletState{lastContact: s.kubelet.lastContact, staleConn: s.service.LastConn(), retryReason: reasonSilent}
 
-// registers says whether the peer holds the registration that we want. Upstream
-// tells no verdict, but exits on a rejection, so being alive is the best sign that it gives.
-func (p *peer) registers(wanted offer) bool {
-	return p != nil && p.offer != nil && p.offer.samePlugin(wanted) && p.offer.endpoint == wanted.endpoint &&
-		(p.note == nil || p.note.Registered)
-}
-
-// isStranger says whether the peer cannot be an earlier pod of our plugin, so that the path is not ours to take.
-func (p *peer) isStranger(found occupant, wanted offer) bool {
-	if p.offer == nil {
-		return found.accepting && !found.linked
-	}
-	return p.offer.pluginType != wanted.pluginType
-}
-
-// problem says why the peer does not hold the registration that we want.
-func (p *peer) problem(path string, wanted offer) *Problem {
 	switch {
-	case p.offer == nil:
-		return new(problem.New(api.SocketPathOccupied, "%s is held by a process that does not answer as a registrar; it has been left alone", path))
-	case !p.offer.samePlugin(wanted):
-		return new(problem.New(api.SocketPathOccupied, "%s is held by the registrar of the %s %q", path, p.offer.pluginType, p.offer.name))
-	case p.offer.endpoint != wanted.endpoint:
-		return new(problem.New(api.DuplicateDriver, "another process holds %s and registers %s with the endpoint %s, not %s", path, wanted.name, p.offer.endpoint, wanted.endpoint))
-	case p.note != nil:
-		return p.note.Problem
-	}
-	return nil
-}
-
-func (p *post) dropPeer() {
-	if p.peer != nil {
-		p.peer.cancel()
-		p.peer = nil
+	case p.isForeign(s.desired), !r.driver.Reachable:
+	case s.gaveBack != nil:
+		if r.request.needsNewSocket() {
+			r.replacePeer(reasonRequested)
+		}
+	case p.frozen():
+		r.replacePeer(reasonDead) // the kubelet may have called it in the meantime, so nothing is inherited
+	case s.hasOwned:
+	case p.following() && p.Status != nil && p.Status.InFlight:
+	case !p.following() || !r.inherit():
+		r.replacePeer(reasonChanged)
 	}
 }
 
-// standBy runs while another live process holds the path. We take the path once, at our start. After that
-// we wait for its holder to go: two sidecars that kept taking it back would deregister the driver each time.
-func (m *machine) standBy(ctx context.Context, found occupant) {
-	p := m.post
-	if !p.peer.holds(found) || !p.peer.following() && m.alarm.due(p.peer.endedAt.Add(localRetry)) {
-		m.follow(ctx, found)
-	}
-	if !p.peer.heard {
-		return // what we knew stands for the moment that the answer takes, so readiness does not flicker
-	}
-	if !p.kubelet.rejectedAt.IsZero() && p.peer.registers(p.wanted) {
-		// The kubelet said no to us just as the peer inherited our earlier yes. Have it tell the peer too.
-		p.announce()
-	}
-	p.peer.displaces = true
-	p.loseHold()
-	p.kubelet = dialogue{lastContact: p.kubelet.lastContact}
+// replacePeer registers again. If the kubelet then rejects what we do differently, maintain gives the path back.
+func (r *reconciler) replacePeer(why reason) {
+	s, p := r.socket, r.socket.peer
+	worked := p.accepted() && !p.Info.Equal(s.desired)
+	r.create(why)
+	s.replacedWorking = worked && s.owner == ownerSelf
+}
 
-	inFlight := p.peer.following() && p.peer.note != nil && p.peer.note.InFlight
-	if p.claimed || p.peer.isStranger(found, p.wanted) || inFlight || !m.driver.Reachable {
-		return
-	}
-	if !found.linked || !p.peer.following() || !m.inherit() {
-		m.publish("")
+// correctPeer makes the kubelet register again if the peer inherited our
+// acceptance just as a newer handshake with us failed, which the peer cannot know.
+func (r *reconciler) correctPeer() {
+	s, owner := r.socket, r.socket.peer.Status
+	if owner != nil && owner.Registered && owner.LastContact.Before(s.kubelet.failedHandshake) {
+		s.Recreate()
 	}
 }
 
-func (m *machine) follow(ctx context.Context, found occupant) {
-	p := m.post
-	ctx, cancel := context.WithCancel(ctx)
-	news := make(chan peerNews)
-	next := &peer{occupant: found, news: news, cancel: cancel}
-	if p.peer != nil {
-		next.peerNews, next.displaces = p.peer.peerNews, p.peer.displaces
-	}
-	p.dropPeer()
-	p.peer = next
-	m.helpers.Go(func() {
-		defer close(news)
-		p.follow(ctx, func(update peerNews) {
-			select {
-			case news <- update:
-			case <-ctx.Done():
-			}
-		})
-	})
-}
-
-// inherit takes the path and the peer's yes without the kubelet noticing, if that yes is true for us as well.
-// Node information is compared afterwards, as after a restart of the driver.
-func (m *machine) inherit() bool {
-	p := m.post
-	offer, note := p.peer.offer, p.peer.note
+// inherit takes the path and the peer's acceptance, if that is certain and true for us as well. The kubelet does not notice.
+// Node information is compared afterward, as it is after a restart of the driver.
+func (r *reconciler) inherit() bool {
+	s, p := r.socket, r.socket.peer
 	switch {
-	case note == nil, !note.Registered, note.InFlight, !offer.equal(p.wanted), m.settings.traits.BoundToProcess:
+	case !p.path.Linked, p.contact != contactMade, p.timeouts > 0, r.settings.traits.BoundToProcess:
 		return false
-	case m.settings.traits.HasNodeInfo && (note.Node == nil || !m.settings.trackNode):
+	case p.Status == nil, !p.Status.Registered, p.Status.InFlight, !p.Info.Equal(s.desired):
+		return false
+	case r.settings.traits.HasNodeInfo && (p.Status.Node == nil || !r.settings.trackNode):
 		return false // we could not tell whether it differs
 	}
-	p.loseHold()
-	p.desk.offer.Store(p.wanted)
-	if p.takeOver() != nil {
+	lastConn := s.service.LastConn()
+	s.service.Info.Store(s.desired)
+	if s.TakeOver() != nil {
 		return false
 	}
-	p.takeHold()
-	p.kubelet = dialogue{accepted: true, lastContact: note.LastContact}
-	p.node.inherit(note.Node)
-	p.desk.pathChanged.Raise() // for the pass that compares
-	m.journal.Record("Inherited", "took %s over from another sidecar, with the kubelet's yes", p.path)
+	s.kubelet = kubeletState{result: resultAccepted, lastContact: p.Status.LastContact, staleConn: lastConn}
+	s.node.inherit(p.Status.Node)
+	s.acquire()
+	s.service.PathChanged.Raise() // for the pass that compares
+	r.history.Record("Inherited", "took %s over from another sidecar, with its registration", s.path)
 	return true
 }

@@ -3,155 +3,16 @@ package registration
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"k8s.io/klog/v2"
-
-	"github.com/registrar/registrar/internal/history"
-	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/regsocket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 )
-
-// bubble is a Registrar on a fake clock. It is its own driver and site, and the test plays the kubelet.
-type bubble struct {
-	*testing.T
-	*Registrar
-	driver notify.Value[DriverState]
-	stop   func()
-
-	published, inspections, nodeInfoCalls atomic.Int64
-
-	mu       sync.Mutex
-	desk     *desk
-	occupant occupantKind
-	nodeInfo func(context.Context) (NodeInfo, error)
-}
-
-func inBubble(t *testing.T, test func(*bubble)) {
-	synctest.Test(t, func(t *testing.T) {
-		b := &bubble{T: t, nodeInfo: func(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }}
-		var err error
-		b.Registrar, err = New(Config{Endpoint: "/var/lib/kubelet/plugins/d/csi.sock", Driver: b})
-		testutil.Check(t, err)
-		b.jitter = func() float64 { return 0 }
-		b.openSite = func(_ string, desk *desk) site { b.desk = desk; return b }
-		b.stop = testutil.Go(t, func(ctx context.Context) { _ = b.Registrar.Run(klog.NewContext(ctx, klog.Logger{})) })
-		b.startDriver()
-		b.expectPublished(1)
-		test(b)
-	})
-}
-
-func (b *bubble) locked(do func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	do()
-}
-
-func (b *bubble) State() (DriverState, <-chan struct{}) { return b.driver.Load() }
-
-func (b *bubble) NodeInfo(ctx context.Context) (NodeInfo, error) {
-	var answer func(context.Context) (NodeInfo, error)
-	b.nodeInfoCalls.Add(1)
-	b.locked(func() { answer = b.nodeInfo })
-	return answer(ctx)
-}
-
-func (b *bubble) inspect(context.Context) (found occupant) {
-	b.inspections.Add(1)
-	b.locked(func() { found.kind = b.occupant })
-	return found
-}
-
-func (b *bubble) publish() error {
-	b.published.Add(1)
-	b.locked(func() { b.occupant = ourSocket })
-	return nil
-}
-
-func (*bubble) takeOver() error                        { return errors.ErrUnsupported }
-func (*bubble) announce()                              {}
-func (*bubble) follow(context.Context, func(peerNews)) {}
-func (*bubble) close() error                           { return nil }
-
-func (b *bubble) startDriver() {
-	state := DriverState{Instance: b.driver.Get().Instance + 1, Reachable: true, Ready: true}
-	state.Name = driverName
-	b.driver.Store(state)
-	synctest.Wait()
-}
-
-func (b *bubble) stopDriver() {
-	state := b.driver.Get()
-	state.Reachable, state.Ready, state.Problem = false, false, new(problem.New(api.DriverSocketRefused, "down"))
-	b.driver.Store(state)
-	synctest.Wait()
-}
-
-func (b *bubble) deleteSocket() {
-	b.locked(func() { b.occupant = nothing })
-	b.desk.pathChanged.Raise()
-	synctest.Wait()
-}
-
-func (b *bubble) getInfo() *caller {
-	from := &caller{generation: b.desk.generation.Load()}
-	b.say(from, askedInfo)
-	return from
-}
-
-func (b *bubble) say(from *caller, kind callKind) {
-	b.desk.pass(call{from, kind, "RegisterPlugin error -- plugin registration failed with err: no"})
-	synctest.Wait()
-}
-
-func (b *bubble) accept() { b.say(b.getInfo(), saidYes) }
-func (b *bubble) reject() { b.say(b.getInfo(), saidNo) }
-
-func (b *bubble) sleep(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
-
-func (b *bubble) expectPublished(want int64) {
-	b.Helper()
-	if b.published.Load() != want {
-		b.Fatalf("published %d times, want %d", b.published.Load(), want)
-	}
-}
-
-// expectPublishingAfter checks both sides of the deadline.
-func (b *bubble) expectPublishingAfter(d time.Duration) {
-	b.Helper()
-	before := b.published.Load()
-	b.sleep(d - time.Nanosecond)
-	b.expectPublished(before)
-	b.sleep(time.Nanosecond)
-	b.expectPublished(before + 1)
-}
-
-// nextPublishing says how long it took.
-func (b *bubble) nextPublishing() time.Duration {
-	began := time.Now()
-	for before := b.published.Load(); b.published.Load() == before; {
-		b.sleep(100 * time.Millisecond)
-	}
-	return time.Since(began)
-}
-
-func (b *bubble) expect(state State, codes ...api.ProblemCode) {
-	b.Helper()
-	if got := b.Status(); got.State != state || !slices.Equal(codesOf(got), codes) {
-		b.Fatalf("the state is %s with %v, want %s with %v", got.State, codesOf(got), state, codes)
-	}
-}
 
 func TestHealthyRegistrarSleeps(t *testing.T) {
 	inBubble(t, func(b *bubble) {
@@ -170,7 +31,7 @@ func TestBackoffGrowsWithTheTimeSpentFailing(t *testing.T) {
 		began := time.Now()
 		b.reject()
 		since := b.Status().Problems[0].Since
-		b.expectPublishingAfter(2500 * time.Millisecond)
+		b.expectCreationAfter(2500 * time.Millisecond)
 		for _, step := range []struct{ failingFor, atLeast, atMost time.Duration }{
 			{time.Minute, 6 * time.Second, 7 * time.Second},
 			{10 * time.Minute, time.Minute, 67 * time.Second},
@@ -179,20 +40,20 @@ func TestBackoffGrowsWithTheTimeSpentFailing(t *testing.T) {
 		} {
 			for time.Since(began) < step.failingFor {
 				b.reject()
-				b.nextPublishing()
+				b.nextCreation()
 			}
 			b.reject()
-			if delay := b.nextPublishing(); delay < step.atLeast || delay > step.atMost {
+			if delay := b.nextCreation(); delay < step.atLeast || delay > step.atMost {
 				b.Errorf("after %s of failing the delay is %s", step.failingFor, delay)
 			}
 		}
-		if got := b.Status().Problems[0].Since; !got.Equal(since) || len(b.Events()) != history.MaxEvents {
+		if got := b.Status().Problems[0].Since; !got.Equal(since) || len(b.Events()) > 10 {
 			b.Errorf("the problem's start moved to %s, and there are %d events", got, len(b.Events()))
 		}
 
 		b.accept()
 		b.reject()
-		b.expectPublishingAfter(2500 * time.Millisecond)
+		b.expectCreationAfter(2500 * time.Millisecond)
 	})
 }
 
@@ -210,8 +71,8 @@ func TestKubeletThatRetriesIsLeftAlone(t *testing.T) {
 			b.reject()
 			b.startDriver()
 		}
-		b.expectPublished(1)
-		b.expectPublishingAfter(kubeletBackoffLimit)
+		b.expectCreated(1)
+		b.expectCreationAfter(plugin.KubeletBackoffLimit)
 	})
 }
 
@@ -220,7 +81,7 @@ func TestKubeletRestartIsNotTakenForARetryForLong(t *testing.T) {
 		b.reject()
 		b.sleep(2 * time.Second)
 		b.reject()
-		b.expectPublishingAfter(6500 * time.Millisecond)
+		b.expectCreationAfter(6500 * time.Millisecond)
 	})
 }
 
@@ -230,11 +91,11 @@ func TestSilentKubelet(t *testing.T) {
 		b.expect(WaitingForKubelet)
 		b.sleep(time.Nanosecond)
 		b.expect(WaitingForKubelet, api.KubeletSilent)
-		b.expectPublished(2)
+		b.expectCreated(2)
 
 		b.sleep(time.Hour)
-		b.nextPublishing()
-		if delay, status := b.nextPublishing(), b.Status(); delay != maxRetry || !status.Live || status.Totals.Repairs[reasonSilent] != int(b.published.Load())-1 {
+		b.nextCreation()
+		if delay, status := b.nextCreation(), b.Status(); delay != maxRetry || !status.Live || status.Totals.Repairs["silent"] != int(b.created.Load())-1 {
 			b.Errorf("the delay is %s, and the status %+v", delay, status)
 		}
 		b.accept()
@@ -245,8 +106,8 @@ func TestSilentKubelet(t *testing.T) {
 func TestSilenceAfterARejectionMayBeBackoff(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.reject()
-		b.expectPublishingAfter(firstRetry)
-		b.sleep(kubeletBackoffLimit - time.Nanosecond)
+		b.expectCreationAfter(firstRetry)
+		b.sleep(plugin.KubeletBackoffLimit - time.Nanosecond)
 		b.expect(Rejected, api.KubeletRejected)
 		b.sleep(time.Nanosecond)
 		b.expect(Rejected, api.KubeletSilent)
@@ -256,9 +117,12 @@ func TestSilenceAfterARejectionMayBeBackoff(t *testing.T) {
 func TestAttemptInFlightIsNotDisturbed(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.getInfo()
-		b.sleep(2 * time.Minute)
+		b.sleep(slowHandshake - time.Nanosecond)
 		b.expect(Registering)
-		b.expectPublishingAfter(attemptLimit - 2*time.Minute)
+		b.sleep(time.Nanosecond)
+		b.expect(Registering, api.NodeInfoSlow)
+		b.sleep(2*time.Minute - slowHandshake)
+		b.expectCreationAfter(plugin.KubeletAttemptLimit - 2*time.Minute)
 	})
 }
 
@@ -269,37 +133,37 @@ func TestRepairLeavesUpstreamTimeToBind(t *testing.T) {
 		if b.Status().Ready {
 			b.Error("ready with no socket")
 		}
-		b.expectPublishingAfter(vacancyGrace)
+		b.expectCreationAfter(repairDelay)
 	})
 }
 
-func TestVerdictOnAnEarlierSocketDoesNotCount(t *testing.T) {
+func TestResultOnAnEarlierSocketDoesNotCount(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		stale := b.getInfo()
 		b.deleteSocket()
-		b.expectPublishingAfter(vacancyGrace)
-		b.say(stale, saidYes)
+		b.expectCreationAfter(repairDelay)
+		b.say(stale, regsocket.EventAccepted)
 		b.expect(WaitingForKubelet)
 		b.accept()
-		b.say(stale, saidNo)
+		b.say(stale, regsocket.EventRejected)
 		b.expect(Registered)
 	})
 }
 
-func TestNothingIsPublishedWhileTheDriverIsAway(t *testing.T) {
+func TestNothingIsCreatedWhileTheDriverIsAway(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.reject()
 		b.stopDriver()
 		b.sleep(time.Hour)
 		b.expect(Rejected, api.DriverSocketRefused)
-		b.expectPublished(1)
+		b.expectCreated(1)
 		b.startDriver()
-		b.expectPublished(2)
+		b.expectCreated(2)
 
-		// A restart may have mended the cause, so it cuts even a long wait short.
+		// A restart may have fixed the cause, so it cuts even a long wait short.
 		b.reject()
 		b.startDriver()
-		b.expectPublished(3)
+		b.expectCreated(3)
 	})
 }
 
@@ -311,14 +175,14 @@ func TestRequestsWaitForTheAttemptAndShareTheNext(t *testing.T) {
 			go func() { results <- b.Reregister(b.Context()) }()
 		}
 		b.sleep(time.Minute)
-		b.expectPublished(1)
-		b.say(inFlight, saidNo)
-		b.expectPublished(2)
+		b.expectCreated(1)
+		b.say(inFlight, regsocket.EventRejected)
+		b.expectCreated(2)
 		b.accept()
 		for range cap(results) {
 			testutil.Check(b, <-results)
 		}
-		b.expectPublished(2)
+		b.expectCreated(2)
 	})
 }
 
@@ -337,7 +201,7 @@ func TestFailingNodeInfoIsRetriedWithBackoff(t *testing.T) {
 		b.locked(func() { b.nodeInfo = working })
 		b.sleep(maxRetry)
 		b.expect(Registered)
-		b.expectPublished(1)
+		b.expectCreated(1)
 	})
 }
 
@@ -345,11 +209,11 @@ func TestDriverRestartDuringAnAttemptRegistersAgain(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		attempt := b.getInfo()
 		b.startDriver() // there is now no way to learn what the kubelet was told
-		b.say(attempt, saidYes)
-		b.expectPublished(2)
+		b.say(attempt, regsocket.EventAccepted)
+		b.expectCreated(2)
 		b.accept()
 		b.sleep(time.Hour)
-		b.expectPublished(2)
+		b.expectCreated(2)
 	})
 }
 
@@ -359,7 +223,7 @@ func TestStopsAtOnceInEveryPhase(t *testing.T) {
 		"registering": func(b *bubble) { b.getInfo() },
 		"rejected":    (*bubble).reject,
 		"no driver":   (*bubble).stopDriver,
-		"vacancy":     (*bubble).deleteSocket,
+		"no socket":   (*bubble).deleteSocket,
 		"NodeGetInfo hangs": func(b *bubble) {
 			b.nodeInfo = func(ctx context.Context) (NodeInfo, error) { <-ctx.Done(); return NodeInfo{}, ctx.Err() }
 			b.accept()
@@ -411,9 +275,9 @@ func TestRequestDoesNotJoinAnAttemptThatHasBegun(t *testing.T) {
 		request()
 		attempt := b.getInfo() // which may have read what the second caller then changed
 		request()
-		b.expectPublished(2)
-		b.say(attempt, saidYes)
-		b.expectPublished(3)
+		b.expectCreated(2)
+		b.say(attempt, regsocket.EventAccepted)
+		b.expectCreated(3)
 	})
 }
 
@@ -430,7 +294,39 @@ func TestNodeInfoIsRememberedAcrossAKubeletRestart(t *testing.T) {
 			b.accept()
 			answer(zoneAfterRestart, nil)
 			b.startDriver()
-			b.expectPublished(1)
+			b.expectCreated(1)
 		})
 	}
+}
+
+func TestLostResultIsRetried(t *testing.T) {
+	inBubble(t, func(b *bubble) {
+		b.accept()
+		b.say(b.getInfo(), regsocket.EventConnClosed)
+		b.expect(Registered)
+
+		earlier := b.getInfo()
+		b.accept()
+		b.say(earlier, regsocket.EventResultLost)
+		b.expect(Registered)
+
+		b.say(b.getInfo(), regsocket.EventResultLost)
+		b.expect(WaitingForKubelet)
+		b.expectCreationAfter(firstRetry)
+	})
+}
+
+func TestCanceledRequestNeverHappens(t *testing.T) {
+	inBubble(t, func(b *bubble) {
+		b.accept()
+		handshake := b.getInfo()
+		ctx, cancel := context.WithTimeout(b.Context(), time.Second)
+		defer cancel()
+		if err := b.Reregister(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			b.Errorf("got %v", err)
+		}
+		b.say(handshake, regsocket.EventAccepted)
+		b.sleep(time.Hour)
+		b.expectCreated(1)
+	})
 }

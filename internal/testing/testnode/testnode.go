@@ -4,6 +4,7 @@ package testnode
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -27,7 +28,8 @@ const DriverName = "disk.example.com"
 type Node struct {
 	Kubelet *fakekubelet.Kubelet
 	Driver  *sampleplugin.CSIDriver
-	// Server serves Driver at Endpoint.
+	// Plugin is Driver, until a test serves another. Server serves it at Endpoint.
+	Plugin sampleplugin.Plugin
 	Server *sampleplugin.Server
 
 	Dir, Registry, Endpoint string
@@ -37,22 +39,58 @@ type Node struct {
 	t testing.TB
 }
 
+// KubeletSecond is how long a pass of the node's kubelet takes.
+const KubeletSecond = 20 * time.Millisecond
+
 // New starts a kubelet, whose seconds are short, and a healthy driver.
-func New(t testing.TB) *Node {
+func New(t testing.TB, options ...func(*fakekubelet.Config)) *Node {
 	t.Helper()
 	dir := testutil.Dir(t)
 	n := &Node{t: t, Dir: dir, Registry: filepath.Join(dir, "reg"), Endpoint: filepath.Join(dir, "csi.sock"), Control: filepath.Join(dir, "control.sock")}
 	n.Socket = filepath.Join(n.Registry, DriverName+"-reg.sock")
 	n.Driver = sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: DriverName, VendorVersion: "1.2", NodeID: "n1", MaxVolumes: 16, Topology: map[string]string{"zone": "b"}})
 
+	config := fakekubelet.Config{Dir: n.Registry, Second: KubeletSecond, ProbeSockets: runtime.GOOS == "windows"}
+	for _, option := range options {
+		option(&config)
+	}
 	var err error
-	n.Kubelet, err = fakekubelet.Start(fakekubelet.Config{Dir: n.Registry, Second: 20 * time.Millisecond, ProbeSockets: runtime.GOOS == "windows"})
+	n.Kubelet, err = fakekubelet.Start(config)
 	testutil.Check(t, err)
 	t.Cleanup(n.Kubelet.Stop)
-	n.Server, err = sampleplugin.Serve(n.Endpoint, n.Driver)
-	testutil.Check(t, err)
-	t.Cleanup(n.Server.Stop)
+	n.Serve(n.Driver)
 	return n
+}
+
+// Serve starts a plugin at Endpoint, after killing the one before it.
+func (n *Node) Serve(plugin sampleplugin.Plugin) {
+	n.t.Helper()
+	if n.Server != nil {
+		n.Server.Kill()
+	}
+	server, err := sampleplugin.Serve(n.Endpoint, plugin)
+	testutil.Check(n.t, err)
+	n.t.Cleanup(server.Stop)
+	n.Plugin, n.Server = plugin, server
+}
+
+// Restart kills the plugin, changes it, and starts it again.
+func (n *Node) Restart(change func(*sampleplugin.Behavior)) {
+	n.t.Helper()
+	n.Server.Kill()
+	n.Plugin.Set(change)
+	n.Serve(n.Plugin)
+}
+
+// Files lists the names in the registry.
+func (n *Node) Files() (names []string) {
+	n.t.Helper()
+	entries, err := os.ReadDir(n.Registry)
+	testutil.Check(n.t, err)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
 }
 
 // Collide makes the kubelet reject the driver for its topology.

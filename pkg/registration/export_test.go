@@ -1,0 +1,18 @@
+package registration
+
+import "github.com/registrar/registrar/internal/regsocket"
+
+// These let the tests on real sockets use package testnode, which imports this one.
+
+const RepairDelay, RenameDelay = repairDelay, renameDelay
+
+var ErrNoDriver, ErrStopping, ErrStandby = errNoDriver, errStopping, errStandby
+
+func (r *Registrar) UseSystem(sys regsocket.System) { r.system, r.open = sys, sys.Open }
+
+func CodesOf(status Status) (codes []ProblemCode) {
+	for _, found := range status.Problems {
+		codes = append(codes, found.Code)
+	}
+	return codes
+}
