@@ -1,30 +1,13 @@
-# Gives the sidecar the cluster's view: it restores a lost CSINode entry, and its doctor explains
-# volumes that wait on attach. Nothing else in the sidecar uses the API server.
+# The sidecar restores a lost CSINode entry, and its doctor explains volumes that wait to be attached.
+# To combine it with other variants, see docs/cluster-view.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - ../../csi-driver
   - rbac.yaml
+components:
+  - ../../components/sidecar-token
 patches:
-  - patch: |
-      apiVersion: apps/v1
-      kind: DaemonSet
-      metadata:
-        name: sample-csi
-        namespace: kube-system
-      spec:
-        template:
-          spec:
-            serviceAccountName: sample-csi
-            automountServiceAccountToken: true
-            containers:
-              - name: driver
-              - name: registrar
-                env:
-                  - name: NODE_NAME
-                    valueFrom:
-                      fieldRef:
-                        fieldPath: spec.nodeName
   - target:
       kind: DaemonSet
     patch: |
