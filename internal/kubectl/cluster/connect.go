@@ -1,0 +1,88 @@
+// Package cluster reads objects, Events and logs from the API server, and remembers what it could not read.
+//
+// It uses client-go's REST client with three API groups. The full clientset is much larger, and slow to compile.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+
+	"github.com/registrar/registrar/internal/version"
+)
+
+const (
+	firstResponseTimeout  = 5 * time.Second
+	defaultRequestTimeout = time.Minute
+)
+
+// Client is a connection to an API server that has answered once.
+type Client struct {
+	rest    *rest.RESTClient
+	timeout time.Duration // of one request
+	// Progress, if set, is told what is being read. It is called from several goroutines.
+	Progress func(status string)
+}
+
+// Connect fails within seconds if the API server does not answer or does not accept the credentials.
+func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), storagev1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	config = rest.CopyConfig(config)
+	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
+	config.UserAgent = "kubectl-registrar/" + version.Get().Version
+	config.WarningHandler = rest.NoWarnings{}
+	config.QPS = -1 // the callers limit their concurrency
+	if config.Timeout == 0 {
+		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &firstResponseLimit{next: next} })
+	}
+	client, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+
+	err = client.Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
+	switch {
+	case err == nil, apierrors.IsForbidden(err), apierrors.IsTooManyRequests(err):
+		return &Client{rest: client, timeout: cmp.Or(config.Timeout, defaultRequestTimeout)}, nil
+	case apierrors.IsUnauthorized(err):
+		return nil, fmt.Errorf("the API server at %s did not accept your credentials. Log in again, or check --context", config.Host)
+	}
+	return nil, fmt.Errorf("cannot reach the API server at %s: %w. Check --context and your network, or raise --request-timeout", config.Host, err)
+}
+
+// firstResponseLimit limits the wait for the server's first response. As the innermost transport,
+// it does not count the time that a person needs to log in through a credential plugin.
+type firstResponseLimit struct {
+	next     http.RoundTripper
+	answered atomic.Bool
+}
+
+func (l *firstResponseLimit) RoundTrip(req *http.Request) (*http.Response, error) {
+	if l.answered.Load() {
+		return l.next.RoundTrip(req)
+	}
+	ctx, cancel := context.WithCancel(req.Context()) // stays open for the body
+	timer := time.AfterFunc(firstResponseTimeout, cancel)
+	resp, err := l.next.RoundTrip(req.WithContext(ctx))
+	if !timer.Stop() && err != nil {
+		return nil, fmt.Errorf("no response within %s", firstResponseTimeout)
+	}
+	l.answered.Store(err == nil)
+	return resp, err
+}

@@ -1,0 +1,94 @@
+// Package sidecarlog reads the log of a container that registers a driver: this project's sidecar or
+// library in any release, or node-driver-registrar, in the text format or in JSON.
+package sidecarlog
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// Log is the state at the end of a log.
+type Log struct {
+	// Driver is the name that the driver gave, if the log has it.
+	Driver string
+	// Registered is true if the kubelet's last result was to accept the driver.
+	Registered bool
+	// Rejection is the kubelet's error, if its last result was to reject the driver.
+	Rejection string
+	// Problems have not been cleared. The main cause comes first.
+	Problems []api.Problem
+	// LastLine is the last entry, without its header.
+	LastLine string
+}
+
+// Read takes a log whose lines may start with the time that the container runtime adds.
+func Read(log string) Log {
+	var state Log
+	for _, l := range parse(log) {
+		if !state.readOurs(l) {
+			state.readUpstream(l)
+		}
+		state.LastLine = l.message
+		if err := l.values["err"]; err != "" {
+			state.LastLine = strings.TrimPrefix(l.message+": "+err, ": ")
+		}
+	}
+	state.LastLine = text.Clip(state.LastLine, maxLastLine)
+	return state
+}
+
+const maxLastLine = 500
+
+var codePattern = regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,63}$`)
+
+func (s *Log) readOurs(l line) bool {
+	code := api.ProblemCode(l.values["code"])
+	switch l.message {
+	case "Problem pending", "Problem found", "Problem persists":
+		if !codePattern.MatchString(string(code)) {
+			break
+		}
+		since, err := time.Parse(time.RFC3339, l.values["since"])
+		if err != nil {
+			since = l.time // the first release does not log it
+		}
+		s.clear(code)
+		s.add(problem.Classify(api.Problem{
+			Code: code, Since: since,
+			Message:  text.Clip(l.values["message"], text.MaxLen),
+			Fix:      text.Clip(cmp.Or(l.values["fix"], problem.Lookup(code).Fix), text.MaxLen),
+			Command:  text.Clip(l.values["command"], text.MaxLen),
+			Severity: api.Severity(l.values["severity"]),
+		}))
+	case "Problem cleared":
+		s.clear(code)
+	case "The kubelet rejected the plugin":
+		s.Registered, s.Rejection = false, l.values["kubeletError"]
+	case "State changed":
+		s.Driver = cmp.Or(l.values["driver"], s.Driver)
+		if s.Registered = l.values["to"] == string(api.Registered); s.Registered {
+			s.Rejection = ""
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// add keeps the first report of a problem that repeats.
+func (s *Log) add(p api.Problem) {
+	if problem.Find(s.Problems, p.Code) == nil {
+		s.Problems = slices.Insert(s.Problems, 0, p)
+	}
+}
+
+func (s *Log) clear(code api.ProblemCode) {
+	s.Problems = slices.DeleteFunc(s.Problems, func(p api.Problem) bool { return p.Code == code })
+}
