@@ -51,6 +51,16 @@ spec:
             - --kubelet-registration-path=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
             - --plugin-registration-path=C:\var\lib\kubelet\plugins_registry
             - --http-endpoint=:9808 # on the node's network: pick a port that no other driver has
+          # So that the command in a problem's fix can name this pod.
+          env:
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
           ports:
             - name: registrar
               containerPort: 9808

@@ -45,6 +45,16 @@ spec:
             - --csi-address=C:\csi\csi.sock
             - --kubelet-registration-path=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
             - --http-endpoint=:9808
+          # So that the command in a problem's fix can name this pod.
+          env:
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
           ports:
             - name: registrar
               containerPort: 9808
