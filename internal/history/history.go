@@ -88,7 +88,8 @@ func (r *Recorder) observeState(now time.Time, previous api.Status, next *api.St
 func (r *Recorder) Record(reason, format string, args ...any) {
 	defer r.events.flush()
 	message, level := fmt.Sprintf(format, args...), retryVerbosity
-	if r.events.addOrCount(time.Now(), reason, message) && r.state != api.Rejected {
+	isRetry := reason == "Published" && r.state == api.Rejected
+	if r.events.addOrCount(time.Now(), reason, message) && !isRetry {
 		level = 0
 	}
 	r.log.V(level).Info(reason, "message", text.Printable(message))

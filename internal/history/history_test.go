@@ -182,6 +182,16 @@ func TestTwelveMinutesOfOneRejectionAreOneEpisode(t *testing.T) {
 	})
 }
 
+func TestOtherActionsThanARetryAreLoggedAfterARejection(t *testing.T) {
+	run(t, 0, func(l *loop) {
+		l.reject("no metadata")
+		l.takeLines()
+		l.Record("Published", "created the socket again")
+		l.Record("GaveBack", "gave the socket back")
+		l.expectLog("I GaveBack")
+	})
+}
+
 func TestSeparateOutagesStaySeparate(t *testing.T) {
 	run(t, 0, func(l *loop) {
 		for range 2 {

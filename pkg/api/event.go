@@ -7,7 +7,8 @@ import "time"
 type Event struct {
 	// Time is when it first happened.
 	Time time.Time `json:"time"`
-	// Reason is StateChanged, Published, Inherited, ProblemFound, ProblemChanged or ProblemCleared. More may be added.
+	// Reason is StateChanged, Published, Inherited, GaveBack, Removed, ProblemFound, ProblemChanged or ProblemCleared.
+	// More may be added.
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
 	// Code is set if the entry is about a problem.
