@@ -23,7 +23,7 @@ const (
 	absent   presence = iota
 	listed            // it is in Status.Problems
 	masked            // a listed problem hides it
-	replaced          // another problem of its group has taken its place
+	replaced          // another problem of its group, or another rejection, has taken its place
 )
 
 // episode is one problem, from when it is first seen until it is cleared.
@@ -56,8 +56,8 @@ func (r *Recorder) episode(code api.ProblemCode) *episode {
 }
 
 // updateEpisodes applies one snapshot. rejected says that it is the first one after a rejection.
-func (r *Recorder) updateEpisodes(now time.Time, problems, hidden []api.Problem, rejected bool) {
-	for _, p := range slices.Concat(problems, hidden) {
+func (r *Recorder) updateEpisodes(now time.Time, status *api.Status, hidden []api.Problem, rejected bool) {
+	for _, p := range slices.Concat(status.Problems, hidden) {
 		if r.episode(p.Code) == nil {
 			r.episodes = append(r.episodes, &episode{problem: api.Problem{Code: p.Code}})
 		}
@@ -67,7 +67,11 @@ func (r *Recorder) updateEpisodes(now time.Time, problems, hidden []api.Problem,
 		e.problem = p
 	}
 	for _, e := range r.episodes {
-		next := presenceOf(e.problem.Code, problems, hidden)
+		next := presenceOf(e.problem.Code, status.Problems, hidden)
+		if next == absent && e.fromRejection && status.Kubelet.LastError != "" {
+			// The kubelet reports only its first error, so only an acceptance shows that an earlier one is gone.
+			next = replaced
+		}
 		switch {
 		case next != absent:
 			e.absentSince = time.Time{}
@@ -110,10 +114,14 @@ func (r *Recorder) clearEpisodes(now time.Time, ready bool) (wake time.Time) {
 			wake = earliest(wake, due)
 			return false
 		}
+		end := e.problem.Since
 		for _, entry := range e.entries {
 			entry.pinned = false
+			if entry.LastTime.After(end) {
+				end = entry.LastTime
+			}
 		}
-		code, lasted := e.problem.Code, e.absentSince.Sub(e.problem.Since).Round(time.Second)
+		code, lasted := e.problem.Code, end.Sub(e.problem.Since).Round(time.Second)
 		r.events.add(now, "ProblemCleared", code, fmt.Sprintf("%s, after %s", code, lasted))
 		r.log.Info("Problem cleared", "code", string(code), "duration", lasted.String())
 		return true

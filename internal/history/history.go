@@ -55,7 +55,7 @@ func (r *Recorder) Observe(previous api.Status, next *api.Status, hidden []api.P
 	}
 
 	rejected := next.Attempts > previous.Attempts && next.Kubelet.LastError != ""
-	r.updateEpisodes(now, next.Problems, hidden, rejected)
+	r.updateEpisodes(now, next, hidden, rejected)
 	clearAt := r.clearEpisodes(now, next.Ready)
 	for _, p := range next.Problems {
 		r.episode(p.Code).recordListed(now, &r.events, rejected)

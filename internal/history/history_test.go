@@ -310,6 +310,19 @@ func TestStoppingTheDriverClearsNothing(t *testing.T) {
 	})
 }
 
+// From 1.36 the kubelet retries while the driver is down, and then reports another error.
+func TestARejectionIsClearedOnlyByAnAcceptance(t *testing.T) {
+	run(t, 0, func(l *loop) {
+		l.reject("no metadata")
+		l.set(api.Rejected, problem.New(api.KubeletRejected, "the driver was not running"))
+		l.sleep(time.Minute)
+		l.reject("no metadata")
+		if found, cleared := l.entries("ProblemFound"), l.entries("ProblemCleared"); len(found) != 2 || found[0].Count != 2 || len(cleared) != 1 || cleared[0].Code != api.KubeletRejected {
+			l.Errorf("the history is %+v", l.events.Get())
+		}
+	})
+}
+
 func TestTheLastLineNamesTheCause(t *testing.T) {
 	run(t, 0, func(l *loop) {
 		const cause = "E Problem persists DriverSocketMissing"
