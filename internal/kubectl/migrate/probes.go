@@ -19,6 +19,7 @@ var probeKinds = []string{"startupProbe", "livenessProbe", "readinessProbe"}
 
 // redirectProbes updates every probe and hook that uses livenessprobe's port or the registrar's old one.
 func (s *sidecar) redirectProbes(old, listener endpoint) error {
+	isUsed := false
 	for _, c := range s.pod.containers {
 		if c == s.livenessprobe {
 			continue
@@ -32,7 +33,11 @@ func (s *sidecar) redirectProbes(old, listener endpoint) error {
 			if redirected && (kind == "startupProbe" || kind == "postStart") && c.startsBefore(s.container) {
 				return fmt.Errorf("it starts only after the %s of %s has passed, which would need it; make it a native sidecar that is listed first", kind, c.name())
 			}
+			isUsed = isUsed || redirected && c != s.container
 		}
+	}
+	if !isUsed {
+		s.pod.warn("found no probe that uses %s; a script or client that calls port %d must use %s in place of %s", s.livenessprobe.name(), listener.port, api.PathDriverHealthz, api.PathHealthz)
 	}
 	return nil
 }
@@ -142,6 +147,8 @@ func (s *sidecar) addProbes() {
 			s.Set(kind, probe)
 		case command != "" && (!s.runsOurProgram(probe) || strings.Contains(command, "kubelet-registration-probe")):
 			s.setAction(probe, kind, listener)
+		case kind == "readinessProbe" && probe.Text("httpGet", "path") == api.PathHealthz && resolvePort(probe.Text("httpGet", "port"), s.container) == listener.port:
+			s.setAction(probe, kind, listener) // our /healthz passes before the driver is registered
 		}
 	}
 }
