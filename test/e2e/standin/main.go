@@ -1,10 +1,12 @@
 // Standin treats its registration socket as node-driver-registrar does, for the tests of mixed
 // pairs when the real program is not at hand. It replaces a live socket when it starts, never looks
-// at the path again, and unlinks it on SIGTERM whoever owns it.
+// at the path again, and unlinks it on SIGTERM whoever owns it. It also logs the lines that
+// the kubectl plugin looks for.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -19,6 +21,7 @@ import (
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"k8s.io/klog/v2"
 	registerpb "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 )
 
@@ -42,6 +45,7 @@ func run(address, endpoint, httpEndpoint string) error {
 	if err != nil {
 		return err
 	}
+	klog.InfoS("Registration Server started", "socketPath", socket)
 	server := grpc.NewServer()
 	registerpb.RegisterRegistrationServer(server, registration{name: name, endpoint: endpoint})
 	http.HandleFunc("/healthz", func(w http.ResponseWriter, r *http.Request) {
@@ -95,8 +99,10 @@ func (r registration) GetInfo(context.Context, *registerpb.InfoRequest) (*regist
 }
 
 func (registration) NotifyRegistrationStatus(_ context.Context, result *registerpb.RegistrationStatus) (*registerpb.RegistrationStatusResponse, error) {
+	klog.InfoS("Received NotifyRegistrationStatus call", "status", result)
 	if !result.GetPluginRegistered() {
-		log.Fatal(result.GetError())
+		klog.ErrorS(errors.New(result.GetError()), "Registration process failed with error, restarting registration container")
+		klog.FlushAndExit(klog.ExitFlushTimeout, 1)
 	}
 	return &registerpb.RegistrationStatusResponse{}, nil
 }
