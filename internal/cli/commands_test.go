@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/registrar/registrar/internal/control"
@@ -35,7 +36,7 @@ func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition)
 	listener, err := c.location.Listen()
 	testutil.Check(t, err)
 	c.socket = listener.Addr().String()
-	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor}, nil)
+	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor, Timeout: time.Hour}, nil)
 	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, handler, control.AnswerTimeout) })
 	testnode.Await(t, c.Registrar, reached)
 	return c
@@ -86,7 +87,7 @@ func TestCommandsBesideARejectedSidecar(t *testing.T) {
 	c.exec("doctor").expect(t, 1, append(explanation, `^fail  registration  TopologyCollision$`)...)
 	c.exec("doctor -o json").expect(t, 1, `"ok": false`)
 	c.exec("check live").expect(t, 0, `^ok$`)
-	c.exec("check ready").expect(t, 1, `^not ready: the state is `, `^TopologyCollision: `)
+	c.exec("check ready").expect(t, 1, `^not ready: the state is `, `^TopologyCollision: `, `^Fix: `)
 	c.exec("reregister").expectError(t, 1, "the kubelet rejected the plugin: ")
 }
 
@@ -98,6 +99,21 @@ func TestCommandsBeforeThereIsADriver(t *testing.T) {
 	c.exec("status").expect(t, 0, `^Plugin    no name yet \(CSIPlugin\)$`, `, not reachable$`, `^Socket    none yet, in `, `^Kubelet   has not called$`)
 	c.exec("plugins").expect(t, 0, `^There are no plugin sockets`)
 	c.exec("reregister").expectError(t, 1, "the driver is not reachable")
+}
+
+func TestInterruptedDoctorLeavesNoSocket(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	c := newContainer(t, node, testnode.Settled)
+	node.Kubelet.Stop() // so that the test socket waits
+	hasTestSocket := func() bool {
+		found, _ := filepath.Glob(filepath.Join(node.Registry, "dr-*"))
+		return len(found) > 0
+	}
+	interrupt := testutil.Go(t, func(ctx context.Context) { run(ctx, "doctor", "--admin-socket="+c.socket) })
+	testutil.Eventually(t, "the test socket exists", hasTestSocket)
+	interrupt()
+	testutil.Eventually(t, "the test socket is gone", func() bool { return !hasTestSocket() })
 }
 
 func TestCommandsFindTheSidecarWithNoFlag(t *testing.T) {

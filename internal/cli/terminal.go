@@ -7,8 +7,6 @@ import (
 	"os"
 	"runtime"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/registrar/registrar/internal/text"
@@ -99,15 +97,5 @@ func (t *terminal) paragraph(label, prose string) {
 // json escapes the control characters that encoding/json lets through, since scripts print what they get.
 func (t *terminal) json(value any) {
 	encoded, _ := json.MarshalIndent(value, "", "  ") // value was decoded from JSON, or is of the same types
-	var safe strings.Builder
-	for _, r := range string(encoded) {
-		if r == '\n' || unicode.IsPrint(r) {
-			safe.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
-		}
-	}
-	fmt.Fprintln(t.out, safe.String())
+	fmt.Fprintln(t.out, text.PrintableJSON(encoded))
 }

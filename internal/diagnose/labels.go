@@ -73,10 +73,3 @@ func explainRelabel(p api.Problem, sidecar *problem.Sidecar, key, value string, 
 	}
 	return p.WithCommand(command)
 }
-
-// RelabelCommand is the command that gives this Node a label's new value.
-//
-// Deprecated: use Setup.ExplainRelabel.
-func RelabelCommand(key, value string) string {
-	return fmt.Sprintf("kubectl label node NODE %s=%s --overwrite", key, value)
-}

@@ -39,6 +39,20 @@ var rejections = map[string]struct {
 	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, api.TopologyCollision, "label"},
 	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, api.DuplicateDriver, "disk.example.com"},
 	"an API error":            {inNodeUpdate + "nodes is forbidden", true, api.KubeletRejected, "nodes is forbidden"},
+	"a crash in the call":     {inRegister + "rpc error: code = Unavailable desc = error reading from server: EOF", true, api.NodeInfoFailed, "--previous"},
+	"a call that timed out":   {inRegister + "rpc error: code = DeadlineExceeded desc = context deadline exceeded", true, api.NodeInfoFailed, "waits for"},
+	"a device plugin's error": {inRegister + "failed to get device plugin options: rpc error: code = Internal desc = already registered", true, api.KubeletRejected, "GetDevicePluginOptions failed"},
+	"DRA is off":              {"RegisterPlugin error -- no handler registered for plugin type: DRAPlugin at socket /r/s", true, api.KubeletRejected, "feature gate"},
+	"a second DRA socket":     {inRegister + "endpoint /p/dra.sock already registered for DRA driver plugin disk.example.com", true, api.DuplicateDriver, "registrar plugins"},
+	"a bad version":           {inValidate + `validation failed for CSI Driver d at endpoint /e: None of the versions specified ["0.3.0"] are supported`, true, api.KubeletRejected, "1.0.0"},
+	"a deleted Node":          {inNodeUpdate + `nodes "n1" not found`, true, api.KubeletRejected, "Restart the kubelet"},
+	"NodeRestriction":         {inNodeUpdate + `nodes "n1" is forbidden: is not allowed to modify labels: x.k8s.io/rack`, true, api.NodeInfoFailed, "outside kubernetes.io"},
+	"a webhook that denies":   {inNodeUpdate + `admission webhook "w" denied the request: team "a" not found`, true, api.KubeletRejected, "Change the webhook"},
+	"a webhook that is down":  {inNodeUpdate + `Internal error occurred: failed calling webhook "w": Post "https://w.svc": service "w" not found`, true, api.KubeletRejected, "Restore the webhook"},
+	"an expired certificate":  {inNodeUpdate + `Get "https://api:6443/api/v1/nodes/n1": tls: failed to verify certificate: x509: certificate has expired`, true, api.KubeletRejected, "renew"},
+	"no API server":           {inNodeUpdate + `Get "https://api:6443/api/v1/nodes/n1": dial tcp 10.0.0.1:6443: connect: connection refused`, true, api.KubeletRejected, "Check the API server"},
+	"an old CSINode entry":    {inNodeUpdate + `CSINode.storage.k8s.io "n1" is invalid: spec.drivers[0]: Invalid value: {"nodeID":"b","topologyKeys":null}: field is immutable`, true, api.KubeletRejected, "removed the old entry"},
+	"a bad annotation":        {inNodeUpdate + `failed to parse node's "csi.volume.kubernetes.io/nodeid" annotation value ("{") err=unexpected end of JSON input`, true, api.KubeletRejected, "kubectl annotate node n1 "},
 	"no reason":               {"", true, api.KubeletRejected, "no reason"},
 }
 
@@ -55,6 +69,29 @@ func TestExplainRejection(t *testing.T) {
 	}
 }
 
+func TestNoRejectionHidesALaterOne(t *testing.T) {
+	for _, known := range slices.Concat(pluginErrors, kubeletErrors) {
+		fragments := known.fragments
+		if fragments == nil {
+			fragments = []string{""}
+		}
+		for _, fragment := range fragments {
+			cause := known.prefix + fragment
+			if got, want := ReadRejection(inRegister+cause, Plugin{}), known.explain(cause, Plugin{}); got != want {
+				t.Errorf("%q gives %#v, want %#v", cause, got, want)
+			} else {
+				expectLibraryWording(t, got)
+			}
+		}
+	}
+}
+
+func TestReadRejectionWithAnUnknownEndpoint(t *testing.T) {
+	if got := ReadRejection(dialOfEndpoint, Plugin{}); got.Code != api.WrongEndpointPath || !strings.Contains(got.Message, endpoint) {
+		t.Errorf("got %#v", got)
+	}
+}
+
 func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
 	setup := &Setup{Endpoint: `c:\plugins\csi.sock`, mounts: &mounts{}}
 	got := setup.ExplainRejection(inRegister+`rpc error: code = Unavailable desc = "dial unix c:\\plugins\\csi.sock: connect: refused"`, true)
@@ -63,7 +100,7 @@ func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
 	}
 }
 
-// FuzzExplainRejection also holds the one command that we offer for pasting to harmless words.
+// FuzzExplainRejection also checks that a command has only validated words.
 func FuzzExplainRejection(f *testing.F) {
 	for _, test := range rejections {
 		f.Add(test.kubeletError, test.driverWasUp)

@@ -111,11 +111,6 @@ func (s *Setup) registrySubdir() string {
 	return ""
 }
 
-// TooLong is ExplainLength for a library user.
-//
-// Deprecated: use Setup.ExplainLength.
-func TooLong(socketPath string) api.Problem { return new(Setup).ExplainLength(socketPath) }
-
 // ExplainLength describes a registration socket whose path is too long to be dialed.
 func (s *Setup) ExplainLength(socketPath string) api.Problem {
 	found := problem.New(api.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), socket.MaxPath)

@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// attacherTimeout is far longer than a running attacher takes to put its finalizer on an attachment.
-	attacherTimeout = time.Minute
 	// maxFailures is how many attach errors are shown. More are nearly always the same one.
 	maxFailures  = 5
 	maxHandleLen = 256
@@ -107,7 +105,7 @@ func (a *attachCheck) inspect(ctx context.Context, handle string) error {
 			a.add(meta.CreationTimestamp, problem.New(api.AttachFailed, "the attacher cannot attach volume %s (VolumeAttachment %s): %s",
 				text.Clip(handle, maxHandleLen), name, status.AttachError.Message))
 		}
-	case len(meta.Finalizers) == 0 && time.Since(meta.CreationTimestamp) >= attacherTimeout:
+	case len(meta.Finalizers) == 0 && time.Since(meta.CreationTimestamp) >= problem.AttacherTimeout:
 		if a.unanswered++; a.unanswered == 1 || meta.CreationTimestamp.Before(a.oldest.CreationTimestamp) {
 			a.oldest = meta
 		}

@@ -13,7 +13,7 @@ import (
 // describeSidecar returns what fixes need to name this sidecar's flags and commands. It reads nothing yet.
 func describeSidecar(c config.Config) *problem.Sidecar {
 	process := diagnose.Process{Node: c.NodeName, NoCommands: c.AdminSocket == "", ReadToken: func() diagnose.Pod {
-		claims, _ := kube.InCluster(c.NodeName).Claims() // most pods work without a token
+		claims, _ := kube.PodClaims() // most pods work without a token
 		return diagnose.Pod{Namespace: claims.Namespace, Name: claims.Pod.Name, Node: claims.Node.Name}
 	}}
 	if c.AdminSocket != config.AutomaticSocket {

@@ -15,8 +15,8 @@ import (
 // These types spell out the JSON again, so that a renamed field fails here as it would for users.
 
 type problem struct {
-	Code, Message, Fix string
-	Since              time.Time
+	Code, Message, Fix, Command string
+	Since                       time.Time
 }
 
 type problems []problem
@@ -110,7 +110,7 @@ func listPlugins(t *testing.T, pod node.Pod) (list pluginList) {
 // is not enough: at 20m the exec itself can stall the sidecar into a passing DriverSlow.
 func awaitProblem(t *testing.T, pod node.Pod, code string) (shown registration) {
 	t.Helper()
-	node.Await(t, diagnosisTime, func() (err error) {
+	testutil.Await(t, diagnosisTime, func() (err error) {
 		if shown, err = status(pod); err == nil {
 			_, err = shown.Problems.find(code)
 		}
@@ -125,7 +125,7 @@ func awaitProblem(t *testing.T, pod node.Pod, code string) (shown registration) 
 	return shown
 }
 
-// expectProblem wants a complete problem, whose message and fix between them have all the parts.
+// expectProblem wants a complete problem, whose message, fix and command together have all the parts.
 func expectProblem(t *testing.T, among problems, code string, parts ...string) {
 	t.Helper()
 	found, err := among.find(code)
@@ -133,5 +133,5 @@ func expectProblem(t *testing.T, among problems, code string, parts ...string) {
 	if found.Since.IsZero() || found.Message == "" || found.Fix == "" {
 		t.Errorf("incomplete problem: %+v", found)
 	}
-	expectText(t, found.Message+"\n"+found.Fix, parts...)
+	expectText(t, found.Message+"\n"+found.Fix+"\n"+found.Command, parts...)
 }

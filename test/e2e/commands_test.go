@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -68,6 +69,23 @@ func TestDoctorManyTimesInARow(t *testing.T) {
 		t.Errorf("doctor touched the registration: absent for %v, registered %d times", gap, n)
 	}
 	driver.expectWorking()
+}
+
+func TestDoctorDuringReregister(t *testing.T) {
+	t.Parallel()
+	pod := newDriver(t).startRegistered()
+	for range 3 {
+		var reregister sync.WaitGroup
+		reregister.Go(func() {
+			if _, err := registrar(pod, "reregister"); err != nil {
+				t.Error(err)
+			}
+		})
+		if report := doctor(t, pod); !report.OK {
+			t.Errorf("doctor fails: %+v", report)
+		}
+		reregister.Wait()
+	}
 }
 
 func TestPluginsListsTheNode(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-// diagnosisTime is how soon a mistake must show in status by itself.
+// diagnosisTime is how soon a mistake must show in status, without doctor.
 const diagnosisTime = 30 * time.Second
 
 // mistake starts a faulty pod. It returns the values that the diagnosis must give.
@@ -125,7 +125,7 @@ func TestDiagnosis(t *testing.T) {
 // deepRegistry has room for a short socket name, but not for the default one.
 func (p *plugin) deepRegistry() string { return p.privateRegistry() + strings.Repeat("x", 50) }
 
-func TestShortSocketNameMendsALongPath(t *testing.T) {
+func TestShortSocketNameFixesALongPath(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
 	expectHealthy(t, driver.startRegistered(registryAt(driver.deepRegistry()), sidecarFlags("--registration-socket-name=r.sock")))
@@ -134,17 +134,17 @@ func TestShortSocketNameMendsALongPath(t *testing.T) {
 
 func TestTakenPortDoesNotStopRegistration(t *testing.T) {
 	t.Parallel()
-	squatter, err := net.Listen("tcp", node.IP+":0")
+	otherServer, err := net.Listen("tcp", node.IP+":0")
 	testutil.Check(t, err)
-	defer squatter.Close()
-	address := squatter.Addr().String()
+	defer otherServer.Close()
+	address := otherServer.Addr().String()
 
 	driver := newDriver(t)
 	pod := driver.startRegistered(withoutLiveness, sidecarFlags("--http-endpoint="+address), func(p *podSpec) { p.HostNetwork = true })
 	expectProblem(t, awaitProblem(t, pod, "PortInUse").Problems, "PortInUse", address)
 
-	testutil.Check(t, squatter.Close())
-	node.Await(t, node.Patience, func() error { return checkHTTP("http://"+address+"/readyz", http.StatusOK) })
+	testutil.Check(t, otherServer.Close())
+	testutil.Await(t, node.Timeout, func() error { return checkHTTP("http://"+address+"/readyz", http.StatusOK) })
 	driver.expectWorking()
 }
 
