@@ -28,10 +28,11 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.DriverSocketDenied, Area: api.AreaDriver, Grace: retryGrace, Hides: driverDownSymptoms,
-		Fix: "Run this container as the user that owns the socket. Under SELinux, give it the driver's seLinuxOptions or make it privileged.",
+		Fix: "Run this container as the user that owns the socket. Under SELinux, a privileged driver's socket needs seLinuxOptions with the type spc_t on this container.",
 	},
 	{
-		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true, Hides: driverDownSymptoms,
+		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true,
+		Hides: append([]api.ProblemCode{api.DriverSocketMissing, api.DriverSocketRefused}, driverDownSymptoms...),
 		Fix: "Restart this container and the driver's, so that they mount the host's directory again. Their liveness probes do that automatically.",
 	},
 	{
@@ -96,7 +97,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.RegistryDirUnwritable, Area: api.AreaRegistry,
-		Fix: "Mount the registry volume without readOnly, and run as root or as a user who may write there. Under SELinux, make the container privileged.",
+		Fix: "Mount the registry volume without readOnly, and run as root or as a user who may write there. Under SELinux, give the container seLinuxOptions with the type spc_t.",
 	},
 	{
 		Code: api.RegistryDirSymlinked, Area: api.AreaPlugins,
@@ -111,7 +112,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.TopologyCollision, Area: api.AreaRegistration,
-		Fix: "Remove or correct the Node's label, or make the driver report the label's value.",
+		Fix: "Make the driver report the label's value. Or correct the Node's label, unless the kubelet sets it.",
 	},
 	{
 		Code: api.DuplicateDriver, Area: api.AreaPlugins, Grace: retryGrace,

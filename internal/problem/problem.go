@@ -1,7 +1,8 @@
 // Package problem is the one catalog of what can be wrong. The log, the probes, the JSON, the metrics,
 // the status page, doctor, the kubectl plugin and the troubleshooting guide all read it.
 //
-// To add a problem, declare its code in pkg/api and give it an Entry in catalog.go.
+// To add a problem, declare its code in pkg/api, give it an Entry in catalog.go and a section in
+// docs/troubleshooting.md, and run go test ./internal/problem -update.
 package problem
 
 import (
@@ -24,6 +25,7 @@ type Entry struct {
 	// FailsLiveness is set if only a restart of the container can help.
 	FailsLiveness bool
 	// Grace is how long the problem must last before it is logged as an error or recorded as an Event.
+	// Problems of one area with the same Grace count as one fault, so one that replaces another does not start it again.
 	Grace time.Duration
 	// KubectlOnly is set for the kubectl plugin's own codes, which a sidecar never reports.
 	KubectlOnly bool
