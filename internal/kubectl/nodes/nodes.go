@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/finding"
@@ -140,36 +138,4 @@ func summarize(driver *nodeplugin.Driver, states []nodeplugin.State, all bool) D
 	}
 	row.Ready, row.Unknown, row.Desired = counts[Ready], counts[Unknown], len(states)-counts[Excluded]
 	return row
-}
-
-// variable matches what differs between two reports of one fault: addresses, times, counts and IDs.
-var variable = regexp.MustCompile(`[0-9a-f]*[0-9][0-9a-f]*`)
-
-// group puts nodes with the same cause together, the largest group first.
-func group(driver *nodeplugin.Driver, states []nodeplugin.State) []Group {
-	var groups []Group
-	index := map[string]int{}
-	for _, s := range states {
-		if stateOf(s) != NotReady {
-			continue
-		}
-		found := finding.Of(*s.Problem)
-		key, _, _ := strings.Cut(found.Message, neededBy)
-		if s.Pod != nil {
-			key = variable.ReplaceAllString(strings.NewReplacer(s.Pod.Name, "", s.Node.Name, "").Replace(key), "")
-		}
-		key = string(found.Code) + " " + key
-		i, known := index[key]
-		if !known {
-			i, index[key] = len(groups), len(groups)
-			groups = append(groups, Group{Driver: driver.Name, Finding: found, Severity: api.SeverityError})
-		}
-		g := &groups[i]
-		g.Nodes = append(g.Nodes, s.Node.Name)
-		if !found.Since.IsZero() && (g.Since.IsZero() || found.Since.Before(g.Since)) {
-			g.Since = found.Since
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b Group) int { return len(b.Nodes) - len(a.Nodes) })
-	return groups
 }
