@@ -112,6 +112,13 @@ func TestWhy(t *testing.T) {
 			},
 			status: 1, texts: []string{"Cause: StartupTaintPresent", "although the driver disk.example.com is ready"},
 		},
+		"startup taint of a single pod, on a node that is starting": {
+			objects: []string{
+				unscheduled(tainted), nodeObject("a", "linux", "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}, {key: wait, effect: NoSchedule}]}"),
+				"kind: Pod\nmetadata: {name: solo}\nspec: {nodeName: a, containers: [{args: [--startup-taint=wait, --kubelet-registration-path=/solo.example.com/s]}]}",
+			},
+			status: 1, texts: []string{"Cause: StartupTaintPresent", "solo.example.com has the problem DriverPodNotRunning"},
+		},
 		"startup taint on a node that is too small": {
 			objects: []string{strings.Replace(unscheduled(tainted), "cpu: 2", "cpu: 64", 1), taintedNode("a", disk+"/agent-not-ready")}, texts: []string{"Storage is not the reason"},
 		},

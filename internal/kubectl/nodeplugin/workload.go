@@ -62,8 +62,7 @@ func fromDaemonSet(set *appsv1.DaemonSet) *Workload {
 	if w != nil {
 		w.selector, w.placement = selectorOf(set.Spec.Selector), set.Spec.Template.Spec.DeepCopy()
 		w.Updating = set.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType && set.Generation > 1 &&
-			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedNumberScheduled < set.Status.DesiredNumberScheduled ||
-				set.Status.NumberUnavailable > 0)
+			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedNumberScheduled < set.Status.DesiredNumberScheduled)
 	}
 	return w
 }
@@ -72,8 +71,12 @@ func fromStatefulSet(set *appsv1.StatefulSet) *Workload {
 	w := newWorkload("StatefulSet", set.ObjectMeta, &set.Spec.Template.Spec)
 	if w != nil {
 		w.selector = selectorOf(set.Spec.Selector)
+		toUpdate := set.Status.Replicas
+		if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil && rolling.Partition != nil {
+			toUpdate -= *rolling.Partition
+		}
 		w.Updating = set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && set.Generation > 1 &&
-			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdateRevision != set.Status.CurrentRevision)
+			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedReplicas < toUpdate)
 	}
 	return w
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	resourcehelper "k8s.io/component-helpers/resource"
-	scheduling "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/registrar/registrar/internal/kubectl/finding"
 	"github.com/registrar/registrar/internal/kubectl/nodeplugin"
@@ -89,76 +87,4 @@ func (in *inspection) storageReason(message string) *api.Problem {
 		return &api.Problem{Code: reason.code, Message: "the pod is not scheduled: " + message, Fix: reason.fix}
 	}
 	return nil
-}
-
-// startupTaint looks for a node that only drivers' startup taints keep the pod from.
-func (in *inspection) startupTaint(ctx context.Context) *api.Problem {
-	drivers := in.inventory.Drivers()
-	requests := resourcehelper.PodRequests(in.pod, resourcehelper.PodResourcesOptions{})
-	for _, node := range in.inventory.Nodes() {
-		if node.Object == nil {
-			continue
-		}
-		taints := nodeplugin.UntoleratedTaints(node.Object, in.pod.Spec.Tolerations)
-		if len(taints) == 0 || !in.suits(node.Object, requests) {
-			continue
-		}
-		owner := func(taint corev1.Taint) int {
-			return slices.IndexFunc(drivers, func(d *nodeplugin.Driver) bool { return d.HasStartupTaint(taint.Key) })
-		}
-		if !slices.ContainsFunc(taints, func(taint corev1.Taint) bool { return owner(taint) < 0 }) {
-			return in.explainTaint(ctx, node, taints[0])
-		}
-	}
-	return nil
-}
-
-// suits leaves out what other pods use, which is little on a new node.
-func (in *inspection) suits(node *corev1.Node, requests corev1.ResourceList) bool {
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		if allocatable, known := node.Status.Allocatable[name]; known && allocatable.Cmp(requests[name]) < 0 {
-			return false
-		}
-	}
-	return nodeplugin.Selects(&in.pod.Spec, node) && !slices.ContainsFunc(in.volumes, func(v *volume.Volume) bool {
-		return v.PV != nil && v.PV.Spec.NodeAffinity != nil && conflicts(node, v.PV.Spec.NodeAffinity.Required)
-	})
-}
-
-// conflicts ignores labels that the node lacks, because a driver adds its topology only when it registers.
-func conflicts(node *corev1.Node, selector *corev1.NodeSelector) bool {
-	if selector == nil {
-		return false
-	}
-	selector = selector.DeepCopy()
-	for i := range selector.NodeSelectorTerms {
-		term := &selector.NodeSelectorTerms[i]
-		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return node.Labels[r.Key] == "" })
-		if len(term.MatchExpressions)+len(term.MatchFields) == 0 {
-			return false
-		}
-	}
-	matches, _ := scheduling.MatchNodeSelectorTerms(node, selector) // an invalid term matches nothing
-	return !matches
-}
-
-// explainTaint adds why the taint's driver has not removed it.
-func (in *inspection) explainTaint(ctx context.Context, node *nodeplugin.Node, taint corev1.Taint) *api.Problem {
-	p := problem.New(api.StartupTaintPresent, "the node %s could run the pod, but still has the startup taint %s", node.Name, taint.ToString())
-	in.inventory.ReadPodsOn(ctx, node.Name)
-	for _, driver := range in.inventory.Drivers() {
-		if !driver.HasStartupTaint(taint.Key) {
-			continue
-		}
-		if cause := in.inventory.Explain(ctx, in.inventory.CheckWithTaints(driver, node)).Problem; cause != nil {
-			p.Fix, p.Command = cause.Fix, cause.Command
-			if cause.Code == api.StartupTaintPresent {
-				p.Message += ", although the driver " + driver.Name + " is ready there"
-			} else {
-				p.Message += fmt.Sprintf("; the driver %s has the problem %s there: %s", driver.Name, cause.Code, cause.Message)
-			}
-		}
-		break
-	}
-	return &p
 }
