@@ -1,5 +1,5 @@
 // Package admin serves a registration over HTTP: probes, Prometheus metrics, a JSON API and a status page.
-// Everything here is read-only, and renders the one snapshot that the Registrar publishes.
+// Everything here is read-only, and renders the one snapshot that the Registrar keeps.
 package admin
 
 import (
@@ -7,7 +7,10 @@ import (
 	"net/netip"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/registrar/registrar/internal/driverhttp"
+	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"
@@ -18,7 +21,7 @@ import (
 // Access says which TCP clients get the status page and /api, which show node IDs and error texts.
 type Access string
 
-// The values of --http-admin.
+// The values of Access.
 const (
 	Loopback Access = "loopback" // enough for kubectl port-forward
 	All      Access = "all"
@@ -39,40 +42,47 @@ type Config struct {
 // for GET and HEAD only. Mount it under a prefix with http.StripPrefix or chi's Mount.
 func Handler(config Config) http.Handler {
 	router := httpserver.NewRouter()
-	probes := probes{config.Registrar, config.Driver}
-	httpserver.Get(router, "/healthz", probes.live("healthz"))
-	httpserver.Get(router, "/livez", probes.live("livez"))
-	httpserver.Get(router, "/readyz", probes.ready)
-	if config.Driver != nil {
-		httpserver.Get(router, "/healthz/driver", probes.driver)
+	for _, path := range []string{api.PathHealthz, api.PathLivez} {
+		httpserver.Get(router, path, probeHandler(config.Registrar, path, http.StatusInternalServerError, liveness))
 	}
-	httpserver.Get(router, "/metrics", metricsHandler(config))
+	httpserver.Get(router, api.PathReadyz, probeHandler(config.Registrar, api.PathReadyz, http.StatusServiceUnavailable, readiness))
+	if config.Driver != nil {
+		httpserver.Get(router, api.PathDriverHealthz, driverhttp.Probe(config.Driver, config.driverName))
+	}
+	httpserver.Get(router, api.PathMetrics, driverhttp.Metrics(func() prometheus.Collector { return Collector(config) }))
 
 	router.Group(func(router chi.Router) {
-		router.Use(config.Access.guard)
+		router.Use(config.Access.restrict)
 		httpserver.Get(router, "/", page.Handler().ServeHTTP)
-		httpserver.Get(router, "/api/v1/openapi.yaml", httpserver.ServeOpenAPI)
-		httpserver.Get(router, "/api/v1/registrations", func(w http.ResponseWriter, _ *http.Request) {
+		httpserver.Get(router, api.PathOpenAPI, httpserver.ServeOpenAPI)
+		httpserver.Get(router, api.PathRegistrations, func(w http.ResponseWriter, _ *http.Request) {
 			httpserver.Reply(w, http.StatusOK, api.List[registration.Status]{Items: []registration.Status{config.Registrar.Status()}})
 		})
-		httpserver.Get(router, "/api/v1/events", func(w http.ResponseWriter, _ *http.Request) {
+		httpserver.Get(router, api.PathEvents, func(w http.ResponseWriter, _ *http.Request) {
 			httpserver.Reply(w, http.StatusOK, api.List[registration.Event]{Items: config.Registrar.Events()})
 		})
 	})
 	return router
 }
 
-// guard goes by the connection's address, never by a header.
-func (a Access) guard(next http.Handler) http.Handler {
+func (c Config) driverName() string { return c.Registrar.Status().Name }
+
+// restrict goes by the connection's address, never by a header.
+func (a Access) restrict(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client, err := netip.ParseAddrPort(r.RemoteAddr)
+		sidecar := hooks.FromContext(r.Context()).Sidecar
 		switch {
 		case a == All, (a == Loopback || a == "") && err == nil && client.Addr().IsLoopback():
 			next.ServeHTTP(w, r)
 		case a == Off:
-			httpserver.Fail(w, http.StatusForbidden, "this route is turned off by --http-admin=off; use the command registrar status")
+			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
+				"this route is turned off by --http-admin=off; use the status command in the container",
+				"this route is turned off"))
 		default:
-			httpserver.Fail(w, http.StatusForbidden, "this route is for loopback clients; use kubectl port-forward, or set --http-admin=all")
+			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
+				"this route is for loopback clients; use kubectl port-forward, or set --http-admin=all",
+				"this route is for loopback clients; use kubectl port-forward"))
 		}
 	})
 }

@@ -88,7 +88,7 @@ func TestUnknownRoutesAndMethodsWhereverItIsMounted(t *testing.T) {
 	}
 }
 
-func TestAccessGuardsThePageAndTheAPIAlone(t *testing.T) {
+func TestAccessRestrictsThePageAndTheAPIAlone(t *testing.T) {
 	t.Parallel()
 	_, config := settled(t)
 	const remote = "192.0.2.1:1234"
@@ -105,18 +105,21 @@ func TestAccessGuardsThePageAndTheAPIAlone(t *testing.T) {
 		{admin.Loopback, "@", false},
 		{admin.All, remote, true},
 		{admin.Off, loopback, false},
-		{"misspelt", loopback, false},
+		{"misspelled", loopback, false},
 	}
 	for _, test := range tests {
 		t.Run(string(test.access)+" "+test.client, func(t *testing.T) {
 			config.Access = test.access
 			handler := admin.Handler(config)
-			for route, guarded := range map[string]bool{
+			for route, restricted := range map[string]bool{
 				"/": true, "/api/v1/registrations": true, "/api/v1/events": true, "/api/v1/openapi.yaml": true,
 				"/healthz": false, "/livez": false, "/readyz": false, "/healthz/driver": false, "/metrics": false,
 			} {
-				if got := askFrom(test.client, handler, http.MethodGet, route); guarded && !test.allowed {
-					expectFailure(t, got, http.StatusForbidden, "--http-admin")
+				if got := askFrom(test.client, handler, http.MethodGet, route); restricted && !test.allowed {
+					expectFailure(t, got, http.StatusForbidden, "this route is")
+					if strings.Contains(got.Body.String(), "--") {
+						t.Errorf("a library user is told of a flag: %s", got.Body)
+					}
 				} else if got.Code != http.StatusOK {
 					t.Errorf("%s answers %d %q", route, got.Code, got.Body)
 				}
@@ -125,7 +128,7 @@ func TestAccessGuardsThePageAndTheAPIAlone(t *testing.T) {
 	}
 }
 
-func TestOnlyTheGuardedRoutesShowTheKubeletsText(t *testing.T) {
+func TestOnlyTheRestrictedRoutesShowTheKubeletsText(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
 	node.Collide()

@@ -1,10 +1,12 @@
 package admin_test
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"os"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,17 +55,35 @@ func TestProbesInEachState(t *testing.T) {
 			testnode.Await(t, running.Registrar, test.reached)
 			handler := admin.Handler(configOf(running))
 
+			named := "driver name: " + cmp.Or(running.Registrar.Status().Name, "unknown-driver") + "\n"
 			expectAnswer(t, handler, "/healthz", http.StatusOK, "ok")
 			expectAnswer(t, handler, "/livez?other", http.StatusOK, "ok")
-			expectAnswer(t, handler, "/healthz?verbose", http.StatusOK, "[+]registry-dir ok\nhealthz check passed\n")
-			expectAnswer(t, handler, "/livez?verbose=1", http.StatusOK, "[+]registry-dir ok\nlivez check passed\n")
+			expectAnswer(t, handler, "/healthz?verbose", http.StatusOK, named+"[+]driver-dir ok\n[+]registry-dir ok\nhealthz check passed\n")
+			expectAnswer(t, handler, "/livez?verbose=1", http.StatusOK, named+"[+]driver-dir ok\n[+]registry-dir ok\nlivez check passed\n")
 			if test.notReady == "" {
 				expectAnswer(t, handler, "/readyz", http.StatusOK, "ok")
-				expectAnswer(t, handler, "/readyz?verbose", http.StatusOK, "[+]driver ok\n[+]registration ok\nreadyz check passed\n")
+				expectAnswer(t, handler, "/readyz?verbose", http.StatusOK, named+"[+]driver ok\n[+]registration ok\nreadyz check passed\n")
 			} else {
 				expectAnswer(t, handler, "/readyz", http.StatusServiceUnavailable, test.notReady+"readyz check failed\n")
 			}
 		})
+	}
+}
+
+func TestProbesNameTheirDriver(t *testing.T) {
+	t.Parallel()
+	for name, want := range map[string]string{testnode.DriverName: testnode.DriverName, "a\x01\r\nb": `"a\x01\r\nb"`} {
+		node := testnode.New(t)
+		node.Driver.Set(func(b *sampleplugin.Behavior) { b.Name = name })
+		running := node.Start()
+		testnode.Await(t, running.Registrar, func(s api.Status) bool { return s.Name == name })
+		for _, path := range []string{api.PathHealthz, api.PathLivez, api.PathReadyz, api.PathDriverHealthz} {
+			handler := admin.Handler(configOf(running))
+			header, body := get(handler, path).Header().Get("Registrar-Driver"), get(handler, path+"?verbose").Body.String()
+			if header != want || !strings.HasPrefix(body, "driver name: "+want+"\n") {
+				t.Errorf("%s has the header %q and the body %q, want %s in both", path, header, body, want)
+			}
+		}
 	}
 }
 
@@ -97,7 +117,7 @@ func TestALostRegistryFailsOurLivenessAndNotTheDrivers(t *testing.T) {
 	testnode.Await(t, config.Registrar, testnode.Has(api.RegistryDirGone))
 	handler := admin.Handler(config)
 	for _, route := range []string{"healthz", "livez"} {
-		expectAnswer(t, handler, "/"+route, http.StatusInternalServerError, "[-]registry-dir failed: RegistryDirGone\n"+route+" check failed\n")
+		expectAnswer(t, handler, "/"+route, http.StatusInternalServerError, "[+]driver-dir ok\n[-]registry-dir failed: RegistryDirGone\n"+route+" check failed\n")
 	}
 	expectAnswer(t, handler, "/healthz/driver", http.StatusOK, "ok")
 }
