@@ -1,5 +1,6 @@
 // Command registrar registers a CSI driver, a DRA driver or a device plugin with the kubelet,
 // keeps it registered, and serves its probes. Run it with --help for its flags and commands.
+// Under the name livenessprobe it replaces that sidecar, and registers nothing.
 package main
 
 import (
@@ -9,10 +10,12 @@ import (
 	"syscall"
 
 	"github.com/registrar/registrar/internal/cli"
+	"github.com/registrar/registrar/internal/cli/logging"
 	_ "github.com/registrar/registrar/internal/execprobe" // answers --mode=kubelet-registration-probe before any set-up
 )
 
 func main() {
+	logging.CaptureLibraries()
 	// On Windows, console close, logoff and shutdown arrive as SIGTERM too.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,6 +17,7 @@ import (
 	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const asProgram = "REGISTRAR_TEST_AS_PROGRAM"
@@ -97,7 +99,7 @@ func TestSIGINTEndsItCleanly(t *testing.T) {
 	}
 }
 
-func TestSIGTERMEndsItCleanlyInTheMidstOfDoctor(t *testing.T) {
+func TestSIGTERMEndsItCleanlyDuringDoctor(t *testing.T) {
 	t.Parallel()
 	log := runUntil(t, syscall.SIGTERM, func(node *testnode.Node) {
 		node.Kubelet.Stop()
@@ -116,5 +118,71 @@ func TestSIGTERMEndsItCleanlyInTheMidstOfDoctor(t *testing.T) {
 	}
 	if !strings.Contains(log, `"to":"Stopping"`) {
 		t.Errorf("the log lacks the last state:\n%s", log)
+	}
+}
+
+func TestBlockedOrClosedLogStopsNothing(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no deadlines on pipes, and no signals")
+	}
+	fill := func(_, writer *os.File) {
+		_ = writer.SetWriteDeadline(time.Now().Add(200 * time.Millisecond))
+		_, _ = writer.Write(make([]byte, 4<<20))
+	}
+	for name, test := range map[string]struct {
+		format string
+		block  func(reader, writer *os.File)
+	}{
+		"full, text": {"text", fill},
+		"full, JSON": {"json", fill},
+		"closed":     {"text", func(reader, _ *os.File) { _ = reader.Close() }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			reader, writer, err := os.Pipe()
+			testutil.Check(t, err)
+			defer reader.Close()
+			defer writer.Close()
+			test.block(reader, writer)
+			node := testnode.New(t)
+			sidecar := program(t, node.Args("-v=5", "--logging-format="+test.format)...)
+			sidecar.Stderr = writer
+			testutil.Check(t, sidecar.Start())
+			awaitAcceptances := func(count int) {
+				testutil.Eventually(t, "the driver is registered", func() bool {
+					var list api.List[api.Status]
+					err := control.Client(node.Control).Call(t.Context(), http.MethodGet, api.PathRegistrations, &list)
+					return err == nil && list.Items[0].Ready && list.Items[0].Attempts >= count
+				})
+			}
+			awaitAcceptances(1)
+			testutil.Check(t, os.Remove(node.Socket))
+			awaitAcceptances(2)
+			testutil.Check(t, sidecar.Process.Signal(syscall.SIGTERM))
+			testutil.Check(t, sidecar.Wait())
+		})
+	}
+}
+
+func TestStartedAsLivenessProbe(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t)
+	probe := program(t, "--csi-address="+node.Endpoint, "--http-endpoint=127.0.0.1:0", "--probe-timeout=1m", "--logging-format=json")
+	probe.Args[0] = "/livenessprobe.exe"
+	log, err := probe.StderrPipe()
+	testutil.Check(t, err)
+	testutil.Check(t, probe.Start())
+	defer func() { _, _ = probe.Process.Kill(), probe.Wait() }()
+
+	var line struct{ Address string }
+	for lines := json.NewDecoder(log); line.Address == ""; {
+		testutil.Check(t, lines.Decode(&line))
+	}
+	response, err := http.Get("http://" + line.Address + "/healthz")
+	testutil.Check(t, err)
+	defer response.Body.Close()
+	if body, _ := io.ReadAll(response.Body); string(body) != "ok" || node.Driver.Calls("Probe") == 0 {
+		t.Errorf("/healthz answers %q after %d probes", body, node.Driver.Calls("Probe"))
 	}
 }

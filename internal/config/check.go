@@ -2,43 +2,44 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"net"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 )
 
-func (r *rawConfig) checkType(env Environment) error {
+func (r *rawConfig) checkType() error {
 	kind, err := plugin.KindOf(r.Type)
 	if err != nil {
-		return blame("plugin-type", err)
+		return wrapFlagError("plugin-type", err)
 	}
 	r.Type = cmp.Or(r.Type, api.CSIPlugin)
 	traits := kind.Traits()
 
 	switch nameErr := kind.CheckName(r.Name); {
 	case traits.TellsName && r.Name != "":
-		return refuse("plugin-name", "a %s is asked for its name: drop this flag, or set --plugin-type", r.Type)
+		return flagError("plugin-name", "a %s is asked for its name: drop this flag, or set --plugin-type", r.Type)
 	case !traits.TellsName && r.Name == "":
-		return refuse("plugin-name", "it is required, since a %s cannot be asked for its name", r.Type)
+		return flagError("plugin-name", "it is required, since a %s cannot be asked for its name", r.Type)
 	case !traits.TellsName && nameErr != nil:
-		return refuse("plugin-name", "Kubernetes refuses %q: %w", r.Name, nameErr)
+		return flagError("plugin-name", "Kubernetes refuses %q: %w", r.Name, nameErr)
 	}
 	for _, name := range []string{"track-node-info", "track-volume-limit", "watch-csinode"} {
 		if r.given[name] && !traits.HasNodeInfo {
-			return refuse(name, "it is for CSI drivers, and means nothing for a %s: drop it", r.Type)
+			return flagError(name, "it is for CSI drivers, and means nothing for a %s: drop it", r.Type)
 		}
 	}
 
 	if r.versions != "" {
 		for version := range strings.SplitSeq(r.versions, ",") {
 			if version = strings.TrimSpace(version); version == "" {
-				return refuse("supported-versions", "%q has an empty entry: drop the extra comma", r.versions)
+				return flagError("supported-versions", "%q has an empty entry: drop the extra comma", r.versions)
 			}
 			r.Versions = append(r.Versions, version)
 		}
@@ -48,7 +49,7 @@ func (r *rawConfig) checkType(env Environment) error {
 
 func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 	if r.Endpoint, err = rules.Endpoint(r.Endpoint); err != nil {
-		return blame("kubelet-registration-path", err)
+		return wrapFlagError("kubelet-registration-path", err)
 	}
 	if r.Type == api.DevicePlugin && strings.Contains(strings.ReplaceAll(r.Endpoint, `\`, "/"), "/kubelet/device-plugins/") {
 		r.Warnings = append(r.Warnings, "the kubelet deletes every socket in its device-plugins directory when it starts: move --kubelet-registration-path, for example under <kubelet root>/plugins")
@@ -57,22 +58,22 @@ func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 	addressFlag := "csi-address"
 	switch {
 	case r.given["plugin-address"] && r.given["csi-address"] && r.pluginAddress != r.Address:
-		return refuse("plugin-address", "it is another name for --csi-address, and the two differ: give only one")
+		return flagError("plugin-address", "it is another name for --csi-address, and the two differ: give only one")
 	case r.given["plugin-address"]:
 		addressFlag, r.Address = "plugin-address", r.pluginAddress
 	case !r.given["csi-address"] && r.Type != api.CSIPlugin:
 		r.Address = r.Endpoint
 	}
 	if r.Address, _, err = rules.Address(r.Address); err != nil {
-		return blame(addressFlag, err)
+		return wrapFlagError(addressFlag, err)
 	}
 
 	if r.RegistryDir, err = rules.Local(r.RegistryDir); err != nil {
-		return blame("plugin-registration-path", err)
+		return wrapFlagError("plugin-registration-path", err)
 	}
 	if r.SocketName != "" {
 		if err := rules.CheckSocketName(r.SocketName); err != nil {
-			return blame("registration-socket-name", err)
+			return wrapFlagError("registration-socket-name", err)
 		}
 	}
 	return r.checkAdminSocket(rules)
@@ -83,10 +84,10 @@ func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 		return nil
 	}
 	if r.AdminSocket, err = rules.Socket(r.AdminSocket); err != nil {
-		return blame("admin-socket", err)
+		return wrapFlagError("admin-socket", err)
 	}
 	if rules.IsVisibleIn(r.RegistryDir, r.AdminSocket) {
-		return refuse("admin-socket", "the kubelet would take %q for a plugin: move it out of the registry directory, or start its name with a dot", r.AdminSocket)
+		return flagError("admin-socket", "the kubelet would take %q for a plugin: move it out of the registry directory, or start its name with a dot", r.AdminSocket)
 	}
 	return nil
 }
@@ -94,58 +95,44 @@ func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 func (r *rawConfig) checkTimes() error {
 	switch {
 	case r.Timeout <= 0:
-		return refuse("timeout", "it must be above zero, such as 1s")
+		return flagError("timeout", "it must be above zero, such as 1s")
 	case r.ProbeTimeout <= 0:
-		return refuse("probe-timeout", "it must be above zero, such as 3s")
-	case r.flushFrequency <= 0:
-		return refuse("log-flush-frequency", "it must be above zero, such as 5s")
-	}
-	if r.given["connection-timeout"] {
-		r.Warnings = append(r.Warnings, "--connection-timeout is deprecated and has no effect: the driver is waited for without limit")
+		return flagError("probe-timeout", "it must be above zero, such as 3s")
 	}
 	return nil
 }
 
-func (r *rawConfig) checkHTTP() error {
+func (r *rawConfig) checkHTTP() (err error) {
 	portFlag := "http-endpoint"
 	if r.healthPort > 0 {
 		if r.HTTPEndpoint != "" {
-			return refuse("health-port", "it conflicts with --http-endpoint: drop --health-port, which is deprecated")
+			return flagError("health-port", "it conflicts with --http-endpoint: drop --health-port, which is deprecated")
 		}
 		portFlag, r.HTTPEndpoint = "health-port", ":"+strconv.Itoa(r.healthPort)
 	}
+	if !slices.Contains([]admin.Access{admin.Loopback, admin.All, admin.Off}, r.HTTPAdmin) {
+		return flagError("http-admin", "%q is unknown: use %s, %s or %s", r.HTTPAdmin, admin.Loopback, admin.All, admin.Off)
+	}
 	if r.HTTPEndpoint != "" {
-		_, port, err := net.SplitHostPort(r.HTTPEndpoint)
-		if err == nil {
-			_, err = net.LookupPort("tcp", port)
-		}
-		if err != nil {
-			return refuse(portFlag, "%q is not an address to listen on: write host:port or :port, such as :9809, with a port up to 65535", r.HTTPEndpoint)
-		}
+		r.HTTPEndpoint, err = listenAddress(portFlag, r.HTTPEndpoint)
 	}
-	if r.HTTPAdmin != "loopback" && r.HTTPAdmin != "all" && r.HTTPAdmin != "off" {
-		return refuse("http-admin", "%q is unknown: use loopback, all or off", r.HTTPAdmin)
-	}
-	return nil
+	return err
 }
 
-func (r *rawConfig) checkLogging() error {
-	const alpha = "this alpha option cannot be turned on, here or in node-driver-registrar: drop it"
-	switch {
-	case r.LogFormat != "text" && r.LogFormat != "json":
-		return refuse("logging-format", "%q is unknown: use text or json", r.LogFormat)
-	case r.LogFormat == "json" && r.VModule != "":
-		return refuse("vmodule", "it conflicts with --logging-format=json: use --v")
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.splitStream)) {
-		if *r.splitStream[name] {
-			return refuse(name, alpha)
+// listenAddress checks a host:port. It adds the brackets that $(POD_IP):9808 lacks in an IPv6 cluster.
+func listenAddress(flagName, given string) (string, error) {
+	address := given
+	if i := strings.LastIndex(given, ":"); i >= 0 {
+		if _, err := netip.ParseAddr(given[:i]); err == nil {
+			address = net.JoinHostPort(given[:i], given[i+1:])
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.bufferSize)) {
-		if strings.TrimRight(*r.bufferSize[name], "kKMGi") != "0" {
-			return refuse(name, alpha)
-		}
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = net.LookupPort("tcp", port)
 	}
-	return nil
+	if err != nil {
+		return "", flagError(flagName, "%q is not an address to listen on: write host:port, [IPv6 address]:port or :port, such as :9809, with a port up to 65535", given)
+	}
+	return address, nil
 }

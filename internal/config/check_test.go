@@ -7,22 +7,22 @@ import (
 )
 
 // refusal is a command line that can never work. The required flag comes before it.
-type refusal struct{ line, flag, mend string }
+type refusal struct{ line, flag, fix string }
 
-func expectRefusals(t *testing.T, env Environment, tests []refusal) {
+func expectFlagErrors(t *testing.T, env Environment, tests []refusal) {
 	t.Helper()
 	for _, test := range tests {
 		args := strings.FieldsFunc(required+" "+test.line, func(r rune) bool { return r == ' ' })
 		_, err := Parse(args, env)
 		if err == nil {
 			t.Errorf("%q is accepted", test.line)
-		} else if said := err.Error(); !strings.HasPrefix(said, "--"+test.flag+": ") || !strings.Contains(said, test.mend) || strings.Contains(said, "\n") {
-			t.Errorf("%q gives %q, want one line on --%s with %q", test.line, said, test.flag, test.mend)
+		} else if said := err.Error(); !strings.HasPrefix(said, "--"+test.flag+": ") || !strings.Contains(said, test.fix) || strings.Contains(said, "\n") {
+			t.Errorf("%q gives %q, want one line on --%s with %q", test.line, said, test.flag, test.fix)
 		}
 	}
 }
 
-func TestRefusalsOnEverySystem(t *testing.T) {
+func TestErrorsOnEverySystem(t *testing.T) {
 	const advertised = "kubelet-registration-path"
 	tests := []refusal{
 		{"--kubelet-registration-path=", advertised, "it is required"},
@@ -43,8 +43,9 @@ func TestRefusalsOnEverySystem(t *testing.T) {
 		{"--health-port=9808 --http-endpoint=:9809", "health-port", "drop --health-port"},
 		{"--health-port=65536", "health-port", "up to 65535"},
 		{"--health-port=:9808", "health-port", "digits alone"},
-		{"--http-endpoint=9809", "http-endpoint", "write host:port or :port"},
-		{"--http-endpoint=http://localhost:9809", "http-endpoint", "write host:port or :port"},
+		{"--http-endpoint=9809", "http-endpoint", "write host:port, [IPv6 address]:port or :port"},
+		{"--http-endpoint=http://localhost:9809", "http-endpoint", "write host:port, [IPv6 address]:port or :port"},
+		{"--http-endpoint=fd00::5", "http-endpoint", "[IPv6 address]:port"},
 		{"--http-admin=yes", "http-admin", "loopback, all or off"},
 		{"--enable-pprof=yes", "enable-pprof", "true or false"},
 		{"--v=-1", "v", "digits alone"},
@@ -58,20 +59,20 @@ func TestRefusalsOnEverySystem(t *testing.T) {
 		// A boolean takes no separate value, so the rest of the line is lost.
 		{"--watch-csinode true --node-name=n1", "watch-csinode", `ignoring ["true" "--node-name=n1"]`},
 	}
-	expectRefusals(t, linux, tests)
-	expectRefusals(t, windows, tests)
+	expectFlagErrors(t, linux, tests)
+	expectFlagErrors(t, windows, tests)
 }
 
-func TestRefusalsOfOneSystem(t *testing.T) {
+func TestErrorsOfOneSystem(t *testing.T) {
 	const advertised = "kubelet-registration-path"
-	expectRefusals(t, linux, []refusal{
+	expectFlagErrors(t, linux, []refusal{
 		{"--kubelet-registration-path=plugins/csi.sock", advertised, "whole path on the host"},
 		{"--kubelet-registration-path=unix://var/lib/csi.sock", advertised, "whole path on the host"},
 		{`--kubelet-registration-path=C:\csi\csi.sock`, advertised, "whole path on the host"},
 		{"--kubelet-registration-path=/var/lib/kubelet/plugins/disk/", advertised, "add the socket's name"},
 		{"--csi-address=/csi/csi.sock\n", "csi-address", "stray line break"},
 	})
-	expectRefusals(t, windows, []refusal{
+	expectFlagErrors(t, windows, []refusal{
 		{`--kubelet-registration-path=plugins\csi.sock`, advertised, "relative"},
 		{`--kubelet-registration-path=\\server\share\csi.sock`, advertised, "network share"},
 		{`--csi-address=\\.\pipe\csi`, "csi-address", "named pipe"},
@@ -93,7 +94,7 @@ func TestFlagsThatMakeNoSenseForTheType(t *testing.T) {
 			tests = append(tests, refusal{asType + "--" + name + "=true", name, "it is for CSI drivers"})
 		}
 	}
-	expectRefusals(t, linux, tests)
+	expectFlagErrors(t, linux, tests)
 }
 
 func TestAnUnexpandedVariableIsNamedInAnyFlag(t *testing.T) {
@@ -103,7 +104,7 @@ func TestAnUnexpandedVariableIsNamedInAnyFlag(t *testing.T) {
 			tests = append(tests, refusal{"--" + f.Name + "=$(VALUE)", f.Name, "define it in this container's env"})
 		}
 	}
-	expectRefusals(t, linux, tests)
+	expectFlagErrors(t, linux, tests)
 }
 
 // The exit status depends on this.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/registrar/registrar/internal/paths"
 	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -33,21 +34,13 @@ type Config struct {
 	TrackVolumeLimit bool
 
 	HTTPEndpoint string
-	HTTPAdmin    string
+	HTTPAdmin    admin.Access
 	Pprof        bool
 	AdminSocket  string
 
 	Cluster
 
-	LogFormat    string
-	Verbosity    uint
-	VModule      string
-	AutoMaxProcs bool
-
-	// ShowVersion asks for the version alone; nothing else has then been checked.
-	ShowVersion bool
-	// Warnings are about arguments that have no effect.
-	Warnings []string
+	Process
 }
 
 // Environment is what a command line's meaning depends on.
@@ -59,33 +52,15 @@ type Environment struct {
 // SyntaxError is a command line that could not be read at all.
 type SyntaxError struct{ error }
 
-// Unwrap lets callers recognise flag.ErrHelp.
+// Unwrap lets callers recognize flag.ErrHelp.
 func (e SyntaxError) Unwrap() error { return e.error }
 
-// Parse reads and checks the arguments after the program's name. Its error is one line that names the flag and the mend.
+// Parse reads and checks the arguments after the program's name. Its error is one line that names the flag and the fix.
 func Parse(args []string, env Environment) (Config, error) {
 	var raw rawConfig
-	flags := raw.flagSet()
-	if err := ParseFlags(flags, args); err != nil {
-		return Config{}, cmp.Or(raw.badValue, err)
-	}
-	if raw.ShowVersion {
-		return raw.Config, nil
-	}
-	raw.given = map[string]bool{}
-	var errs []error
-	flags.Visit(func(f *flag.Flag) {
-		raw.given[f.Name] = true
-		errs = append(errs, blame(f.Name, paths.CheckExpanded(f.Value.String())))
+	err := raw.parse(args, raw.define, &raw.Process, func() error {
+		return cmp.Or(raw.checkType(), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP())
 	})
-	err := cmp.Or(append(errs, raw.checkType(env), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP(), raw.checkLogging())...)
-	if flags.NArg() > 0 {
-		stray := fmt.Sprintf("ignoring %q: flags end at the first argument that is none, and a command must come first", flags.Args())
-		raw.Warnings = append(raw.Warnings, stray)
-		if err != nil {
-			err = fmt.Errorf("%w (%s)", err, stray) // what is missing may well be among them
-		}
-	}
 	if err != nil {
 		return Config{}, err
 	}
@@ -105,18 +80,22 @@ func ParseFlags(flags *flag.FlagSet, args []string) error {
 	return Syntax("%s", text.Printable(err.Error()))
 }
 
-// Syntax returns a SyntaxError that points to the help.
+// Syntax returns a SyntaxError.
 func Syntax(format string, args ...any) error {
-	return SyntaxError{fmt.Errorf(format+"; see registrar --help", args...)}
+	return SyntaxError{fmt.Errorf(format, args...)}
 }
 
-func blame(flagName string, err error) error {
+func wrapFlagError(flagName string, err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("--%s: %w", flagName, err)
 }
 
-func refuse(flagName, format string, args ...any) error {
-	return blame(flagName, fmt.Errorf(format, args...))
+func flagError(flagName, format string, args ...any) error {
+	return wrapFlagError(flagName, fmt.Errorf(format, args...))
 }
+
+// refuse and blame are the old names.
+func refuse(flagName, format string, args ...any) error { return flagError(flagName, format, args...) }
+func blame(flagName string, err error) error            { return wrapFlagError(flagName, err) }

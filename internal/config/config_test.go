@@ -34,7 +34,7 @@ func defaults() Config {
 	return Config{
 		Type: api.CSIPlugin, Address: "/run/csi/socket", Endpoint: endpoint, RegistryDir: "/registration",
 		Timeout: time.Second, ProbeTimeout: 3 * time.Second, TrackNodeInfo: true, TrackVolumeLimit: true,
-		HTTPAdmin: "loopback", AdminSocket: AutomaticSocket, LogFormat: "text",
+		HTTPAdmin: "loopback", AdminSocket: AutomaticSocket, Process: Process{LogFormat: "text"},
 	}
 }
 
@@ -65,7 +65,7 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		}},
 		"version":                   {change: func(c *Config) { c.ShowVersion = true }},
 		"v":                         {value: "5", change: func(c *Config) { c.Verbosity = 5 }},
-		"vmodule":                   {value: "machine=4", change: func(c *Config) { c.VModule = "machine=4" }},
+		"vmodule":                   {value: "reconciler=4", change: func(c *Config) { c.VModule = "reconciler=4" }},
 		"logging-format":            {value: "json", change: func(c *Config) { c.LogFormat = "json" }},
 		"log-flush-frequency":       {value: "1s", change: noEffect},
 		"log-text-split-stream":     {value: "false", change: noEffect},
@@ -122,6 +122,8 @@ func TestLinesThatOnlyLookWrong(t *testing.T) {
 	for line, change := range map[string]func(*Config){
 		"--admin-socket=":                        func(c *Config) { c.AdminSocket = "" },
 		"--health-port=0 --http-endpoint=:1":     func(c *Config) { c.HTTPEndpoint = ":1" },
+		"--http-endpoint=fd00:10:244::5:9808":    func(c *Config) { c.HTTPEndpoint = "[fd00:10:244::5]:9808" },
+		"--http-endpoint=10.244.0.5:9808":        func(c *Config) { c.HTTPEndpoint = "10.244.0.5:9808" },
 		"--health-port=-1":                       func(*Config) {},
 		"--csi-address=/s --plugin-address=/s":   func(c *Config) { c.Address = "/s" },
 		"--csi-address=dns:///driver:10000":      func(c *Config) { c.Address = "dns:///driver:10000" },

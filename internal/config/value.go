@@ -8,7 +8,7 @@ import (
 	"github.com/registrar/registrar/internal/paths"
 )
 
-// explainedValue says how to mend a value of the wrong type, where the flag package says "parse error".
+// explainedValue says how to fix a value of the wrong type, where the flag package says "parse error".
 type explainedValue struct {
 	flag.Value
 	name        string
@@ -22,7 +22,7 @@ func (v explainedValue) Set(given string) error {
 		if cause == nil {
 			cause = fmt.Errorf("%q is not %s", given, v.wants())
 		}
-		*v.explanation = SyntaxError{blame(v.name, cause)}
+		*v.explanation = SyntaxError{wrapFlagError(v.name, cause)}
 	}
 	return err
 }

@@ -94,24 +94,6 @@ func (l SocketLocation) Find() (string, error) {
 	return "", fmt.Errorf("%d sidecars are running here: choose one with --admin-socket=%s", len(live), strings.Join(live, " or "))
 }
 
-// ListenAt replaces a dead socket at path, and nothing else. Closing the listener removes the file.
-func ListenAt(path string) (net.Listener, error) {
-	socket.Native().Sweep([]string{path})
-	listener, err := socket.Listen(path)
-	if err != nil {
-		return nil, err
-	}
-	return unlinkingListener{listener}, nil
-}
-
-type unlinkingListener struct{ net.Listener }
-
-// Close leaves the file if another process listens there by now.
-func (l unlinkingListener) Close() error {
-	defer socket.Native().Sweep([]string{l.Addr().String()})
-	return l.Listener.Close()
-}
-
 // Place is the old name of SocketLocation.
 type Place = SocketLocation
 

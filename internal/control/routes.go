@@ -12,17 +12,19 @@ import (
 
 	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/httpserver"
+	"github.com/registrar/registrar/internal/plugin"
 	"github.com/registrar/registrar/internal/scan"
 	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
 const (
-	// verdictTimeout covers the kubelet's longest backoff, or its longest attempt.
-	verdictTimeout = 150 * time.Second
+	// resultTimeout covers the kubelet's longest backoff, or its longest attempt.
+	resultTimeout = max(plugin.KubeletBackoffLimit, plugin.KubeletAttemptLimit)
 	// AnswerTimeout is the longest that any route takes.
-	AnswerTimeout = verdictTimeout + 10*time.Second
+	AnswerTimeout = resultTimeout + 10*time.Second
 )
 
 // Handler adds the routes that change state or dial other plugins to the read-only ones.
@@ -31,7 +33,7 @@ func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
 	router := httpserver.NewRouter()
 	router.NotFound(admin.Handler(admin.Config{Registrar: registrar, Driver: doc.Driver, Access: admin.All}).ServeHTTP)
 
-	httpserver.Get(router, "/api/v1/plugins", func(w http.ResponseWriter, r *http.Request) {
+	httpserver.Get(router, api.PathPlugins, func(w http.ResponseWriter, r *http.Request) {
 		report, err := scan.Dir(r.Context(), socket.Native(), registrar.Status().RegistryDir)
 		if err != nil {
 			httpserver.Fail(w, http.StatusInternalServerError, err.Error())
@@ -39,20 +41,20 @@ func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
 		}
 		httpserver.Reply(w, http.StatusOK, report)
 	})
-	router.Post("/api/v1/doctor", func(w http.ResponseWriter, r *http.Request) {
+	router.Post(api.PathDoctor, func(w http.ResponseWriter, r *http.Request) {
 		httpserver.Reply(w, http.StatusOK, doc.Examine(r.Context()))
 	})
-	router.Post("/api/v1/reregister", func(w http.ResponseWriter, r *http.Request) { reregister(w, r, registrar) })
-	router.Put("/debug/flags/v", func(w http.ResponseWriter, r *http.Request) { putVerbosity(w, r, setVerbosity) })
+	router.Post(api.PathReregister, func(w http.ResponseWriter, r *http.Request) { reregister(w, r, registrar) })
+	router.Put(api.PathVerbosity, func(w http.ResponseWriter, r *http.Request) { putVerbosity(w, r, setVerbosity) })
 	return router
 }
 
 func reregister(w http.ResponseWriter, r *http.Request, registrar *registration.Registrar) {
-	ctx, cancel := context.WithTimeout(r.Context(), verdictTimeout)
+	ctx, cancel := context.WithTimeout(r.Context(), resultTimeout)
 	defer cancel()
 	switch err := registrar.Reregister(ctx); {
 	case errors.Is(err, context.DeadlineExceeded):
-		httpserver.Fail(w, http.StatusGatewayTimeout, fmt.Sprintf("the kubelet gave no verdict within %s; run: registrar doctor", verdictTimeout))
+		httpserver.Fail(w, http.StatusGatewayTimeout, fmt.Sprintf("the kubelet sent no result within %s; the doctor command can find the cause", resultTimeout))
 	case err != nil:
 		httpserver.Fail(w, http.StatusConflict, err.Error())
 	default:

@@ -56,7 +56,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 
 	var status registration.Status
 	if err := client.Call(t.Context(), http.MethodPost, "/api/v1/reregister", &status); err != nil || !status.Registered || status.Attempts != 2 {
-		t.Errorf("reregister gives %+v, %v; want a second verdict that is yes", status, err)
+		t.Errorf("reregister gives %+v, %v; want a second result that is yes", status, err)
 	}
 	node.Collide()
 	expectError(t, client, http.MethodPost, "/api/v1/reregister", "the kubelet rejected the plugin: ")
@@ -73,7 +73,7 @@ func TestTheClientSaysWhenItMeetsSomethingElse(t *testing.T) {
 	expectError(t, client, http.MethodGet, "/?{}", "418")
 }
 
-// idleHandler has a Registrar that does not run, and so never gets a verdict.
+// idleHandler has a Registrar that does not run, and so never gets a result.
 func idleHandler(t *testing.T, setVerbosity func(uint) error) http.Handler {
 	registrar, err := registration.New(registration.Config{Name: testnode.DriverName, Endpoint: "/unused.sock"})
 	testutil.Check(t, err)
@@ -84,7 +84,7 @@ func TestReregisterGivesUpOnASilentKubelet(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began, answer := time.Now(), httptest.NewRecorder()
 		idleHandler(t, nil).ServeHTTP(answer, httptest.NewRequest(http.MethodPost, "/api/v1/reregister", nil))
-		if answer.Code != http.StatusGatewayTimeout || time.Since(began) != 150*time.Second || !strings.Contains(answer.Body.String(), "registrar doctor") {
+		if answer.Code != http.StatusGatewayTimeout || time.Since(began) != 150*time.Second || !strings.Contains(answer.Body.String(), "doctor command") {
 			t.Errorf("after %s the answer is %d %s", time.Since(began), answer.Code, answer.Body)
 		}
 	})

@@ -25,7 +25,7 @@ const (
 // Serve serves until ctx ends. It then closes the listener and the connections, and waits
 // for the handlers, whose contexts have ended too. A handler has answerTimeout to answer.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, answerTimeout time.Duration) error {
-	clients := newCrowd(maxConnections)
+	clients := newConnLimiter(maxConnections)
 	server := &http.Server{
 		Handler:        clients.watchBodies(handler),
 		MaxHeaderBytes: maxHeaderBytes,
@@ -48,14 +48,19 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, ans
 	return nil
 }
 
-// ServeTCP is Serve on a port that may be taken for a while, as it is during a surge update
-// with hostNetwork. It tells report of each failure, and of each success with a nil error.
-func ServeTCP(ctx context.Context, address string, handler http.Handler, answerTimeout time.Duration, report func(net.Addr, error)) {
+// ListenTCP binds a TCP port.
+func ListenTCP(ctx context.Context, address string) (net.Listener, error) {
 	// Keep-alives cost four system calls a connection, and the idle timeout does their job.
 	config := net.ListenConfig{KeepAlive: -1}
 	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", address)
+}
+
+// KeepServing is Serve on an address that may be unavailable for a while, or be lost.
+// It tells report of each failure, and of each success with a nil error.
+func KeepServing(ctx context.Context, listen func() (net.Listener, error), handler http.Handler, answerTimeout time.Duration, report func(net.Addr, error)) {
 	for {
-		listener, err := config.Listen(ctx, "tcp", address)
+		listener, err := listen()
 		if err == nil {
 			report(listener.Addr(), nil)
 			err = Serve(ctx, listener, handler, answerTimeout)

@@ -87,7 +87,7 @@ func (c *countedConn) Close() error {
 	return err
 }
 
-func TestACrowdIsBoundedAndCannotStarveAProbe(t *testing.T) {
+func TestManyConnectionsAreBoundedAndCannotStarveAProbe(t *testing.T) {
 	for name, says := range map[string]string{
 		"silent":    "",
 		"idle":      request,
@@ -106,11 +106,11 @@ func TestACrowdIsBoundedAndCannotStarveAProbe(t *testing.T) {
 					}
 				}
 			})
-			// A probe of a slow driver is under way when the crowd comes.
+			// A probe of a slow driver is under way when the other clients connect.
 			early := send(t, listener, "GET /slow HTTP/1.1\r\nHost: h\r\n\r\n")
 			<-asked
-			const crowd = maxConnections + 50
-			for range crowd {
+			const clients = maxConnections + 50
+			for range clients {
 				send(t, listener, says)
 			}
 			expectStatus(t, send(t, listener, request), http.StatusOK)
@@ -124,7 +124,7 @@ func TestACrowdIsBoundedAndCannotStarveAProbe(t *testing.T) {
 }
 
 // A sidecar that its CPU limit has stalled finds a full queue, and has one processor to work it off.
-func TestAProbeThatIsQueuedBeforeACrowdIsAnswered(t *testing.T) {
+func TestAProbeThatIsQueuedBeforeManyConnectionsIsAnswered(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	synctest.Test(t, func(t *testing.T) {
 		queue := newQueue()

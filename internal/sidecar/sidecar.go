@@ -7,18 +7,16 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"sync"
-	"time"
 
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/control"
 	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/history"
 	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/kube"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/ondemand"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
@@ -33,9 +31,10 @@ type Sidecar struct {
 	// OnListen, if set, learns the TCP address once it is bound.
 	OnListen func(net.Addr)
 
-	config config.Config
-	driver *health.Monitor
-	hooks  hooks.Hooks
+	config    config.Config
+	driver    *health.Monitor
+	hooks     hooks.Hooks
+	hostsFile string
 	// cluster is nil without API access.
 	cluster *kube.Client
 }
@@ -60,7 +59,7 @@ func New(c config.Config) (*Sidecar, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sidecar{Registrar: registrar, config: c, driver: driver}
+	s := &Sidecar{Registrar: registrar, config: c, driver: driver, hostsFile: systemHostsFile()}
 	s.hooks.Sidecar = diagnose.OwnSidecar(c.NodeName)
 	s.setUpCluster()
 	return s, nil
@@ -69,10 +68,11 @@ func New(c config.Config) (*Sidecar, error) {
 // Run runs until ctx ends. Nothing else ends it: once a driver's
 // liveness probe points at the sidecar, its exit gets the driver killed.
 func (s *Sidecar) Run(ctx context.Context) {
+	ctx = klog.NewContext(ctx, history.WrapLogger(klog.FromContext(ctx)))
 	ctx = hooks.NewContext(ctx, s.hooks)
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { s.driver.Run(ctx) })
+	running.Go(func() { s.driver.Run(ondemand.Enable(ctx)) })
 	if s.config.HTTPEndpoint != "" {
 		running.Go(func() { s.serveTCP(ctx) })
 	}
@@ -87,7 +87,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin)})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: s.config.HTTPAdmin})
 	if !s.config.Pprof {
 		return handler
 	}
@@ -102,31 +102,6 @@ func (s *Sidecar) tcpHandler() http.Handler {
 }
 
 func (s *Sidecar) serveTCP(ctx context.Context) {
-	const source, timeToWrite = "http", 10 * time.Second
-	httpserver.ServeTCP(ctx, s.config.HTTPEndpoint, s.tcpHandler(), s.config.ProbeTimeout+timeToWrite, func(address net.Addr, err error) {
-		if err != nil {
-			s.Registrar.Report(source, problem.New(api.PortInUse, "probes and metrics are not being served: %v", err))
-			return
-		}
-		s.Registrar.Report(source)
-		klog.FromContext(ctx).Info("Serving HTTP", "address", address.String())
-		if s.OnListen != nil {
-			s.OnListen(address)
-		}
-	})
-}
-
-func (s *Sidecar) serveControl(ctx context.Context) {
-	doctor.Sweep(s.config.RegistryDir)
-	listen := control.DefaultLocation().Listen
-	if path := s.config.AdminSocket; path != config.AutomaticSocket {
-		listen = func() (net.Listener, error) { return control.ListenAt(path) }
-	}
-	listener, err := listen()
-	if err == nil {
-		err = httpserver.Serve(ctx, listener, control.Handler(s.newDoctor(), s.SetVerbosity), control.AnswerTimeout)
-	}
-	if err != nil {
-		klog.FromContext(ctx).Error(err, "There is no control socket, so the commands will not work; registration goes on. Point --admin-socket at a writable place")
-	}
+	report := func(problems ...api.Problem) { s.Registrar.Report("http", problems...) }
+	port{s.config.HTTPEndpoint, s.refreshForReaders(s.tcpHandler()), s.config.ProbeTimeout, s.hostsFile, report, s.OnListen}.serve(ctx)
 }

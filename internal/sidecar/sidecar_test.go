@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-logr/logr/funcr"
@@ -48,6 +49,7 @@ func start(t *testing.T, node *testnode.Node, args ...string) *running {
 	r := &running{t: t}
 	r.Sidecar, err = New(c)
 	testutil.Check(t, err)
+	r.hostsFile = "" // the test may itself run in a pod
 	r.OnListen = func(address net.Addr) { r.address.Store(address.String()) }
 	log := funcr.New(func(_, line string) {
 		r.logMu.Lock()
@@ -81,7 +83,7 @@ func (r *running) expect(method, route string, want int) {
 	}
 }
 
-var memoryRoutes = []string{"/healthz", "/livez", "/readyz", "/readyz?verbose", "/metrics", "/", "/api/v1/registrations", "/api/v1/events", "/api/v1/openapi.yaml"}
+var statusRoutes = []string{"/healthz", "/livez", "/readyz", "/readyz?verbose", "/metrics", "/", "/api/v1/registrations", "/api/v1/events", "/api/v1/openapi.yaml"}
 
 func TestTheTCPPortIsReadOnly(t *testing.T) {
 	t.Parallel()
@@ -119,21 +121,23 @@ func TestHTTPIsServedBeforeThereIsADriver(t *testing.T) {
 	r.expect(http.MethodGet, "/healthz", http.StatusOK)
 	r.expect(http.MethodGet, "/readyz", http.StatusServiceUnavailable)
 	r.expect(http.MethodGet, "/healthz/driver", http.StatusInternalServerError)
-	r.expect(http.MethodGet, "/api/v1/registrations", http.StatusForbidden)
+	if got := get(t, r.address.Load().(string), api.PathRegistrations); got.code != http.StatusForbidden || !strings.Contains(got.body, "--http-admin=off") {
+		t.Errorf("the API answers %+v", got)
+	}
 }
 
 func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
 	t.Parallel()
-	squatter, err := net.Listen("tcp", "127.0.0.1:0")
+	other, err := net.Listen("tcp", "127.0.0.1:0")
 	testutil.Check(t, err)
-	defer squatter.Close()
-	r := start(t, testnode.New(t), "--http-endpoint="+squatter.Addr().String())
+	defer other.Close()
+	r := start(t, testnode.New(t), "--http-endpoint="+other.Addr().String())
 	status := testnode.Await(t, r.Registrar, func(s registration.Status) bool { return s.Ready && len(s.Problems) > 0 })
-	if found := status.Problems[0]; found.Code != api.PortInUse || !strings.Contains(found.Message, squatter.Addr().String()) {
+	if found := status.Problems[0]; found.Code != api.PortInUse || !strings.Contains(found.Message, other.Addr().String()) {
 		t.Errorf("the problem is %+v", found)
 	}
 
-	testutil.Check(t, squatter.Close())
+	testutil.Check(t, other.Close())
 	testnode.Await(t, r.Registrar, func(s registration.Status) bool { return len(s.Problems) == 0 })
 	r.expect(http.MethodGet, "/readyz", http.StatusOK)
 }
@@ -142,7 +146,7 @@ func TestRegistrationNeedsNoControlSocket(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
 	r := start(t, node, "--admin-socket="+filepath.Join(node.Dir, "missing", "control.sock"))
-	testutil.Eventually(t, "the log names the mend", func() bool { return strings.Contains(r.logged(), "--admin-socket") })
+	testutil.Eventually(t, "the log names the fix", func() bool { return strings.Contains(r.logged(), "--admin-socket") })
 	testnode.Await(t, r.Registrar, testnode.Settled)
 	if r.address.Load() != nil {
 		t.Error("a port is open that no flag asked for")
@@ -172,18 +176,19 @@ func TestRequestsDoNotMultiplyIntoCallsOnTheDriver(t *testing.T) {
 	r := start(t, node, anyPort)
 	testnode.Await(t, r.Registrar, testnode.Settled)
 	calls := func() [2]int { return [2]int{node.Driver.Calls("GetPluginInfo"), node.Driver.Calls("NodeGetInfo")} }
+	began := time.Now()
 	callsBefore, probesBefore := calls(), node.Driver.Calls("Probe")
 	for range 5 {
-		for _, route := range memoryRoutes {
+		for _, route := range statusRoutes {
 			r.expect(http.MethodGet, route, http.StatusOK)
 		}
 	}
-	// The sidecar probes by itself now and then.
-	if probes := node.Driver.Calls("Probe") - probesBefore; probes > 1 {
-		t.Errorf("routes that answer from memory made %d probes", probes)
+	// Readers share a result for 5 s.
+	if probes := node.Driver.Calls("Probe") - probesBefore; probes > 1+int(time.Since(began)/(5*time.Second)) {
+		t.Errorf("the readers caused %d probes", probes)
 	}
 
-	// While the driver holds one probe, a crowd comes and gives up.
+	// While the driver holds one probe, many clients come and give up.
 	held, release := make(chan struct{}, 100), make(chan struct{})
 	node.Driver.Set(func(b *sampleplugin.Behavior) {
 		b.OnCall = func(string) {
@@ -194,14 +199,14 @@ func TestRequestsDoNotMultiplyIntoCallsOnTheDriver(t *testing.T) {
 	var first sync.WaitGroup
 	first.Go(func() { r.expect(http.MethodGet, "/healthz/driver", http.StatusOK) })
 	<-held
-	impatient, giveUp := context.WithCancel(t.Context())
+	canceled, giveUp := context.WithCancel(t.Context())
 	giveUp()
 	handler := r.tcpHandler()
 	for range 50 {
-		handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(impatient, http.MethodGet, "/healthz/driver", nil))
+		handler.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(canceled, http.MethodGet, "/healthz/driver", nil))
 	}
 	if len(held) > 0 || calls() != callsBefore {
-		t.Errorf("the crowd made %d more calls, and the other counts went from %v to %v", len(held), callsBefore, calls())
+		t.Errorf("the clients made %d more calls, and the other counts went from %v to %v", len(held), callsBefore, calls())
 	}
 	close(release)
 	first.Wait()
@@ -217,11 +222,11 @@ func TestAHealthySidecarIsSilentUnderProbes(t *testing.T) {
 		t.Fatalf("the log lacks the registration:\n%s", before)
 	}
 	for range 10 {
-		for _, route := range append([]string{"/healthz/driver"}, memoryRoutes...) {
+		for _, route := range append([]string{"/healthz/driver"}, statusRoutes...) {
 			r.expect(http.MethodGet, route, http.StatusOK)
 		}
 	}
-	// The kubelet may hang up late on the registration.
+	// The kubelet may close its connection late.
 	for line := range strings.Lines(strings.TrimPrefix(r.logged(), before)) {
 		if !strings.Contains(line, "connection closed") {
 			t.Errorf("the probes made it log %s", line)

@@ -1,39 +1,85 @@
-// Package logging sets klog up for the program, in node-driver-registrar's two formats.
+// Package logging sets klog up for the program, in node-driver-registrar's two formats. Logging never blocks.
 package logging
 
 import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"log/slog"
+	"os"
 	"path"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
+	"google.golang.org/grpc/grpclog"
 	"k8s.io/klog/v2"
+
+	"github.com/registrar/registrar/internal/text"
 )
 
-// Control changes the verbosity of a running program.
+const (
+	droppedMessage = "Log lines were dropped because the output was blocked"
+	flushLimit     = time.Second
+)
+
+// Control is the log of a running program.
 type Control struct {
 	klogFlags flag.FlagSet
 	jsonLevel slog.LevelVar
+	queue     queue
 }
 
-// Setup configures the global logger. The text format always goes to the standard error stream.
-func Setup(format string, verbosity uint, vmodule string, jsonOut io.Writer) (*Control, error) {
+// Setup configures the global logger. Call Flush before the program exits.
+func Setup(format string, verbosity uint, vmodule string, out io.Writer) (*Control, error) {
 	control := new(Control)
 	klog.InitFlags(&control.klogFlags)
 	if err := control.klogFlags.Set("vmodule", vmodule); err != nil {
-		return nil, fmt.Errorf("--vmodule: %q is not a list such as machine=4,journal=2: %w", vmodule, err)
+		return nil, fmt.Errorf("--vmodule: %q is not a list such as reconciler=4,history=2: %w", vmodule, err)
 	}
 	if err := control.SetVerbosity(verbosity); err != nil {
 		return nil, fmt.Errorf("--v: %w", err)
 	}
+	control.queue.out = out
 	if format == "json" {
-		klog.SetLoggerWithOptions(newJSONLogger(jsonOut, &control.jsonLevel), klog.ContextualLogger(true))
+		direct := newJSONLogger(out, slog.LevelInfo)
+		control.queue.reportDropped = func(count int) { direct.Info(droppedMessage, "count", count) }
+		klog.SetLoggerWithOptions(newJSONLogger(&control.queue, &control.jsonLevel), klog.ContextualLogger(true))
+		return control, nil
 	}
+	control.queue.reportDropped = func(count int) {
+		fmt.Fprintf(out, "W%s %7d logging.go:1] %q count=%d\n", time.Now().Format("0102 15:04:05.000000"), os.Getpid(), droppedMessage, count)
+	}
+	// Without these, klog also writes to os.Stderr, and writes an error once for each severity.
+	for name, value := range map[string]string{"logtostderr": "false", "stderrthreshold": "FATAL", "one_output": "true"} {
+		if err := control.klogFlags.Set(name, value); err != nil {
+			return nil, err
+		}
+	}
+	klog.SetOutput(&control.queue)
 	return control, nil
+}
+
+// Flush waits briefly for the lines that have not been written yet.
+func (c *Control) Flush() { c.queue.flush(flushLimit) }
+
+// CaptureLibraries sends the errors of gRPC and of the log package to klog, since they would block on
+// the standard error stream. It is not safe for concurrent use. gRPC's own logging variable still works.
+func CaptureLibraries() {
+	log.SetFlags(0)
+	log.SetOutput(libraryWriter{})
+	if os.Getenv("GRPC_GO_LOG_SEVERITY_LEVEL") == "" {
+		grpclog.SetLoggerV2(grpclog.NewLoggerV2(io.Discard, io.Discard, libraryWriter{}))
+	}
+}
+
+type libraryWriter struct{}
+
+func (libraryWriter) Write(line []byte) (int, error) {
+	klog.Background().Error(nil, "Error in a library", "message", text.Printable(strings.TrimSpace(string(line))))
+	return len(line), nil
 }
 
 // SetVerbosity takes effect at once.

@@ -26,7 +26,7 @@ func setUp(t *testing.T, format string, verbosity uint) (*Control, *bytes.Buffer
 
 func TestJSONHasUpstreamsKeys(t *testing.T) {
 	type line = map[string]any
-	_, out := setUp(t, "json", 4)
+	control, out := setUp(t, "json", 4)
 	log := klog.Background()
 	tests := []struct {
 		write func()
@@ -44,6 +44,7 @@ func TestJSONHasUpstreamsKeys(t *testing.T) {
 		out.Reset()
 		before := time.Now()
 		test.write()
+		control.Flush()
 		var got line
 		if err := json.Unmarshal(out.Bytes(), &got); err != nil || strings.Count(out.String(), "\n") != 1 {
 			t.Fatalf("%q is not one line of JSON: %v", out, err)
@@ -78,7 +79,7 @@ func TestVerbosityChangesAtOnce(t *testing.T) {
 
 func TestBadSettingsNameTheirFlag(t *testing.T) {
 	t.Cleanup(klog.CaptureState().Restore)
-	if _, err := Setup("text", 0, "machine", nil); err == nil || !strings.HasPrefix(err.Error(), "--vmodule: ") {
+	if _, err := Setup("text", 0, "reconciler", nil); err == nil || !strings.HasPrefix(err.Error(), "--vmodule: ") {
 		t.Errorf("a vmodule with no level gives %v", err)
 	}
 	if _, err := Setup("text", 1<<31, "", nil); err == nil || !strings.HasPrefix(err.Error(), "--v: ") {

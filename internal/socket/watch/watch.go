@@ -1,4 +1,4 @@
-// Package watch says when a directory is worth another look.
+// Package watch reports when the files in a directory may have changed.
 package watch
 
 import (
@@ -42,7 +42,7 @@ func watchDir(ctx context.Context, newWatcher func() (*fsnotify.Watcher, error),
 // relay returns when ctx ends or the watch can no longer be trusted.
 func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters func(string) bool, look func()) {
 	look() // for what happened before the watch began
-	slow := time.NewTicker(resyncPeriod)
+	slow := time.NewTimer(untilResync())
 	defer slow.Stop()
 	for {
 		select {
@@ -51,6 +51,7 @@ func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters f
 		case <-watcher.Errors:
 			return
 		case <-slow.C:
+			slow.Reset(untilResync())
 			look()
 		case event, open := <-watcher.Events:
 			switch {
@@ -61,4 +62,10 @@ func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters f
 			}
 		}
 	}
+}
+
+// untilResync makes all watches resync at the same moment, since waking the process costs more than their work.
+func untilResync() time.Duration {
+	now := time.Now()
+	return now.Truncate(resyncPeriod).Add(resyncPeriod).Sub(now)
 }

@@ -11,27 +11,29 @@ import (
 // maxConnections keeps the server within a few megabytes.
 const maxConnections = 256
 
-// crowd bounds the open connections. At the bound it makes room instead of refusing,
-// because the newcomer may be the kubelet's probe, and a failed probe restarts the driver.
-type crowd struct {
+// connLimiter bounds the open connections. At the bound it makes room instead of refusing,
+// because the new connection may be the kubelet's probe, and a failed probe restarts the driver.
+type connLimiter struct {
 	limit int
 	// serving also counts the evicted, until their goroutines end.
 	serving sync.WaitGroup
 
-	mu      sync.Mutex
-	clock   uint64
-	members map[net.Conn]member
+	mu    sync.Mutex
+	clock uint64
+	conns map[net.Conn]connInfo
 }
 
-type member struct {
+type connInfo struct {
 	// busy: its request has been read, and is being answered.
 	busy  bool
 	since uint64
 }
 
-func newCrowd(limit int) *crowd { return &crowd{limit: limit, members: map[net.Conn]member{}} }
+func newConnLimiter(limit int) *connLimiter {
+	return &connLimiter{limit: limit, conns: map[net.Conn]connInfo{}}
+}
 
-func (c *crowd) track(conn net.Conn, state http.ConnState) {
+func (c *connLimiter) track(conn net.Conn, state http.ConnState) {
 	evicted, size := c.update(conn, state)
 	if evicted != nil {
 		_ = evicted.Close()
@@ -57,7 +59,7 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 }
 
 // watchBodies counts a request with a body as waiting, since its client can stall it. No probe has one.
-func (c *crowd) watchBodies(next http.Handler) http.Handler {
+func (c *connLimiter) watchBodies(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength != 0 {
 			c.update(r.Context().Value(connKey{}).(net.Conn), http.StateIdle)
@@ -66,36 +68,36 @@ func (c *crowd) watchBodies(next http.Handler) http.Handler {
 	})
 }
 
-func (c *crowd) update(conn net.Conn, state http.ConnState) (evicted net.Conn, size int) {
+func (c *connLimiter) update(conn net.Conn, state http.ConnState) (evicted net.Conn, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, known := c.members[conn]
+	_, known := c.conns[conn]
 	switch {
 	case state == http.StateClosed, state == http.StateHijacked:
-		delete(c.members, conn)
+		delete(c.conns, conn)
 	case state == http.StateNew, known:
-		if !known && len(c.members) >= c.limit {
-			evicted = c.leastDeserving()
-			delete(c.members, evicted)
+		if !known && len(c.conns) >= c.limit {
+			evicted = c.evictionCandidate()
+			delete(c.conns, evicted)
 		}
 		c.clock++
-		c.members[conn] = member{busy: state == http.StateActive, since: c.clock}
+		c.conns[conn] = connInfo{busy: state == http.StateActive, since: c.clock}
 	}
-	return evicted, len(c.members)
+	return evicted, len(c.conns)
 }
 
-// leastDeserving is the oldest of the larger group, the busy or the waiting. So a flood
+// evictionCandidate is the oldest of the larger group, the busy or the waiting. So a flood
 // of one kind evicts its own, and never the few of the other kind, such as a probe.
-func (c *crowd) leastDeserving() net.Conn {
+func (c *connLimiter) evictionCandidate() net.Conn {
 	busy := 0
-	for _, m := range c.members {
+	for _, m := range c.conns {
 		if m.busy {
 			busy++
 		}
 	}
 	var oldest net.Conn
-	for conn, m := range c.members {
-		if m.busy == (2*busy > len(c.members)) && (oldest == nil || m.since < c.members[oldest].since) {
+	for conn, m := range c.conns {
+		if m.busy == (2*busy > len(c.conns)) && (oldest == nil || m.since < c.conns[oldest].since) {
 			oldest = conn
 		}
 	}

@@ -1,0 +1,44 @@
+package sidecar
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/ondemand"
+	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// refreshForReaders brings the driver's readiness up to date before each route that shows it.
+// The sidecar does not probe a ready driver otherwise.
+func (s *Sidecar) refreshForReaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case api.PathReadyz, api.PathMetrics, api.PathRegistrations:
+			if r.URL.RawQuery != control.NoProbe {
+				s.refresh(r.Context())
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// refresh probes the driver if its last result is old, and waits until the Registrar's status shows a changed result.
+func (s *Sidecar) refresh(ctx context.Context) {
+	const statusWait = 250 * time.Millisecond
+	before, _ := s.driver.State()
+	_ = s.driver.Probe(ondemand.ForReader(ctx)) // the result is in the state
+	state, _ := s.driver.State()
+	if state.Ready == before.Ready && state.Problem == before.Problem {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusWait)
+	defer cancel()
+	for status := range s.Registrar.Watch(ctx) {
+		if status.Driver.Ready == state.Ready && (state.Problem == nil || problem.Find(status.Problems, state.Problem.Code) != nil) {
+			return
+		}
+	}
+}
