@@ -96,6 +96,5 @@ func flagError(flagName, format string, args ...any) error {
 	return wrapFlagError(flagName, fmt.Errorf(format, args...))
 }
 
-// refuse and blame are the old names.
+// refuse is the old name of flagError.
 func refuse(flagName, format string, args ...any) error { return flagError(flagName, format, args...) }
-func blame(flagName string, err error) error            { return wrapFlagError(flagName, err) }

@@ -82,6 +82,8 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"admin-socket":             {value: "/registration/.admin", change: func(c *Config) { c.AdminSocket = "/registration/.admin" }},
 		"node-name":                {value: "n1", change: func(c *Config) { c.NodeName = "n1" }},
 		"watch-csinode":            {beside: "--node-name=n1", change: func(c *Config) { c.WatchCSINode, c.NodeName = true, "n1" }},
+		"emit-events":              {change: func(c *Config) { c.EmitEvents = true }},
+		"startup-taint":            {value: "a.io/b,c", beside: "--node-name=n1", change: func(c *Config) { c.StartupTaints, c.NodeName = []string{"a.io/b", "c"}, "n1" }},
 		"plugin-address":           {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
 		"supported-versions":       {value: "1.1.0, 1.0.0", change: func(c *Config) { c.Versions = []string{"1.1.0", "1.0.0"} }},
 		"plugin-type": {value: "DRAPlugin", beside: "--plugin-name=gpu",

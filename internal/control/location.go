@@ -93,9 +93,3 @@ func (l SocketLocation) Find() (string, error) {
 	}
 	return "", fmt.Errorf("%d sidecars are running here: choose one with --admin-socket=%s", len(live), strings.Join(live, " or "))
 }
-
-// Place is the old name of SocketLocation.
-type Place = SocketLocation
-
-// Here is the old name of DefaultLocation.
-func Here() SocketLocation { return DefaultLocation() }

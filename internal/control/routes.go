@@ -13,8 +13,6 @@ import (
 	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/httpserver"
 	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/scan"
-	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
@@ -34,7 +32,7 @@ func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
 	router.NotFound(admin.Handler(admin.Config{Registrar: registrar, Driver: doc.Driver, Access: admin.All}).ServeHTTP)
 
 	httpserver.Get(router, api.PathPlugins, func(w http.ResponseWriter, r *http.Request) {
-		report, err := scan.Dir(r.Context(), socket.Native(), registrar.Status().RegistryDir)
+		report, err := doc.Plugins(r.Context())
 		if err != nil {
 			httpserver.Fail(w, http.StatusInternalServerError, err.Error())
 			return
@@ -42,7 +40,7 @@ func Handler(doc *doctor.Doctor, setVerbosity func(uint) error) http.Handler {
 		httpserver.Reply(w, http.StatusOK, report)
 	})
 	router.Post(api.PathDoctor, func(w http.ResponseWriter, r *http.Request) {
-		httpserver.Reply(w, http.StatusOK, doc.Examine(r.Context()))
+		httpserver.Reply(w, http.StatusOK, doc.Run(r.Context()))
 	})
 	router.Post(api.PathReregister, func(w http.ResponseWriter, r *http.Request) { reregister(w, r, registrar) })
 	router.Put(api.PathVerbosity, func(w http.ResponseWriter, r *http.Request) { putVerbosity(w, r, setVerbosity) })

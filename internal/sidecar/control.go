@@ -9,13 +9,11 @@ import (
 
 	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/httpserver"
 )
 
 // serveControl keeps the control socket up until ctx ends, because exec probes depend on it.
 func (s *Sidecar) serveControl(ctx context.Context) {
-	doctor.Sweep(s.config.RegistryDir)
 	listen := control.DefaultLocation().Listen
 	if path := s.config.AdminSocket; path != config.AutomaticSocket {
 		listen = func() (net.Listener, error) { return control.ListenAt(path) }

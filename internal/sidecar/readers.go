@@ -25,6 +25,18 @@ func (s *Sidecar) refreshForReaders(next http.Handler) http.Handler {
 	})
 }
 
+// refreshForEvents makes the Events a reader, so that a driver that starts to fail gets its Warning within 30 s.
+func (s *Sidecar) refreshForEvents(ctx context.Context) {
+	for ticks := time.Tick(10 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			s.refresh(ctx)
+		}
+	}
+}
+
 // refresh probes the driver if its last result is old, and waits until the Registrar's status shows a changed result.
 func (s *Sidecar) refresh(ctx context.Context) {
 	const statusWait = 250 * time.Millisecond

@@ -11,7 +11,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/diagnose"
+	"github.com/registrar/registrar/internal/doctor"
 	"github.com/registrar/registrar/internal/history"
 	"github.com/registrar/registrar/internal/hooks"
 	"github.com/registrar/registrar/internal/httpserver"
@@ -60,7 +60,7 @@ func New(c config.Config) (*Sidecar, error) {
 		return nil, err
 	}
 	s := &Sidecar{Registrar: registrar, config: c, driver: driver, hostsFile: systemHostsFile()}
-	s.hooks.Sidecar = diagnose.OwnSidecar(c.NodeName)
+	s.hooks.Sidecar = describeSidecar(c)
 	s.setUpCluster()
 	return s, nil
 }
@@ -79,6 +79,10 @@ func (s *Sidecar) Run(ctx context.Context) {
 	if s.config.AdminSocket != "" {
 		running.Go(func() { s.serveControl(ctx) })
 	}
+	if s.config.EmitEvents {
+		running.Go(func() { s.refreshForEvents(ctx) })
+	}
+	running.Go(func() { doctor.Sweep(s.config.RegistryDir) })
 	running.Go(func() { s.runCluster(ctx) })
 	if err := s.Registrar.Run(ctx); err != nil {
 		klog.FromContext(ctx).Error(err, "Cannot remove the registration socket")
