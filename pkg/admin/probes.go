@@ -75,7 +75,7 @@ func readinessChecks(status api.Status) []check {
 	for _, found := range status.Problems {
 		switch {
 		case found.Severity == api.SeverityWarning:
-		case found.Area == api.AreaDriver && !status.Driver.Ready:
+		case !status.Driver.Ready && (found.Area == api.AreaDriver || found.Area == api.AreaEndpoint):
 			ofDriver = append(ofDriver, string(found.Code))
 		default:
 			others = append(others, string(found.Code))

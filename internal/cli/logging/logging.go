@@ -37,7 +37,7 @@ func Setup(format string, verbosity uint, vmodule string, out io.Writer) (*Contr
 	control := new(Control)
 	klog.InitFlags(&control.klogFlags)
 	if err := control.klogFlags.Set("vmodule", vmodule); err != nil {
-		return nil, fmt.Errorf("--vmodule: %q is not a list such as reconciler=4,history=2: %w", vmodule, err)
+		return nil, fmt.Errorf("--vmodule: %q is not a list such as handshake=4,history=2: %w", vmodule, err)
 	}
 	if err := control.SetVerbosity(verbosity); err != nil {
 		return nil, fmt.Errorf("--v: %w", err)
