@@ -75,11 +75,14 @@ func readinessChecks(status api.Status) []check {
 	for _, found := range status.Problems {
 		switch {
 		case found.Severity == api.SeverityWarning:
-		case !status.Driver.Ready && (found.Area == api.AreaDriver || found.Area == api.AreaEndpoint):
+		case !status.Driver.Ready && found.Area == api.AreaDriver:
 			ofDriver = append(ofDriver, string(found.Code))
 		default:
 			others = append(others, string(found.Code))
 		}
+	}
+	if len(ofDriver) == 0 && status.Registered {
+		ofDriver = others // the cause may be in another area, as EndpointShared is
 	}
 	driver, registered := check{name: "driver"}, check{name: "registration"}
 	if !status.Driver.Ready {
