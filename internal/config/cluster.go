@@ -46,9 +46,9 @@ func (r *rawConfig) checkCluster(env Environment) error {
 	const needsName = "it needs the Node's name: set NODE_NAME from spec.nodeName in the container's env, or --node-name"
 	switch {
 	case r.WatchCSINode:
-		return refuse("watch-csinode", needsName)
+		return flagError("watch-csinode", needsName)
 	case len(r.StartupTaints) > 0:
-		return refuse("startup-taint", needsName)
+		return flagError("startup-taint", needsName)
 	}
 	return nil
 }
@@ -57,13 +57,13 @@ func checkTaintKey(key string) error {
 	const name = "startup-taint"
 	switch {
 	case key == "":
-		return refuse(name, "a key is empty: give one such as disk.example.com/agent-not-ready, or remove the flag or the extra comma")
+		return flagError(name, "a key is empty: give one such as disk.example.com/agent-not-ready, or remove the flag or the extra comma")
 	case strings.ContainsAny(key, "=:"):
-		return refuse(name, "%q has a value or an effect: give only the key, which is removed whatever its value and effect", key)
+		return flagError(name, "%q has a value or an effect: give only the key, which is removed whatever its value and effect", key)
 	case plugin.CheckLabel(key, "") != nil:
-		return refuse(name, "%q is not a taint key: write an optional lowercase domain and a slash, and then at most 63 letters, digits, dashes, underscores and dots, as in disk.example.com/agent-not-ready", key)
+		return flagError(name, "%q is not a taint key: write an optional lowercase domain and a slash, and then at most 63 letters, digits, dashes, underscores and dots, as in disk.example.com/agent-not-ready", key)
 	case slices.ContainsFunc(reservedTaintPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
-		return refuse(name, "%q is managed by Kubernetes: choose a key of your own, such as disk.example.com/agent-not-ready", key)
+		return flagError(name, "%q is managed by Kubernetes: choose a key of your own, such as disk.example.com/agent-not-ready", key)
 	}
 	return nil
 }

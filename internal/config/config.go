@@ -95,6 +95,3 @@ func wrapFlagError(flagName string, err error) error {
 func flagError(flagName, format string, args ...any) error {
 	return wrapFlagError(flagName, fmt.Errorf(format, args...))
 }
-
-// refuse is the old name of flagError.
-func refuse(flagName, format string, args ...any) error { return flagError(flagName, format, args...) }
