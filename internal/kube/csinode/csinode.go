@@ -154,19 +154,18 @@ func (c *controller) problems() []api.Problem {
 	missing := func(detail string) api.Problem {
 		return problem.New(api.CSINodeMissing, "the kubelet accepted %s, but the CSINode %s does not list it%s", c.driver, node, detail)
 	}
-	reregister := c.sidecar.Command("reregister")
 	switch {
 	case c.suspectsNodeName() && actual != "":
 		return []api.Problem{missing(", and this pod runs on the Node "+actual).
 			WithFix("Remove --node-name and NODE_NAME, or set them to %s.", actual)}
 	case c.suspectsNodeName(), c.absence.nodeGone && !c.seen && actual == "":
 		return []api.Problem{missing(", and never has since this container started").
-			WithFix("Check that this node's name is %s. If it is not, correct --node-name or NODE_NAME. If it is, run this command.", node).
-			WithCommand(reregister)}
+			WithFix("Check that this node's name is %s. If it is not, correct --node-name or NODE_NAME. If it is, register the driver again.", node).
+			WithCommand(c.sidecar.Command("reregister"))}
 	case c.repaired:
 		return []api.Problem{missing(", even after registering again").
-			WithFix("Read the kubelet's log, and look for a controller or webhook that changes CSINode objects. This command tries again.").
-			WithCommand(reregister)}
+			WithFix("Read the kubelet's log, and look for a controller or webhook that changes CSINode objects. Then register the driver again.").
+			WithCommand(c.sidecar.Command("reregister"))}
 	case c.absence.nodeGone:
 		return []api.Problem{missing(", and the Node has been deleted").
 			WithFix("If the node is meant to stay, restart the kubelet, which creates the Node again.")}

@@ -116,7 +116,7 @@ func TestSuccessorRepairsAnEntryThatItNeverSaw(t *testing.T) {
 func TestWrongNodeNameIsOnlyReported(t *testing.T) {
 	for tokenNode, want := range map[string]string{
 		"node-2": "CSINodeMissing Remove --node-name and NODE_NAME, or set them to node-2",
-		"":       "CSINodeMissing correct --node-name or NODE_NAME. If it is, run this command.exec reregister",
+		"":       "CSINodeMissing correct --node-name or NODE_NAME. If it is, register the driver again.exec reregister",
 	} {
 		fakeapi.Run(t, rules, func(t *testing.T, server *fakeapi.Server) {
 			server.RotateToken(fakeapi.Token(tokenNode))

@@ -39,6 +39,7 @@ const (
 	maxCauseLen     = 1024
 	reasonRecovered = "Recovered"
 	problemSource   = "events"
+	failurePrefix   = "cannot record Events: "
 )
 
 // Run records Events until ctx ends. It makes no request while there is nothing to record.
@@ -90,14 +91,14 @@ func (c *controller) reconcile(ctx context.Context) time.Time {
 	c.observe(c.registrar.Status())
 	next := c.nextWrite()
 	switch {
-	case next == nil:
+	case next.at.IsZero() || time.Now().Before(next.at):
 		c.backoff.Reset()
 		c.retryAt = time.Time{}
 		_, c.failure = c.recorder.client.Claims() // so that a missing token shows before it is needed
 		c.report()
-		return time.Time{}
-	case time.Now().Before(later(next.at, c.retryAt)):
-		return later(next.at, c.retryAt)
+		return next.at
+	case time.Now().Before(c.retryAt):
+		return c.retryAt
 	}
 	if c.failure = c.recorder.record(ctx, next.event); c.failure == nil {
 		c.backoff.Reset()
@@ -110,8 +111,6 @@ func (c *controller) reconcile(ctx context.Context) time.Time {
 	}
 	return time.Now()
 }
-
-const failurePrefix = "cannot record Events: "
 
 func (c *controller) report() {
 	// The status has one problem of each code, and ours must not replace another controller's.
@@ -159,11 +158,11 @@ func describe(p *api.Problem) string {
 	return text.Printable(message)
 }
 
-// nextWrite returns the write that is due first, or nil.
-func (c *controller) nextWrite() (next *write) {
+// nextWrite returns the write that is due first. Its time is zero if there is none.
+func (c *controller) nextWrite() (next write) {
 	consider := func(at time.Time, e event, done func()) {
-		if next == nil || at.Before(next.at) {
-			next = &write{at, e, done}
+		if next.at.IsZero() || at.Before(next.at) {
+			next = write{at, e, done}
 		}
 	}
 	var resolved []string

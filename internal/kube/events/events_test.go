@@ -240,6 +240,17 @@ func TestFailedWriteIsReportedAndRetried(t *testing.T) {
 	})
 }
 
+func TestFailureEndsWithTheProblemThatWasNotRecorded(t *testing.T) {
+	withSidecar(t, func(s *sidecar) {
+		s.have(time.Minute, rejected)
+		s.server.Fail("create events", http.StatusServiceUnavailable)
+		s.have(time.Minute, rejected, missing)
+		fakeapi.ExpectProblems(t, s.Reported(), "APIUnavailable 503")
+		s.have(0, rejected)
+		fakeapi.ExpectProblems(t, s.Reported())
+	})
+}
+
 func TestOutageThatAnotherControllerReports(t *testing.T) {
 	withSidecar(t, func(s *sidecar) {
 		s.server.Fail("create events", http.StatusServiceUnavailable)
