@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -17,31 +19,41 @@ func watchingAs(serviceAccount string) option {
 	}
 }
 
-// startWatching starts a healthy pod whose sidecar may read the cluster's view.
+// startWatching starts a healthy pod whose sidecar has --watch-csinode and its RBAC rules.
 func (p *plugin) startWatching(options ...option) node.Pod {
-	p.apply("rbac.yaml")
+	p.applyShipped("variants/watch-csinode/rbac.yaml")
 	return p.startRegistered(append(options, watchingAs(p.ID))...)
 }
 
 // This runs alone, since it removes the entry of every driver.
 func TestDeletedCSINode(t *testing.T) {
-	unwatched, driver := newDriver(t), newDriver(t)
+	unwatched, driver, updated := newDriver(t), newDriver(t), newDriver(t)
 	unwatched.start()
-	pod := driver.startWatching()
+	old, pod := updated.startWatching(), driver.startWatching()
 	unwatched.entry.Await(node.Entry.Present)
 
 	deleted := time.Now()
 	node.Kubectl(t, "delete", "csinode", node.Name, "--wait=false")
 	driver.entry.Await(func(entry node.Entry) bool { return !entry.Present() })
-	if took := driver.entry.Await(node.Entry.Present).Sub(deleted); took < 30*time.Second || took > 40*time.Second {
-		t.Errorf("the entry came back after %v, want soon after 30 s", took)
+
+	// A surge update replaces the only sidecar that has seen the entry.
+	successor := updated.startBeside(watchingAs(updated.ID))
+	updated.stop(old)
+
+	if took := driver.entry.Await(node.Entry.Present).Sub(deleted); took < 30*time.Second {
+		t.Errorf("the entry came back after %v, want at least 30 s", took)
 	}
+	updated.entry.Await(node.Entry.Present)
 	if unwatched.entry.Current().Present() {
-		t.Error("the kubelet restored the entries by itself, so this test shows nothing")
+		t.Error("the kubelet restored the entries, so this test shows nothing")
 	}
 	expectText(t, pod.Logs(t, sidecarContainer), "CSINodeMissing")
+	if log := successor.Logs(t, sidecarContainer); !strings.Contains(log, "CSINodeMissing") || strings.Contains(log, "--node-name") {
+		t.Errorf("the successor should report the entry, and not doubt the node's name:\n%s", log)
+	}
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)
 	driver.expectWorking()
+	updated.expectWorking()
 }
 
 func TestAttachDiagnosis(t *testing.T) {
@@ -55,7 +67,7 @@ func TestAttachDiagnosis(t *testing.T) {
 	var object struct {
 		Metadata struct{ CreationTimestamp time.Time }
 	}
-	node.Await(t, node.Patience, func() error { return node.Get("/apis/storage.k8s.io/v1/volumeattachments/"+attachment, &object) })
+	testutil.Await(t, node.Timeout, func() error { return node.Get("/apis/storage.k8s.io/v1/volumeattachments/"+attachment, &object) })
 	time.Sleep(time.Until(object.Metadata.CreationTimestamp.Add(time.Minute + settleTime)))
 	expectProblem(t, doctor(t, pod).problems(), "AttachUnanswered", "attachRequired", "CSIDriver")
 

@@ -1,0 +1,54 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/test/node"
+)
+
+func (p *plugin) expectRegisteredOnce() {
+	p.t.Helper()
+	time.Sleep(settleTime)
+	if got := node.Registrations(p.t, p.Name); got != 1 {
+		p.t.Fatalf("the kubelet registered the driver %d times, want once", got)
+	}
+}
+
+// Without API access the sidecar could not know about this label, since the key is the driver's own.
+func TestNewTopologyKeyIsCheckedAgainstTheNode(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	driver.labelNode("a")
+	pod := driver.startWatching()
+
+	driver.override(driver.inZone("b"))
+	driver.restart(pod, pluginContainer, "SIGTERM")
+	awaitHTTP(t, pod, "/metrics", http.StatusOK, `code="TopologyChanged"`)
+	driver.expectRegisteredOnce()
+	driver.expectWorking()
+
+	driver.labelNode("b")
+	driver.entry.Await(func(entry node.Entry) bool { return len(entry.TopologyKeys) == 1 })
+	driver.expectWorking()
+}
+
+func TestChangeWaitsForTheAPIServer(t *testing.T) {
+	t.Parallel()
+	driver, proxy := newDriver(t), startAPIProxy(t)
+	// With these rules the sidecar may read neither object, which must not make it wait.
+	driver.applyShipped("variants/events/serviceaccount.yaml", "components/events/rbac.yaml")
+	pod := driver.startRegistered(pluginFlags("--max-volumes=8"), driver.withAccount("--emit-events"), proxy.use)
+
+	proxy.setDown(true)
+	driver.override("--max-volumes=16")
+	driver.restart(pod, pluginContainer, "SIGTERM")
+	awaitHTTP(t, pod, "/metrics", http.StatusOK, `code="APIUnavailable"`)
+	driver.expectRegisteredOnce()
+	awaitHTTP(t, pod, "/readyz", http.StatusOK)
+
+	proxy.setDown(false)
+	driver.entry.Await(hasLimit(16))
+	driver.expectWorking()
+}
