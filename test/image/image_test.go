@@ -63,7 +63,7 @@ func TestBothTagsHaveTheSameLayers(t *testing.T) {
 		byPlatform := map[string][]string{}
 		for _, e := range pushedEntries(t, tag) {
 			if strings.HasPrefix(e.platform, "linux") {
-				byPlatform[e.platform] = e.layers
+				byPlatform[e.platform] = slices.Compact(e.layers) // buildah adds an empty layer for each stage
 			}
 		}
 		return byPlatform
