@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"path"
 	"reflect"
 	"regexp"
 	"slices"
@@ -76,6 +77,27 @@ func TestReferenceHasEachFlagWithItsDefault(t *testing.T) {
 		documented = append(documented, name+"="+value)
 	}
 	for _, group := range config.Groups() {
+		for _, f := range group.Flags {
+			actual = append(actual, "--"+f.Name+"="+f.DefValue)
+		}
+	}
+	expectSameSet(t, documented, actual)
+}
+
+func TestReferenceHasEachFlagOfLivenessProbe(t *testing.T) {
+	const heading = "Started as livenessprobe"
+	var documented, actual []string
+	for name, value := range table(t, heading) {
+		documented = append(documented, strings.TrimPrefix(name, "livenessprobe ")+"="+value)
+	}
+	_, sharedText, _ := strings.Cut(section(t, heading), "It also takes")
+	shared := matches("`(--[\\w*-]+)`", sharedText)
+	for name, value := range table(t, "Flags") {
+		if slices.ContainsFunc(shared, func(pattern string) bool { matched, _ := path.Match(pattern, name); return matched }) {
+			documented = append(documented, name+"="+value)
+		}
+	}
+	for _, group := range config.LivenessProbeGroups() {
 		for _, f := range group.Flags {
 			actual = append(actual, "--"+f.Name+"="+f.DefValue)
 		}

@@ -11,31 +11,33 @@ paths:
       summary: The same as /livez
       parameters: [{$ref: "#/components/parameters/Verbose"}]
       responses:
-        "200": {$ref: "#/components/responses/Text"}
-        "500": {$ref: "#/components/responses/Text"}
+        "200": {$ref: "#/components/responses/Probe"}
+        "500": {$ref: "#/components/responses/Probe"}
   /livez:
     get:
       summary: Fails only if restarting this container would help
       parameters: [{$ref: "#/components/parameters/Verbose"}]
       responses:
-        "200": {$ref: "#/components/responses/Text"}
-        "500": {$ref: "#/components/responses/Text"}
+        "200": {$ref: "#/components/responses/Probe"}
+        "500": {$ref: "#/components/responses/Probe"}
   /readyz:
     get:
       summary: Passes while the driver is registered and ready
-      parameters: [{$ref: "#/components/parameters/Verbose"}]
+      parameters: [{$ref: "#/components/parameters/Verbose"}, {$ref: "#/components/parameters/Probe"}]
       responses:
-        "200": {$ref: "#/components/responses/Text"}
-        "503": {$ref: "#/components/responses/Text"}
+        "200": {$ref: "#/components/responses/Probe"}
+        "503": {$ref: "#/components/responses/Probe"}
   /healthz/driver:
     get:
       summary: Probes the driver, as livenessprobe's /healthz does
+      parameters: [{$ref: "#/components/parameters/Verbose"}]
       responses:
-        "200": {$ref: "#/components/responses/Text"}
-        "500": {$ref: "#/components/responses/Text"}
+        "200": {$ref: "#/components/responses/Probe"}
+        "500": {$ref: "#/components/responses/Probe"}
   /metrics:
     get:
       summary: Prometheus metrics
+      parameters: [{$ref: "#/components/parameters/Probe"}]
       responses:
         "200": {$ref: "#/components/responses/Text"}
   /:
@@ -53,6 +55,7 @@ paths:
   /api/v1/registrations:
     get:
       summary: The registration, as a list of one
+      parameters: [{$ref: "#/components/parameters/Probe"}]
       responses:
         "200":
           description: The current snapshot
@@ -142,10 +145,25 @@ components:
     Verbose:
       name: verbose
       in: query
-      description: Lists the checks even if all pass
+      description: Names the driver in the first line, and lists the checks even if all pass
       allowEmptyValue: true
       schema: {type: string}
+    Probe:
+      name: probe
+      in: query
+      description: As the only parameter, false stops the sidecar from probing the driver to refresh an old result
+      schema: {type: boolean, default: true}
   responses:
+    Probe:
+      description: ok, or what failed
+      headers:
+        Registrar-Driver:
+          description: The driver's name, or unknown-driver until it has given one
+          required: true
+          schema: {type: string}
+      content:
+        text/plain:
+          schema: {type: string}
     Text:
       description: Plain text
       content:

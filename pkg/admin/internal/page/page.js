@@ -3,7 +3,8 @@
 const POLL_MS = 2000;
 // A background tab still shows its title, so it is updated too, but rarely.
 const BACKGROUND_POLL_MS = 30000;
-const TIMEOUT_MS = 5000;
+// The sidecar may wait 5 s for a frozen driver before it responds.
+const TIMEOUT_MS = 10000;
 const RECENT_EVENTS = 12;
 const SHORT_TEXT = 200;
 const MARKS = { ok: "✓", waiting: "…", broken: "✕", idle: "–" };
