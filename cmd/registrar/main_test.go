@@ -84,7 +84,7 @@ func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), ar
 	left, err := os.ReadDir(node.Registry)
 	testutil.Check(t, err)
 	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
-		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
+		t.Errorf("the registry holds %v, and Lstat of the control socket gives %v", left, err)
 	}
 	return log.String()
 }

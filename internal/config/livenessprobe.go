@@ -51,7 +51,9 @@ func (r *rawLivenessProbe) define(add addGroup) {
 	f.StringVar(&r.MetricsPath, "metrics-path", api.PathMetrics, "the HTTP `path` of the metrics")
 	add("Probing", f)
 
-	add("Logging", r.loggingFlags())
+	f = r.loggingFlags()
+	f.Lookup("v").Usage = "the verbosity `level`"
+	add("Logging", f)
 	add("Kept for livenessprobe's manifests", r.compatibilityFlags(&r.Process))
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
-func TestEachContainerHasItsOwnPlace(t *testing.T) {
+func TestEachContainerHasItsOwnLocation(t *testing.T) {
 	for _, test := range []struct{ got, want SocketLocation }{
 		{locationFor("linux", "mnt:[4026532001]", "", "/tmp"), SocketLocation{[]string{"/dev/shm", "/tmp"}, "registrar-4026532001-"}},
 		{locationFor("linux", "mnt:[7]", "", "/dev/shm/"), SocketLocation{[]string{"/dev/shm"}, "registrar-7-"}},
@@ -74,7 +74,7 @@ func TestACommandFindsItsOwnSidecarAlone(t *testing.T) {
 	}
 }
 
-func TestListenSweepsOnlyDeadControlSockets(t *testing.T) {
+func TestListenRemovesOnlyDeadControlSockets(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(testutil.Dir(t), "[a")
 	testutil.Check(t, os.Mkdir(dir, 0o700))

@@ -56,7 +56,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 
 	var status registration.Status
 	if err := client.Call(t.Context(), http.MethodPost, "/api/v1/reregister", &status); err != nil || !status.Registered || status.Attempts != 2 {
-		t.Errorf("reregister gives %+v, %v; want a second result that is yes", status, err)
+		t.Errorf("reregister gives %+v, %v; want a second acceptance", status, err)
 	}
 	node.Collide()
 	expectError(t, client, http.MethodPost, "/api/v1/reregister", "the kubelet rejected the plugin: ")

@@ -166,7 +166,7 @@ func TestStoppingLeavesNoFile(t *testing.T) {
 	left, err := os.ReadDir(node.Registry)
 	testutil.Check(t, err)
 	if _, err := os.Lstat(node.Control); len(left) > 0 || !os.IsNotExist(err) {
-		t.Errorf("the registry holds %v, and a look at the control socket gives %v", left, err)
+		t.Errorf("the registry holds %v, and Lstat of the control socket gives %v", left, err)
 	}
 }
 

@@ -53,7 +53,7 @@ type Monitor struct {
 	// running is set once Run has been called.
 	running atomic.Bool
 
-	// mu guards the probes, and is held while state changes, so that the two agree.
+	// mu protects the probes, and is held while state changes, so that the two agree.
 	mu        sync.Mutex
 	probing   *sharedProbe
 	lastProbe probeResult

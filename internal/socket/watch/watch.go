@@ -17,16 +17,16 @@ const (
 	pollPeriod = 500 * time.Millisecond
 )
 
-// Dir calls look whenever a file in dir whose name matters may have come or gone, until ctx ends.
-func Dir(ctx context.Context, dir string, matters func(name string) bool, look func()) {
-	watchDir(ctx, fsnotify.NewWatcher, filepath.Clean(dir), matters, look)
+// Dir calls onChange whenever a file in dir with a relevant name may have been created or removed, until ctx ends.
+func Dir(ctx context.Context, dir string, isRelevant func(name string) bool, onChange func()) {
+	watchDir(ctx, fsnotify.NewWatcher, filepath.Clean(dir), isRelevant, onChange)
 }
 
-func watchDir(ctx context.Context, newWatcher func() (*fsnotify.Watcher, error), dir string, matters func(string) bool, look func()) {
+func watchDir(ctx context.Context, newWatcher func() (*fsnotify.Watcher, error), dir string, isRelevant func(string) bool, onChange func()) {
 	for {
 		if watcher, err := newWatcher(); err == nil {
 			if watcher.Add(dir) == nil {
-				relay(ctx, watcher, dir, matters, look)
+				relay(ctx, watcher, dir, isRelevant, onChange)
 			}
 			_ = watcher.Close()
 		}
@@ -34,14 +34,14 @@ func watchDir(ctx context.Context, newWatcher func() (*fsnotify.Watcher, error),
 		case <-ctx.Done():
 			return
 		case <-time.After(pollPeriod):
-			look()
+			onChange()
 		}
 	}
 }
 
 // relay returns when ctx ends or the watch can no longer be trusted.
-func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters func(string) bool, look func()) {
-	look() // for what happened before the watch began
+func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, isRelevant func(string) bool, onChange func()) {
+	onChange() // for what happened before the watch began
 	slow := time.NewTimer(untilResync())
 	defer slow.Stop()
 	for {
@@ -52,13 +52,13 @@ func relay(ctx context.Context, watcher *fsnotify.Watcher, dir string, matters f
 			return
 		case <-slow.C:
 			slow.Reset(untilResync())
-			look()
+			onChange()
 		case event, open := <-watcher.Events:
 			switch {
 			case !open, event.Name == dir && event.Has(fsnotify.Remove|fsnotify.Rename):
 				return
-			case matters(filepath.Base(event.Name)):
-				look()
+			case isRelevant(filepath.Base(event.Name)):
+				onChange()
 			}
 		}
 	}
