@@ -105,6 +105,7 @@ func (f *faultInjector) damagingFaults() []fault {
 		{"stop the faults", f.stopFaults},
 		{"start a sidecar", f.addSidecar},
 		{"start a sidecar with a typo", f.addMisconfigured},
+		{"update a working node with a typo", f.updateWithTypo},
 		{"stop a sidecar", func() { f.removeSidecar(pick(f.random, f.sidecars)).stop() }},
 		{"kill a sidecar", func() { f.removeSidecar(pick(f.random, f.sidecars)).kill() }},
 		{"freeze the owner and restart the kubelet", f.freezeOwner},
@@ -206,17 +207,17 @@ func (f *faultInjector) addSidecar() {
 	}
 }
 
-// addMisconfigured leaves the sidecar running for good if it replaces a registration that works, since it must give that back.
 func (f *faultInjector) addMisconfigured() {
-	settled := f.check() == nil
-	s := f.start(withTypo)
-	if !settled {
-		f.misconfigured = append(f.misconfigured, s)
-		return
-	}
-	s.await("has been rejected", func(status api.Status) bool { return status.Attempts > 0 })
+	f.misconfigured = append(f.misconfigured, f.start(withTypo))
+}
+
+// updateWithTypo expects the node to recover while the successor still runs.
+func (f *faultInjector) updateWithTypo() {
+	f.stopFaults()
 	f.awaitConvergence()
-	f.misconfigured = append(f.misconfigured, s)
+	f.addMisconfigured()
+	f.misconfigured[0].await("has been rejected", func(status api.Status) bool { return status.Attempts > 0 })
+	f.awaitConvergence()
 }
 
 // removeSidecar takes a sidecar off the list, and starts another if it was the last.
