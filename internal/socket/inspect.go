@@ -1,4 +1,4 @@
-// Package socket makes, dials and recognises Unix sockets, on Linux and on Windows.
+// Package socket creates, dials and recognizes Unix sockets, on Linux and on Windows.
 package socket
 
 import (
@@ -55,7 +55,7 @@ func (s System) Describe(path string) (fs.FileInfo, error) {
 	return s.Lstat(path)
 }
 
-// CouldBeSocket says whether a file is worth dialling. Where the mode bits
+// CouldBeSocket says whether a file is worth dialing. Where the mode bits
 // cannot be trusted a socket looks like an empty file.
 func (s System) CouldBeSocket(info fs.FileInfo) bool {
 	return info.Mode()&fs.ModeSocket != 0 || !s.TrustMode && !info.IsDir() && info.Size() == 0

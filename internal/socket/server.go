@@ -9,18 +9,18 @@ import (
 )
 
 // Server is a gRPC server for registration sockets. It sets no limit on idleness
-// or age: the kubelet may be quiet for two minutes in the midst of an attempt.
+// or age: the kubelet may be quiet for two minutes in the middle of a handshake.
 type Server struct {
 	*grpc.Server
-	running context.Context
-	hangUp  context.CancelFunc
-	serving sync.WaitGroup
+	running    context.Context
+	closeConns context.CancelFunc
+	serving    sync.WaitGroup
 }
 
 // NewServer returns a server with our bounds.
 func NewServer(options ...grpc.ServerOption) *Server {
-	running, hangUp := context.WithCancel(context.Background())
-	return &Server{running: running, hangUp: hangUp, Server: grpc.NewServer(append(options,
+	running, closeConns := context.WithCancel(context.Background())
+	return &Server{running: running, closeConns: closeConns, Server: grpc.NewServer(append(options,
 		grpc.WaitForHandlers(true),
 		grpc.MaxRecvMsgSize(maxMessage),
 		grpc.MaxHeaderListSize(maxMessage),
@@ -42,38 +42,38 @@ func (s *Server) Listen(path string) (net.Listener, error) {
 // Start serves listener until it is closed or the server stops.
 func (s *Server) Start(listener net.Listener) {
 	s.serving.Go(func() {
-		_ = s.Serve(hangUpListener{listener, s.running}) // it only ever reports that the listener was closed
+		_ = s.Serve(closingListener{listener, s.running}) // it only ever reports that the listener was closed
 	})
 }
 
 // Stop closes every listener and connection, and waits for their goroutines.
 func (s *Server) Stop() {
-	s.hangUp()
+	s.closeConns()
 	s.Server.Stop()
 	s.serving.Wait()
 }
 
-// hangUpListener closes its connections when running ends. Without it, gRPC's
+// closingListener closes its connections when running ends. Without it, gRPC's
 // Stop waits two minutes for a client that connected and has sent nothing.
-type hangUpListener struct {
+type closingListener struct {
 	net.Listener
 	running context.Context
 }
 
-func (l hangUpListener) Accept() (net.Conn, error) {
+func (l closingListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return hangUpConn{conn, context.AfterFunc(l.running, func() { _ = conn.Close() })}, nil
+	return closingConn{conn, context.AfterFunc(l.running, func() { _ = conn.Close() })}, nil
 }
 
-type hangUpConn struct {
+type closingConn struct {
 	net.Conn
 	forget func() bool
 }
 
-func (c hangUpConn) Close() error {
+func (c closingConn) Close() error {
 	c.forget()
 	return c.Conn.Close()
 }

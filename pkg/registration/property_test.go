@@ -35,22 +35,27 @@ func TestConvergesAfterRandomFaults(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 0))
-			n := newNode(t, pick(random, []strategy{native, native, windows}), pick(random, []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From136}))
-			n.Kubelet.SetLabel(reservedKey, "a")
-			f := &faultInjector{node: n, random: random, limit: 16, sidecars: []*sidecar{n.start()}}
+			f := &faultInjector{random: random, limit: 16}
+			faults := f.damagingFaults()
+			count := uint64(len(faults))
+			// The first seeds get the kubelet that retries nothing, which hides the fewest mistakes.
+			release := []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From136}[(seed-1)/count%2]
+			f.node = newNode(t, pick(random, []strategy{native, native, windows}), release)
+			f.Kubelet.SetLabel(reservedKey, "a")
+			f.addSidecar()
 
-			// Many faults at once, then one alone, since a later fault often repairs what an earlier one left.
-			for _, count := range []int{3 + random.IntN(10), 1} {
-				for range count {
-					f.inject(f.damagingFaults())
-					time.Sleep(pick(random, []time.Duration{0, time.Millisecond, testnode.KubeletSecond, 4 * testnode.KubeletSecond}))
-				}
-				f.stopFaults()
-				f.awaitConvergence()
+			for range 3 + random.IntN(10) {
+				f.inject(pick(random, faults))
+				time.Sleep(pick(random, []time.Duration{0, time.Millisecond, testnode.KubeletSecond, 4 * testnode.KubeletSecond}))
 			}
+			f.settle()
+			// A later fault often repairs what an earlier one left, so each also comes alone.
+			f.inject(faults[seed%count])
+			f.settle()
+
 			before := f.counts()
 			for range 2 {
-				f.inject(f.harmlessFaults())
+				f.inject(pick(random, f.harmlessFaults()))
 				f.awaitConvergence()
 			}
 			if after := f.counts(); after != before {
@@ -60,7 +65,7 @@ func TestConvergesAfterRandomFaults(t *testing.T) {
 			for _, sidecar := range slices.Concat(f.frozen, f.sidecars) {
 				sidecar.stop()
 			}
-			n.expectEmptyRegistry()
+			f.expectEmptyRegistry()
 		})
 	}
 }
@@ -85,8 +90,7 @@ type fault struct {
 	cause func()
 }
 
-func (f *faultInjector) inject(faults []fault) {
-	chosen := pick(f.random, faults)
+func (f *faultInjector) inject(chosen fault) {
 	f.Log(chosen.name)
 	chosen.cause()
 }
@@ -100,7 +104,7 @@ func (f *faultInjector) damagingFaults() []fault {
 		{"restart the driver with a new limit", func() { f.restartWithLimit(f.limit + 1) }},
 		{"replace the driver during NodeGetInfo", f.replaceDriverInMidCall},
 		{"break NodeGetInfo", func() { f.Plugin.Set(breakNodeInfo) }},
-		{"make a label collide", f.Collide},
+		{"make a label collide", func() { f.Collide() }},
 		{"lose a rejection", f.loseRejection},
 		{"stop the faults", f.stopFaults},
 		{"start a sidecar", f.addSidecar},
@@ -213,8 +217,7 @@ func (f *faultInjector) addMisconfigured() {
 
 // updateWithTypo expects the node to recover while the successor still runs.
 func (f *faultInjector) updateWithTypo() {
-	f.stopFaults()
-	f.awaitConvergence()
+	f.settle()
 	f.addMisconfigured()
 	f.misconfigured[0].await("has been rejected", func(status api.Status) bool { return status.Attempts > 0 })
 	f.awaitConvergence()
@@ -264,6 +267,12 @@ func (f *faultInjector) stopFaults() {
 		sidecar.stop()
 	}
 	f.misconfigured = nil
+}
+
+func (f *faultInjector) settle() {
+	f.Helper()
+	f.stopFaults()
+	f.awaitConvergence()
 }
 
 // awaitConvergence waits until all is well, and has stayed so for longer than any event can be on its way.
