@@ -46,7 +46,7 @@ type run struct {
 }
 
 // errNotTested means that the test socket could not show whether a kubelet watches the directory.
-var errNotTested = errors.New("a kubelet on Windows keeps dialing each test socket, so the test is used sparingly")
+var errNotTested = errors.New("not tested, because a kubelet on Windows may keep dialing a removed test socket, and backs off on a reused name")
 
 // Examine is Run.
 //

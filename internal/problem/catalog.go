@@ -33,7 +33,7 @@ var catalog = []Entry{
 	{
 		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true,
 		Hides: append([]api.ProblemCode{api.DriverSocketMissing, api.DriverSocketRefused}, driverDownSymptoms...),
-		Fix: "Restart this container and the driver's, so that they mount the host's directory again. Their liveness probes do that automatically.",
+		Fix:   "Restart this container and the driver's, so that they mount the host's directory again. Their liveness probes do that automatically.",
 	},
 	{
 		Code: api.DriverSlow, Area: api.AreaDriver, Grace: startGrace,

@@ -39,13 +39,13 @@ func TestOwnPauseDoesNotMakeAPluginHung(t *testing.T) {
 		time.Sleep(answerTimeout)
 		_ = child.Process.Signal(syscall.SIGCONT)
 		time.Sleep(answerTimeout / 10)
-		return stream.SendMsg(&registerapi.PluginInfo{Name: "patient"})
+		return stream.SendMsg(&registerapi.PluginInfo{Name: "slow-reader"})
 	}))
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 	t.Parallel() // only now: a child that is starting keeps the other tests' closed sockets alive
 	testutil.Check(t, child.Wait())
-	if !bytes.Contains(output.Bytes(), []byte("patient")) {
+	if !bytes.Contains(output.Bytes(), []byte("slow-reader")) {
 		t.Errorf("the scan found %s", &output)
 	}
 }

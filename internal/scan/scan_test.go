@@ -262,9 +262,9 @@ func TestFailures(t *testing.T) {
 	r := newRegistry(t)
 	r.file("file", "")
 	for i := range maxFiles + 1 {
-		r.file(fmt.Sprintf("crowd/%d/%d", i%2, i), "")
+		r.file(fmt.Sprintf("large/%d/%d", i%2, i), "")
 	}
-	for dir, want := range map[string]error{"absent": fs.ErrNotExist, "file": errNotDir, "crowd": errTooManyFiles} {
+	for dir, want := range map[string]error{"absent": fs.ErrNotExist, "file": errNotDir, "large": errTooManyFiles} {
 		if _, err := Dir(t.Context(), socket.Native(), r.path(dir)); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", dir, err, want)
 		}
