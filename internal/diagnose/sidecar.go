@@ -24,11 +24,6 @@ type Process struct {
 // Pod names a pod and its node. Any field may be empty.
 type Pod struct{ Namespace, Name, Node string }
 
-// OwnSidecar describes the container that this process runs in.
-//
-// Deprecated: use Process.Sidecar.
-func OwnSidecar(node string) *problem.Sidecar { return Process{Node: node}.Sidecar() }
-
 // Sidecar words fixes for this process. It reads nothing until a fix needs a command.
 func (p Process) Sidecar() *problem.Sidecar {
 	find := sync.OnceValue(func() container { return p.findContainer(ownSurroundings()) })

@@ -48,11 +48,6 @@ type run struct {
 // errNotTested means that the test socket could not show whether a kubelet watches the directory.
 var errNotTested = errors.New("not tested, because a kubelet on Windows may keep dialing a removed test socket, and backs off on a reused name")
 
-// Examine is Run.
-//
-// Deprecated: use Run.
-func (d *Doctor) Examine(ctx context.Context) api.DoctorReport { return d.Run(ctx) }
-
 // Run runs the checks in the order of the chain from the driver to a mounted volume.
 func (d *Doctor) Run(ctx context.Context) api.DoctorReport {
 	probeErr := d.Driver.Probe(ctx)

@@ -56,6 +56,10 @@ var mistakes = map[string]mistake{
 	},
 	"TopologyChanged": func(d *plugin) (node.Pod, []string) {
 		pod := d.startRegistered(pluginFlags(d.inZone("east")))
+		testutil.Await(d.t, node.Timeout, func() error {
+			shown, err := status(pod)
+			return expect(shown.Driver.Topology[d.zoneKey()] == "east", "the sidecar has not read the topology: %+v, %v", shown, err)
+		})
 		d.override(d.inZone("west"), "--max-volumes=16")
 		if gap, err := d.absence(func() { d.restart(pod, pluginContainer, "SIGTERM") }); gap > 0 || err != nil {
 			d.t.Errorf("the working registration was given up: %v, %v", gap, err)
@@ -93,6 +97,7 @@ var mistakes = map[string]mistake{
 		return d.start(sidecarFlags("--registration-socket-name=" + d.ID + ".sock")), []string{d.Name}
 	},
 	"KubeletRejected": func(d *plugin) (node.Pod, []string) {
+		node.RequireVersion(d.t, "1.34", "rejection of an unknown DRA version")
 		return d.start(d.asDRA(), sidecarFlags("--supported-versions=v9.DRAPlugin")), nil
 	},
 	"APIUnavailable": func(d *plugin) (node.Pod, []string) {
