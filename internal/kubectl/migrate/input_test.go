@@ -91,6 +91,8 @@ func TestUnreadableInputIsRejected(t *testing.T) {
 		"Helm condition":    {"a: b\n---\n{{- if .Values.enabled }}\n" + base, "line 3: this is an unrendered template"},
 		"Helm value":        {edit(t, "registry.example/disk:v1", "{{ .Values.image }}"), "line 12: this is an unrendered template"},
 		"syntax":            {"a: b\n---\nc: '{{'\nd: e\n f: g\n", "invalid YAML near line 5"},
+		"Markdown fence":    {"```yaml\n" + base, "invalid YAML in the document that starts at line 1"},
+		"CR alone":          {strings.ReplaceAll(base+base, "\n", "\r"), "end lines with LF or CRLF"},
 		"truncated JSON":    {`{"kind": "Pod", "spec": {`, "invalid YAML"},
 		"text":              {"Error: chart not found\n---\nNOTES\n", "line 3: this is not a Kubernetes object"},
 		"inline separator":  {"a: b\n--- {c: d}\n", "on a line of its own"},

@@ -125,7 +125,7 @@ func decodeOne(text string) (root *yaml.Node, err error) {
 			return nil, err
 		case len(doc.Content) == 0 || doc.Content[0].Tag == yaml.NodeTagNull:
 		case root != nil:
-			return nil, errors.New("put the separator --- on a line of its own")
+			return nil, errors.New("put the separator --- on a line of its own, and end lines with LF or CRLF")
 		default:
 			root = doc.Content[0]
 			root.HeadComment = strings.TrimSpace(doc.HeadComment + "\n\n" + root.HeadComment)
@@ -142,6 +142,8 @@ func (d *document) explain(err error, firstLine int) error {
 	if match := lineNumber.FindStringSubmatch(err.Error()); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		err = fmt.Errorf("invalid YAML near line %d: %s", firstLine+line-1, err.Error()[len(match[0]):])
+	} else if reason, found := strings.CutPrefix(err.Error(), "yaml: "); found {
+		err = fmt.Errorf("invalid YAML in the document that starts at line %d: %s", firstLine, reason)
 	} else {
 		err = fmt.Errorf("the document that starts at line %d: %w", firstLine, err)
 	}
