@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -18,6 +19,10 @@ type daemonSet string
 func (d daemonSet) deploy(t *testing.T, manifest string) {
 	t.Helper()
 	node.Apply(t, strings.NewReplacer("sample-csi", string(d), "sample.example.com", d.driver()).Replace(manifest))
+	d.describeOnFailure(t)
+}
+
+func (d daemonSet) describeOnFailure(t *testing.T) {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(node.Kubectl(t, "describe", "pods", "-n", namespace, "-l", d.selector()))
@@ -39,7 +44,7 @@ func (d daemonSet) restart(t *testing.T, meanwhile func()) {
 	t.Helper()
 	old := d.pods(t)[0]
 	node.Kubectl(t, "rollout", "restart", "daemonset", string(d), "-n", namespace)
-	node.Await(t, node.Patience, func() error {
+	testutil.Await(t, node.Timeout, func() error {
 		meanwhile()
 		if slices.Contains(d.pods(t), old) {
 			return fmt.Errorf("the old pod %s is still there", old)
@@ -51,7 +56,7 @@ func (d daemonSet) restart(t *testing.T, meanwhile func()) {
 
 func (d daemonSet) awaitRollout(t *testing.T) {
 	t.Helper()
-	node.Kubectl(t, "rollout", "status", "daemonset", string(d), "-n", namespace, "--timeout", node.Patience.String())
+	node.Kubectl(t, "rollout", "status", "daemonset", string(d), "-n", namespace, "--timeout", node.Timeout.String())
 }
 
 func (d daemonSet) pods(t *testing.T) (pods []node.Pod) {

@@ -14,7 +14,25 @@ import (
 
 const manifests = "../../manifests"
 
-func TestMain(m *testing.M) { node.Main(m) }
+// livenessprobeImage is the image's second tag.
+const livenessprobeImage = node.RegistrarImage + "-livenessprobe"
+
+// pluginImage is only a way to have the program built before the node starts.
+var pluginImage = node.Image{Name: "localhost/kubectl-registrar:local", Source: "cmd/kubectl-registrar", Paths: []string{"/kubectl-registrar"}}
+
+// Our own program stands in for the two upstream sidecars, unless the environment names them.
+func TestMain(m *testing.M) {
+	node.Main(m, pluginImage,
+		node.Image{Name: livenessprobeImage, Source: "cmd/registrar", Paths: []string{"/livenessprobe"}},
+		node.Image{
+			Name: "localhost/livenessprobe:upstream", Paths: []string{"/livenessprobe"},
+			Binary: os.Getenv("UPSTREAM_LIVENESSPROBE"), Source: "cmd/registrar",
+		},
+		node.Image{
+			Name: "localhost/csi-node-driver-registrar:upstream", Paths: []string{"/csi-node-driver-registrar"},
+			Binary: os.Getenv("UPSTREAM_REGISTRAR"), Source: "cmd/registrar",
+		})
+}
 
 // render builds one of the kustomizations in manifests/.
 func render(t *testing.T, dir string) string {
@@ -32,7 +50,7 @@ func copyManifests(t *testing.T) string {
 	return dir
 }
 
-// replace takes pairs of old and new text. It fails if the manifests have moved on without the test.
+// replace takes pairs of old and new text. It fails if the old text is missing, so that no edit is silently skipped.
 func replace(t *testing.T, text string, pairs ...string) string {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -66,12 +84,20 @@ func write(t *testing.T, path, text string) {
 
 // pipe runs a program on the given input. Its error holds the program's output.
 func pipe(input, program string, args ...string) error {
+	_, err := filter(input, program, args...)
+	return err
+}
+
+// filter is pipe, and returns the standard output.
+func filter(input, program string, args ...string) (string, error) {
+	var stderr strings.Builder
 	cmd := exec.Command(program, args...)
-	cmd.Stdin = strings.NewReader(input)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", program, err, out)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s: %w: %s%s", program, err, out, &stderr)
 	}
-	return nil
+	return string(out), err
 }
 
 // installed prefers the build of a program that .ci/install provides to the one on the PATH.

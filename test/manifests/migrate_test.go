@@ -1,169 +1,148 @@
 package manifests
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
-// shape is a DaemonSet in testdata/upstream, laid out as published drivers lay out theirs.
-type shape struct {
-	name daemonSet
-	// Its containers.
-	driver, registrar, livenessprobe string
-	// Its livenessprobe's settings.
-	host, port, timeout string
-	// The probes that its driver lacks, and whether its registrar has --health-port.
-	absentProbes  []string
-	hasHealthPort bool
-}
+// A route is one way to migrate testdata/upstream-chart. It installs the chart, and returns
+// the commands from docs/migration.md.
+type route func(t *testing.T, set daemonSet, values string) (forward, back func())
 
-var shapes = []shape{
-	{
-		name: "two-ports", driver: "plugin", registrar: "node-driver-registrar", livenessprobe: "liveness-probe",
-		port: "9808", timeout: "3s", absentProbes: []string{"startupProbe"},
-	},
-	{
-		name: "loopback", driver: "disk", registrar: "driver-registrar", livenessprobe: "livenessprobe",
-		host: "localhost", port: "29603", timeout: "5s", absentProbes: []string{"startupProbe", "readinessProbe"},
-	},
-	{
-		name: "prestop-hook", driver: "csi-plugin", registrar: "registrar", livenessprobe: "probe",
-		port: "9809", timeout: "4s", absentProbes: []string{"readinessProbe"}, hasHealthPort: true,
-	},
-}
-
-// migrate builds the DaemonSet with the given components, after the edits that they ask for.
-func (s shape) migrate(t *testing.T, components string) string {
+func apply(t *testing.T, manifest string) {
 	t.Helper()
-	dir := copyManifests(t) + "/migrate"
-	write(t, dir+"/upstream.yaml", read(t, "testdata/upstream/"+string(s.name)+".yaml"))
-	write(t, dir+"/kustomization.yaml", fmt.Sprintf("{resources: [upstream.yaml], components: [%s]}", components))
-
-	step2 := dir + "/drop-livenessprobe/kustomization.yaml"
-	edit(t, step2,
-		"name: csi-node #", "name: "+string(s.name)+" #",
-		"name: csi-driver #", "name: "+s.driver+" #",
-		"name: node-driver-registrar #", "name: "+s.registrar+" #",
-		"name: liveness-probe #", "name: "+s.livenessprobe+" #",
-		"&port 9808", "&port "+s.port,
-		"--http-endpoint=:9808", "--http-endpoint="+s.host+":"+s.port,
-		"--probe-timeout=3s", "--probe-timeout="+s.timeout)
-	if s.host != "" {
-		edit(t, step2, "&host null", "&host "+s.host, "name: registrar # Another", "name: healthz # Another")
-	}
-	if !s.hasHealthPort {
-		write(t, step2, regexp.MustCompile(`(?s) *- op: add # Delete.*=0\n`).ReplaceAllString(read(t, step2), ""))
-	}
-	for _, probe := range s.absentProbes {
-		write(t, step2, regexp.MustCompile(" *"+probe+": {.*\n").ReplaceAllString(read(t, step2), ""))
-	}
-	return node.Kubectl(t, "kustomize", dir)
+	testutil.Check(t, pipe(manifest, "kubectl", "apply", "--validate=false", "-f", "-"))
 }
 
-func TestFirstStepChangesOnlyTheImage(t *testing.T) {
-	t.Parallel()
-	upstreamImage := regexp.MustCompile(`image: \S*node-driver-registrar\S*`)
-	for _, s := range shapes {
-		before := s.migrate(t, "")
-		want := upstreamImage.ReplaceAllString(before, "image: "+node.RegistrarImage)
-		if got := s.migrate(t, "swap-image"); got != want || got == before {
-			t.Errorf("%s became:\n%s\nwant:\n%s", s.name, got, want)
+// applyRoute uses a client-side apply, which merges the lists of ports and containers.
+func applyRoute(convert func(t *testing.T, manifest string) string) route {
+	return func(t *testing.T, set daemonSet, values string) (forward, back func()) {
+		manifest := upstreamChart(t, set, values)
+		apply(t, manifest)
+		return func() { apply(t, convert(t, manifest)) }, func() { apply(t, manifest) }
+	}
+}
+
+func replaceRoute(t *testing.T, set daemonSet, values string) (forward, back func()) {
+	node.Apply(t, upstreamChart(t, set, values))
+	forward = func() {
+		// An update of the status between the two commands is a conflict.
+		testutil.Await(t, node.Timeout, func() error {
+			running := node.Kubectl(t, "get", "daemonset", string(set), "-n", namespace, "-o", "yaml")
+			return pipe(migrate(t, running), "kubectl", "replace", "--validate=false", "-f", "-")
+		})
+	}
+	return forward, func() { node.Kubectl(t, "rollout", "undo", "daemonset", string(set), "-n", namespace) }
+}
+
+func helmRoute(program string, flags ...string) route {
+	return func(t *testing.T, set daemonSet, values string) (forward, back func()) {
+		helm := newHelm(t, program)
+		if program == helm4 {
+			helm("plugin", "install", manifests+"/migrate/helm-registrar")
 		}
+		upgrade := []string{"upgrade", "--install", string(set), "testdata/upstream-chart", "--set", values, "--disable-openapi-validation"}
+		helm(upgrade...)
+		return func() { helm(append(upgrade, flags...)...) }, func() { helm("rollback", string(set)) }
 	}
 }
 
-func TestRunningDaemonSetMigratesAndGoesBack(t *testing.T) {
+func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 	t.Parallel()
-	for _, s := range shapes {
-		t.Run(string(s.name), func(t *testing.T) {
+	const imageFlag = "--image=" + node.RegistrarImage
+	for set, c := range map[daemonSet]struct {
+		values             string
+		route              route
+		keepsLivenessprobe bool
+	}{
+		"from-file": {
+			values: "hostNetwork=true,port=29600",
+			route:  applyRoute(func(t *testing.T, manifest string) string { return migrate(t, manifest) }),
+		},
+		"from-cluster": {values: "hostNetwork=true,port=29610", route: replaceRoute},
+		"patches": {
+			values: "hostNetwork=true,host=localhost,port=29620",
+			route: applyRoute(func(t *testing.T, manifest string) string {
+				return mustKustomize(t, manifest, migrate(t, manifest, "-o", "kustomize"))
+			}),
+		},
+		"helm3": {
+			values: "hostNetwork=true,port=29630",
+			route:  helmRoute(helm3, "--post-renderer", "kubectl-registrar", "--post-renderer-args", "migrate", "--post-renderer-args", imageFlag),
+		},
+		"helm4": {
+			values: "hostNetwork=true,port=29640",
+			route:  helmRoute(helm4, "--post-renderer", "registrar", "--post-renderer-args", imageFlag),
+		},
+		"two-values": {
+			values:             "port=9808",
+			route:              helmRoute(helm4, "--set", "registrarImage="+node.RegistrarImage+",livenessprobeImage="+livenessprobeImage),
+			keepsLivenessprobe: true,
+		},
+		"csi-node": { // the name in the deprecated component
+			values: "port=9808",
+			route:  applyRoute(func(t *testing.T, manifest string) string { return mustKustomize(t, manifest, bothComponents) }),
+		},
+	} {
+		t.Run(string(set), func(t *testing.T) {
 			t.Parallel()
-			first, second := s.migrate(t, "swap-image"), s.migrate(t, "swap-image, drop-livenessprobe")
-			for _, step := range []string{first, second} {
-				if err := validate(step); err != nil {
-					t.Fatal(err)
-				}
+			t.Cleanup(func() {
+				node.Kubectl(t, "delete", "-n", namespace, "--ignore-not-found", "--wait=false", "daemonset/"+string(set), "csidriver/"+set.driver())
+			})
+			set.describeOnFailure(t)
+			forward, back := c.route(t, set, c.values)
+			expectWorking(t, set, 3, ":upstream")
+
+			forward()
+			count := 2
+			if c.keepsLivenessprobe {
+				count = 3
 			}
-			csiDriver := "---\n" + read(t, manifests+"/csi-driver/csidriver.yaml")
+			expectProbesSeeAFrozenDriver(t, expectWorking(t, set, count, node.RegistrarImage), "csi-driver", "node-driver-registrar")
 
-			awaitProbes(t, s.name.run(t, s.withStandInLivenessprobe(t, first)+csiDriver))
-			node.Mount(t, s.name.driver())
-
-			checkMigrated(t, s.name.run(t, second+csiDriver), s)
-
-			node.Kubectl(t, "rollout", "undo", "daemonset", string(s.name), "-n", namespace)
-			s.name.awaitRollout(t)
-			awaitProbes(t, s.name.pods(t)[0])
-			node.Mount(t, s.name.driver())
+			back()
+			expectWorking(t, set, 3, ":upstream")
 		})
 	}
 }
 
-// withStandInLivenessprobe lets busybox hold livenessprobe's port, since the node cannot pull images.
-func (s shape) withStandInLivenessprobe(t *testing.T, manifest string) string {
+// expectWorking waits for a rollout, checks which sidecars it has started, and mounts a volume.
+func expectWorking(t *testing.T, set daemonSet, containerCount int, sidecarImage string) node.Pod {
 	t.Helper()
-	return replace(t, manifest, "image: registry.example/sig-storage/livenessprobe:v2.19.0", "image: "+node.BusyboxImage+`
-        command: [sh, -c, "trap exit TERM; echo ok >/healthz; httpd -f -h / -p `+s.port+` & wait"]`)
-}
-
-func TestHelmSnippetRuns(t *testing.T) {
-	t.Parallel()
-	for _, s := range []shape{{name: "helm"}, {name: "helm-loopback", host: "localhost"}} {
-		s.driver, s.registrar, s.port, s.timeout, s.absentProbes = "driver", "registrar", "9900", "4s", []string{"readinessProbe"}
-		t.Run(string(s.name), func(t *testing.T) {
-			t.Parallel()
-			chart := t.TempDir()
-			if err := os.CopyFS(chart, os.DirFS("testdata/chart")); err != nil {
-				t.Fatal(err)
-			}
-			write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
-			write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
-
-			rendered := node.Run(t, installed("helm"), "template", string(s.name), chart,
-				"--set", "registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/"+string(s.name)+"/csi.sock",
-				"--set", "registrar.port="+s.port,
-				"--set", fmt.Sprint("registrar.loopback=", s.host != ""),
-				"--set", "registrar.probeTimeout="+s.timeout)
-			if err := validate(rendered); err != nil {
-				t.Fatal(err)
-			}
-			checkMigrated(t, s.name.run(t, rendered+"\n---\n"+read(t, manifests+"/csi-driver/csidriver.yaml")), s)
-		})
-	}
-}
-
-func checkMigrated(t *testing.T, pod node.Pod, s shape) {
-	t.Helper()
-	awaitProbes(t, pod)
-	node.Mount(t, s.name.driver())
-
+	set.awaitRollout(t)
+	pod := set.pods(t)[0]
 	containers := containersOf(t, pod)
-	driver, sidecar := containers[s.driver], containers[s.registrar]
-	if _, left := containers[s.livenessprobe]; left {
-		t.Error("livenessprobe is still there")
+	if len(containers) != containerCount {
+		t.Errorf("the pod has %d containers, want %d", len(containers), containerCount)
 	}
-	for _, flag := range []string{"--probe-timeout=" + s.timeout, "--http-endpoint=" + s.host + ":" + s.port} {
-		if !slices.Contains(sidecar.Args, flag) {
-			t.Errorf("the sidecar's flags %q lack %s", sidecar.Args, flag)
+	for _, c := range containers {
+		if c.Image != node.SampleImage && !strings.Contains(c.Image, sidecarImage) {
+			t.Errorf("container %s runs %s, want %s", c.Name, c.Image, sidecarImage)
 		}
 	}
-	if port := sidecar.Ports[0]; fmt.Sprint(port.ContainerPort) != s.port || (port.Name == "registrar") != (s.host == "") {
-		t.Errorf("the sidecar declares %v, want %s, named registrar only if Prometheus can reach it", port, s.port)
-	}
-	if sidecar.ReadinessProbe == nil {
-		t.Error("the sidecar has no readiness probe, so a rejection would not stop a rollout")
-	}
-	if got, want := len(driver.probes()), 3-len(s.absentProbes); got != want {
-		t.Errorf("the driver has %d probes, want %d", got, want)
+	awaitProbes(t, pod)
+	node.Mount(t, set.driver())
+	return pod
+}
+
+// Every probe of the driver must fail, and the sidecar's liveness probe must not.
+func expectProbesSeeAFrozenDriver(t *testing.T, pod node.Pod, driverName, sidecarName string) {
+	t.Helper()
+	containers := containersOf(t, pod)
+	driver, sidecar := containers[driverName], containers[sidecarName]
+	if len(driver.probes()) < 2 {
+		t.Fatalf("the driver has lost probes: %+v", driver)
 	}
 
-	pod.Signal(t, s.driver, "SIGSTOP")
-	defer pod.Signal(t, s.driver, "SIGCONT")
+	pod.Signal(t, driverName, "SIGSTOP")
+	defer pod.Signal(t, driverName, "SIGCONT")
 	for _, p := range driver.probes() {
 		if err := driver.try(t, pod, p); err == nil || !strings.Contains(err.Error(), "DeadlineExceeded") {
 			t.Errorf("with the driver frozen, its probe of %s gives %v, want a timeout", p.HTTPGet.Path, err)
@@ -171,5 +150,58 @@ func checkMigrated(t *testing.T, pod node.Pod, s shape) {
 	}
 	if err := sidecar.try(t, pod, sidecar.LivenessProbe); err != nil {
 		t.Errorf("a frozen driver would get the sidecar restarted: %v", err)
+	}
+	testutil.Await(t, node.Timeout, func() error {
+		if driver.ReadinessProbe != nil && pod.Container(t, driverName).Ready {
+			return errors.New("the kubelet still reports the frozen driver as ready")
+		}
+		return nil
+	})
+}
+
+// With no livenessprobe and no port, the sidecar gets exec probes. Here it is also a native sidecar.
+func TestMigratedNativeSidecarWithNoPortRuns(t *testing.T) {
+	t.Parallel()
+	const set = daemonSet("native")
+	pod := set.run(t, migrate(t, read(t, "testdata/native-sidecar.yaml"))+"---\n"+read(t, manifests+"/csi-driver/csidriver.yaml"))
+	node.Mount(t, set.driver())
+
+	probe := node.Kubectl(t, "get", "daemonset", string(set), "-n", namespace, "-o", "jsonpath={..initContainers[0].readinessProbe.exec.command[*]}")
+	if probe != "/registrar check ready" || !pod.Container(t, "driver").Ready {
+		t.Errorf("the readiness probe is %q, and the pod has the status %+v", probe, pod.Status(t))
+	}
+}
+
+func TestHelmSnippetRuns(t *testing.T) {
+	t.Parallel()
+	for set, c := range map[daemonSet]struct{ values, endpoint, portName, rendered string }{
+		"snippet": {"registrar.loopback=false", ":9900", "registrar", "readOnlyRootFilesystem: true"},
+		"snippet-values": {
+			"registrar.loopback=true,registrar.socketVolume=socket-dir,registrar.registrationVolume=registry,registrar.securityContext.runAsUser=0",
+			"localhost:9900", "healthz", "securityContext:\n            runAsUser: 0\n          volumeMounts",
+		},
+	} {
+		t.Run(string(set), func(t *testing.T) {
+			t.Parallel()
+			chart := t.TempDir()
+			testutil.Check(t, os.CopyFS(chart, os.DirFS("testdata/chart")))
+			write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
+			write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
+			rendered := node.Run(t, helm4, "template", string(set), chart, "--set", c.values,
+				"--set", "registrar.port=9900,registrar.probeTimeout=2s,registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/"+string(set)+"/csi.sock")
+			testutil.Check(t, validate(rendered))
+			if !strings.Contains(rendered, c.rendered) {
+				t.Errorf("%q is missing from:\n%s", c.rendered, rendered)
+			}
+
+			set.deploy(t, rendered+"\n---\n"+read(t, manifests+"/csi-driver/csidriver.yaml"))
+			pod := expectWorking(t, set, 2, node.RegistrarImage)
+			sidecar := containersOf(t, pod)["registrar"]
+			if !slices.Contains(sidecar.Args, "--http-endpoint="+c.endpoint) || !slices.Contains(sidecar.Args, "--probe-timeout=2s") ||
+				fmt.Sprint(sidecar.Ports) != "[{"+c.portName+" 9900}]" || sidecar.ReadinessProbe == nil {
+				t.Errorf("the sidecar is %+v, want it to listen on %s with the port %s, and a readiness probe", sidecar, c.endpoint, c.portName)
+			}
+			expectProbesSeeAFrozenDriver(t, pod, "driver", "registrar")
+		})
 	}
 }

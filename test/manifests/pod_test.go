@@ -7,12 +7,14 @@ import (
 	"path"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
 // container is the part of a container's spec that the tests read.
 type container struct {
 	Name  string
+	Image string
 	Args  []string
 	Ports []struct {
 		Name          string
@@ -67,7 +69,7 @@ func (c container) try(t *testing.T, pod node.Pod, p *probe) error {
 		}
 	}
 	url := fmt.Sprintf("http://%s:%v%s", cmp.Or(p.HTTPGet.Host, pod.Status(t).PodIP), port, p.HTTPGet.Path)
-	code, body, err := node.Fetch(url, node.Patience)
+	code, body, err := node.Fetch(url, node.Timeout)
 	if err == nil && code != http.StatusOK {
 		err = fmt.Errorf("%s answers %d: %s", url, code, body)
 	}
@@ -79,7 +81,7 @@ func awaitProbes(t *testing.T, pod node.Pod) {
 	t.Helper()
 	for _, c := range containersOf(t, pod) {
 		for _, p := range c.probes() {
-			node.Await(t, node.Patience, func() error { return c.try(t, pod, p) })
+			testutil.Await(t, node.Timeout, func() error { return c.try(t, pod, p) })
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -25,6 +26,9 @@ func TestAPIServerAcceptsEveryKustomization(t *testing.T) {
 			return nil
 		}
 		t.Run(filepath.Dir(path), func(t *testing.T) {
+			if filepath.Dir(path) == "dra-driver" {
+				node.RequireVersion(t, "1.34", "resource.k8s.io/v1")
+			}
 			if err := validate(render(t, filepath.Dir(path))); err != nil {
 				t.Error(err)
 			}
@@ -40,7 +44,7 @@ func TestAPIServerAcceptsThePodMonitor(t *testing.T) {
 	t.Parallel()
 	node.Apply(t, read(t, "testdata/podmonitor-crd.yaml"))
 	podMonitor := read(t, manifests+"/monitoring/podmonitor.yaml")
-	node.Await(t, node.Patience, func() error { return validate(podMonitor) })
+	testutil.Await(t, node.Timeout, func() error { return validate(podMonitor) })
 
 	if validate(replace(t, podMonitor, "targetLabel", "target_label")) == nil {
 		t.Error("the validation lets an unknown field pass")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -15,7 +16,7 @@ func TestKubeletRootIsSetInOnePlace(t *testing.T) {
 
 	node.RestartKubelet(t, "--root-dir", root)
 	t.Cleanup(func() {
-		node.Kubectl(t, "wait", "pods", "-n", namespace, "-l", set.selector(), "--for=delete", "--timeout", node.Patience.String())
+		node.Kubectl(t, "wait", "pods", "-n", namespace, "-l", set.selector(), "--for=delete", "--timeout", node.Timeout.String())
 		node.RestartKubelet(t)
 	})
 	set.run(t, node.Kubectl(t, "kustomize", variant))
@@ -29,9 +30,17 @@ func TestExecProbesNeedNoPort(t *testing.T) {
 	node.Mount(t, set.driver())
 	awaitProbes(t, pod)
 
-	if code, _, err := node.Fetch(pod.URL(t, 9808, "/healthz"), node.Patience); err == nil {
+	if code, _, err := node.Fetch(pod.URL(t, 9808, "/healthz"), node.Timeout); err == nil {
 		t.Errorf("the sidecar's usual port is open, and answers %d", code)
 	}
+}
+
+// The node does not enforce SELinux, so this shows only that the settings do no harm.
+func TestSELinuxVariantMountsAVolume(t *testing.T) {
+	t.Parallel()
+	const set = daemonSet("selinux")
+	set.run(t, render(t, "variants/selinux"))
+	node.Mount(t, set.driver())
 }
 
 func TestDevicePluginOffersItsDevices(t *testing.T) {
@@ -52,6 +61,7 @@ func TestSidecarRunsWithoutRoot(t *testing.T) {
 // The readiness probe makes each rollout a proof that the kubelet has accepted the new pod.
 func TestDRADriverRollsOut(t *testing.T) {
 	t.Parallel()
+	node.RequireVersion(t, "1.34", "resource.k8s.io/v1")
 	const set = daemonSet("sample-dra")
 	set.run(t, render(t, "dra-driver"))
 	set.restart(t, func() {})
@@ -59,7 +69,7 @@ func TestDRADriverRollsOut(t *testing.T) {
 
 func awaitDevices(t *testing.T, resource string) {
 	t.Helper()
-	node.Await(t, node.Patience, func() error {
+	testutil.Await(t, node.Timeout, func() error {
 		var object struct {
 			Status struct{ Allocatable map[string]string }
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
@@ -34,7 +35,7 @@ spec:
 func createClaim(t *testing.T, driver string) (attachment string) {
 	t.Helper()
 	node.Apply(t, fmt.Sprintf(boundClaim, driver))
-	node.Kubectl(t, "wait", "pvc", driver, "--for=jsonpath={.status.phase}=Bound", "--timeout", node.Patience.String())
+	node.Kubectl(t, "wait", "pvc", driver, "--for=jsonpath={.status.phase}=Bound", "--timeout", node.Timeout.String())
 	return fmt.Sprintf("csi-%x", sha256.Sum256([]byte("disk"+driver+node.Name)))
 }
 
@@ -62,7 +63,7 @@ func TestClaimIsAttachedThenStagedThenPublished(t *testing.T) {
         - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
         - name: KUBELET_ROOT`))
 	if out, err := pod.Exec("registrar", "/registrar", "doctor"); err != nil {
-		t.Fatalf("the doctor finds fault with a healthy pod: %v\n%s", err, out)
+		t.Fatalf("doctor reports a problem in a healthy pod: %v\n%s", err, out)
 	}
 	attachment := createClaim(t, set.driver())
 
@@ -79,10 +80,10 @@ func TestClaimIsAttachedThenStagedThenPublished(t *testing.T) {
 		answer := func(status string) {
 			node.Kubectl(t, "patch", "volumeattachment", attachment, "--subresource=status", "--type=merge", "-p", `{"status": `+status+`}`)
 		}
-		node.Kubectl(t, "wait", "volumeattachment", attachment, "--for=create", "--timeout", node.Patience.String())
+		node.Kubectl(t, "wait", "volumeattachment", attachment, "--for=create", "--timeout", node.Timeout.String())
 
 		answer(`{"attachError": {"message": "the disk is in use"}}`)
-		node.Await(t, node.Patience, func() error {
+		testutil.Await(t, node.Timeout, func() error {
 			if out, _ := pod.Exec("registrar", "/registrar", "doctor"); !strings.Contains(out, "the disk is in use") {
 				return fmt.Errorf("the doctor does not show the attacher's error:\n%s", out)
 			}

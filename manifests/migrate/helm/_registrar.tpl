@@ -1,6 +1,5 @@
 {{/*
 The sidecar, in place of both node-driver-registrar and livenessprobe.
-It expects the volumes plugin-dir and registration-dir.
 
   containers:
     {{- include "registrar.container" .Values.registrar | nindent 8 }}
@@ -29,13 +28,17 @@ It expects the volumes plugin-dir and registration-dir.
   resources:
     {{- toYaml .resources | nindent 4 }}
   securityContext:
+    {{- with .securityContext }}
+    {{- toYaml . | nindent 4 }}
+    {{- else }}
     allowPrivilegeEscalation: false
     readOnlyRootFilesystem: true
     capabilities: {drop: [ALL]}
     seccompProfile: {type: RuntimeDefault}
+    {{- end }}
   volumeMounts:
-    - {name: plugin-dir, mountPath: {{ dir .csiAddress }}}
-    - {name: registration-dir, mountPath: /registration}
+    - {name: {{ .socketVolume | default "plugin-dir" | quote }}, mountPath: {{ dir .csiAddress }}}
+    - {name: {{ .registrationVolume | default "registration-dir" | quote }}, mountPath: /registration}
 {{- end }}
 
 {{/*

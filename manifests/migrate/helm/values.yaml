@@ -3,12 +3,18 @@ registrar:
   # The driver's socket, in the sidecar's container and on the host.
   csiAddress: /csi/csi.sock
   kubeletRegistrationPath: ""
+  # The pod's volumes for the directory of that socket, and for the kubelet's plugins_registry.
+  socketVolume: plugin-dir
+  registrationVolume: registration-dir
   # Carry these three over from livenessprobe.
   port: 9808
   loopback: false # listen on localhost alone; only for hostNetwork pods, and Prometheus cannot reach it
   probeTimeout: 3s
   # Makes a rollout wait on each node until the kubelet has accepted the driver.
   readinessProbe: true
+  # Replaces the default, which drops every privilege. A node that enforces SELinux needs
+  # privileged: true, or the settings in manifests/variants/selinux.
+  securityContext: {}
   resources:
     requests: {cpu: 5m, memory: 20Mi}
     limits: {cpu: 100m, memory: 30Mi}

@@ -1,5 +1,5 @@
-# Step 1: the same container with another image. Its flags, probes and mounts stay as they are.
-# Copy this directory, and edit the lines that have a capitalised comment.
+# The same container with another image. Its flags, probes and mounts stay as they are.
+# Copy this directory, and edit the lines that have a capitalized comment.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 images:

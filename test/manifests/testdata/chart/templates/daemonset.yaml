@@ -13,7 +13,7 @@ spec:
           args: [--name={{ .Release.Name }}.example.com]
           securityContext: {privileged: true}
           volumeMounts:
-            - {name: plugin-dir, mountPath: /csi}
+            - {name: {{ .Values.registrar.socketVolume }}, mountPath: /csi}
             - {name: kubelet, mountPath: /var/lib/kubelet, mountPropagation: Bidirectional}
           startupProbe:
             {{- include "registrar.driverProbe" .Values.registrar | nindent 12 }}
@@ -25,5 +25,5 @@ spec:
         {{- include "registrar.container" .Values.registrar | nindent 8 }}
       volumes:
         - {name: kubelet, hostPath: {path: /var/lib/kubelet}}
-        - {name: plugin-dir, hostPath: {path: /var/lib/kubelet/plugins/{{ .Release.Name }}, type: DirectoryOrCreate}}
-        - {name: registration-dir, hostPath: {path: /var/lib/kubelet/plugins_registry}}
+        - {name: {{ .Values.registrar.socketVolume }}, hostPath: {path: /var/lib/kubelet/plugins/{{ .Release.Name }}, type: DirectoryOrCreate}}
+        - {name: {{ .Values.registrar.registrationVolume }}, hostPath: {path: /var/lib/kubelet/plugins_registry}}
