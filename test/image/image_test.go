@@ -38,7 +38,7 @@ func TestEveryPlatformHasItsEntry(t *testing.T) {
 				} else {
 					binary := linuxBinary(t, e, program)
 					checkBinary(t, e, binary)
-					checkItRuns(t, e, binary)
+					checkItRuns(t, e, program, binary)
 				}
 			})
 		}
@@ -145,14 +145,14 @@ func checkBinary(t *testing.T, e entry, binary []byte) {
 }
 
 // checkItRuns uses an emulator even for this machine's platform, so that no entry is a special case.
-func checkItRuns(t *testing.T, e entry, binary []byte) {
+func checkItRuns(t *testing.T, e entry, name string, binary []byte) {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "registrar")
+	program := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(program, binary, 0o700); err != nil {
 		t.Fatal(err)
 	}
 	processor := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(strings.Split(e.platform, "/")[1])
-	out, err := exec.Command("qemu-"+processor+"-static", program, "version").CombinedOutput()
+	out, err := exec.Command("qemu-"+processor+"-static", program, "--version").CombinedOutput()
 	if want := e.config.Labels[versionLabel]; err != nil || !strings.Contains(string(out), want) {
 		t.Errorf("it prints %q and ends with %v, want the version %s", out, err, want)
 	}
