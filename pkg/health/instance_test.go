@@ -83,7 +83,11 @@ func TestSessionNeverReachesAnotherProcess(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := &pod{T: t, path: testutil.Dir(t) + "/csi.sock"}
 			connector := newSocketConnector(p.path, true, system)
-			defer connector.disconnect()
+			defer func() {
+				connector.mu.Lock()
+				defer connector.mu.Unlock()
+				connector.disconnect()
+			}()
 			server := p.serve(newDriver())
 			first, err := connector.connect()
 			testutil.Check(t, err)
