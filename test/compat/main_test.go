@@ -21,6 +21,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	process.DisableTestCache()
 	dir, err := os.MkdirTemp("", "compat")
 	if err != nil {
 		log.Fatal(err)

@@ -8,6 +8,11 @@ import (
 	"github.com/registrar/registrar/test/process"
 )
 
+func TestMain(m *testing.M) {
+	process.DisableTestCache()
+	m.Run()
+}
+
 func TestReleaseBuildIsWithinBudget(t *testing.T) {
 	binary, err := process.Build(t.TempDir())
 	if err != nil {

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "32"); err != nil {
 		log.Fatal(err)
 	}
+	process.DisableTestCache()
 	klog.SetLogger(klog.Logger{}) // The plugin manager logs each rejection that a test provokes.
 	dir, err := os.MkdirTemp("", "registrar")
 	if err != nil {

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -33,6 +34,13 @@ func BuildFrom(source, dir string) (string, error) {
 		return "", fmt.Errorf("build the registrar: %w\n%s", err, output)
 	}
 	return binary, nil
+}
+
+// DisableTestCache is for the TestMain of tests that call Build. The go tool does not see the source
+// of that build, and would report an earlier result. It caches none if the test writes no log of its inputs.
+func DisableTestCache() {
+	flag.Parse()
+	_ = flag.Set("test.testlogfile", "") // every test binary has this flag
 }
 
 // FreeAddress returns a loopback address that nothing listens on just now.
