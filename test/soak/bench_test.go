@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
@@ -31,17 +30,8 @@ func newBench(tb *testing.B) *bench {
 	var err error
 	b.binary, err = process.Build(b.node.Dir)
 	testutil.Check(b, err)
-	b.Cleanup(func() { b.node.Server.Stop() }) // the latest of many
 	b.recoverFrom(func(b *bench) { b.sidecar = b.startSidecar() })
 	return b
-}
-
-func (b *bench) restartDriver(change func(*sampleplugin.Behavior)) {
-	b.node.Server.Kill()
-	b.node.Driver.Set(change)
-	server, err := sampleplugin.Serve(b.node.Endpoint, b.node.Driver)
-	testutil.Check(b, err)
-	b.node.Server = server
 }
 
 func (b *bench) recoverFrom(fault func(*bench)) {

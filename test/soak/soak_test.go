@@ -26,7 +26,7 @@ var faults = []func(*bench){
 	func(b *bench) { testutil.Check(b, os.Remove(b.node.Socket)) },
 	func(b *bench) { testutil.DeadSocket(b, b.node.Socket) },
 	func(b *bench) { testutil.Check(b, b.node.Kubelet.Restart()) },
-	func(b *bench) { b.restartDriver(func(d *sampleplugin.Behavior) { d.MaxVolumes++ }) },
+	func(b *bench) { b.node.Restart(func(d *sampleplugin.Behavior) { d.MaxVolumes++ }) },
 	rejectOnce,
 	surgeAndRollBack,
 }
@@ -35,7 +35,7 @@ func rejectOnce(b *bench) {
 	b.node.Driver.Set(func(d *sampleplugin.Behavior) { d.NodeInfoError = errors.New("the cloud does not answer") })
 	testutil.Check(b, b.node.Kubelet.Restart())
 	b.sidecar.awaitState("Rejected")
-	b.restartDriver(func(d *sampleplugin.Behavior) { d.NodeInfoError = nil })
+	b.node.Restart(func(d *sampleplugin.Behavior) { d.NodeInfoError = nil })
 }
 
 func surgeAndRollBack(b *bench) {
