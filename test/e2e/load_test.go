@@ -23,8 +23,24 @@ var hotRoutes = []string{"/healthz", "/readyz", "/healthz/driver", "/metrics"}
 // The usual period of a probe is 10 s, and that of a scrape is no shorter.
 func TestTenTimesTheProbeRate(t *testing.T) {
 	t.Parallel()
-	driver := newDriver(t)
-	pod := driver.startRegistered(func(p *podSpec) {
+	t.Run("default flags", func(t *testing.T) {
+		t.Parallel()
+		probeEverySecond(t, newDriver(t), func(*podSpec) {})
+	})
+	t.Run("with API access", func(t *testing.T) {
+		t.Parallel()
+		driver := newDriver(t)
+		node.Kubectl(t, "create", "serviceaccount", driver.ID)
+		node.Kubectl(t, "create", "clusterrolebinding", driver.ID, "--clusterrole=cluster-admin", "--serviceaccount=default:"+driver.ID)
+		probeEverySecond(t, driver, func(p *podSpec) {
+			p.ServiceAccount = driver.ID
+			p.SidecarArgs = append(p.SidecarArgs, "--watch-csinode", "--emit-events", "--startup-taint="+driver.Name+"/agent-not-ready")
+		})
+	})
+}
+
+func probeEverySecond(t *testing.T, driver *plugin, features option) {
+	pod := driver.startRegistered(features, func(p *podSpec) {
 		p.Liveness, p.Readiness, p.PluginLiveness = eagerProbe("/healthz"), eagerProbe("/readyz"), eagerProbe("/healthz/driver")
 	})
 	url, everySecond := pod.URL(t, httpPort, "/metrics"), time.Tick(time.Second)
