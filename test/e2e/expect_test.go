@@ -14,7 +14,7 @@ import (
 // probeTimeout is that of recommendedLiveness.
 const probeTimeout = 5 * time.Second
 
-// expect turns a condition into the error that node.Await wants.
+// expect turns a condition into the error that testutil.Await wants.
 func expect(ok bool, format string, args ...any) error {
 	if ok {
 		return nil

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -19,6 +21,8 @@ import (
 const (
 	// repairTime is how soon the driver must be registered again, with no restart.
 	repairTime = 25 * time.Second
+	// livenessTime is how soon liveness must fail when only a restart can help.
+	livenessTime = 30 * time.Second
 )
 
 // awaitRegistrations waits up to repairTime for the kubelet to have made that many attempts.
@@ -30,6 +34,74 @@ func (p *plugin) awaitRegistrations(want int) {
 		return expect(got >= want, "the kubelet has registered the driver %d times, want %d", got, want)
 	})
 	p.t.Logf("registered after %v", time.Since(start).Round(100*time.Millisecond))
+}
+
+func TestRepairWhileTheLogIsBlocked(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	// A shell in the plugin's directory sends the sidecar's standard error to a pipe that nobody reads.
+	busybox, err := exec.LookPath("busybox")
+	testutil.Check(t, err)
+	node.Run(t, "install", "-D", busybox, filepath.Join(driver.dir(), "sh"))
+	fifo := filepath.Join(driver.dir(), "log")
+	testutil.Check(t, syscall.Mkfifo(fifo, 0o600))
+	pipe, err := syscall.Open(fifo, syscall.O_RDWR|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	testutil.Check(t, err)
+	defer syscall.Close(pipe)
+	pod := driver.startRegistered(func(p *podSpec) {
+		p.SidecarCommand = []string{"/csi/sh", "-c", `exec /registrar "$@" 2>/csi/log`, "sh"}
+	})
+	for err == nil {
+		_, err = syscall.Write(pipe, []byte{'\n'})
+	}
+	if err != syscall.EAGAIN { //nolint:errorlint // The syscall package does not wrap.
+		t.Fatalf("fill the pipe: %v", err)
+	}
+
+	// The sidecar may create the first socket before it logs anything.
+	for registrations := 2; registrations <= 3; registrations++ {
+		testutil.Check(t, os.Remove(driver.registrationSocket()))
+		driver.awaitRegistrations(registrations)
+		time.Sleep(settleTime)
+	}
+	for _, route := range hotRoutes {
+		awaitHTTP(t, pod, route, http.StatusOK)
+	}
+	driver.expectWorking()
+}
+
+// TestDeletedRegistryRestartsTheSidecar has the fourth case, with the kubelet's own probe.
+func TestMountedDirectoryIsNoLongerTheHosts(t *testing.T) {
+	t.Parallel()
+	remove := func(_ *plugin, dir string) error { return os.RemoveAll(dir) }
+	rename := func(p *plugin, dir string) error { return os.Rename(dir, p.dir()+"-moved") }
+	for name, tc := range map[string]struct {
+		dir      func(*plugin) string
+		takeAway func(p *plugin, dir string) error
+		code     string
+	}{
+		"driver directory deleted": {(*plugin).dir, remove, "DriverDirGone"},
+		"driver directory renamed": {(*plugin).dir, rename, "DriverDirGone"},
+		"registry renamed":         {(*plugin).privateRegistry, rename, "RegistryDirGone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			driver := newDriver(t)
+			pod := driver.startRegistered(registryAt(driver.privateRegistry()), withoutLiveness, pluginFlags("--naive-socket"))
+
+			testutil.Check(t, tc.takeAway(driver, tc.dir(driver)))
+			driver.restart(pod, pluginContainer, "SIGTERM") // its new container mounts a new directory
+			liveness := pod.URL(t, httpPort, "/healthz")
+			testutil.Await(t, livenessTime, func() error { return checkHTTP(liveness, http.StatusInternalServerError, tc.code) })
+			awaitHTTP(t, pod, "/readyz", http.StatusServiceUnavailable, tc.code)
+
+			driver.restart(pod, sidecarContainer, "SIGTERM") // as its liveness probe would
+			awaitHTTP(t, pod, "/readyz", http.StatusOK)
+			awaitHTTP(t, pod, "/healthz/driver", http.StatusOK)
+			node.Mount(t, driver.Name)
+			driver.expectRestarts(1)
+		})
+	}
 }
 
 // withoutDriver leaves the driver's socket to serveDriver.
@@ -74,6 +146,34 @@ func TestDriverReplacedDuringTheKubeletsNodeGetInfo(t *testing.T) {
 	driver.entry.Await(hasLimit(20))
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)
 	driver.expectWorking()
+}
+
+func TestTwoDriversShareAnEndpoint(t *testing.T) {
+	t.Parallel()
+	first, second := newDriver(t), newDriver(t)
+	firstPod := first.startRegistered()
+	start := time.Now()
+	secondPod := second.startRegistered(advertising(first.socket()), func(p *podSpec) { p.PluginDir = first.dir() })
+
+	readiness := firstPod.URL(t, httpPort, "/readyz")
+	unready := func() error { return checkHTTP(readiness, http.StatusServiceUnavailable, "EndpointShared") }
+	testutil.Await(t, repairTime, unready)
+	time.Sleep(15 * time.Second) // longer than the sidecar waits before it accepts a driver's new name
+	testutil.Check(t, unready())
+	for _, pod := range []node.Pod{firstPod, secondPod} {
+		report := doctor(t, pod)
+		if report.OK {
+			t.Errorf("doctor passes in %s: %+v", pod, report)
+		}
+		expectProblem(t, report.problems(), "EndpointShared", first.Name, second.Name)
+	}
+	if gap := first.entry.Absence(start); gap > 0 {
+		t.Errorf("the first driver was out of the CSINode for %v", gap)
+	}
+
+	second.stop(secondPod) // the first driver takes its socket back
+	awaitHTTP(t, firstPod, "/readyz", http.StatusOK)
+	first.expectWorking()
 }
 
 // The kubelet drops the resource when either plugin goes, so the survivor must register again.
