@@ -30,20 +30,12 @@ func asksForLimitUpdates(csiDriver manifest.Object) bool {
 // csiDriversOf returns the CSIDrivers that may be the sidecar's. Only the running driver knows its
 // name, but the name is usually a directory in the registration path.
 func (in *input) csiDriversOf(s *sidecar) (candidates []manifest.Object) {
-	inAnyPath := map[string]bool{}
-	for _, w := range in.workloads {
-		for _, other := range w.sidecars {
-			for _, dir := range other.registrationDirs() {
-				inAnyPath[dir] = true
-			}
-		}
-	}
 	dirs := s.registrationDirs()
 	for _, d := range in.csiDrivers {
 		switch name := d.Text("metadata", "name"); {
 		case slices.Contains(dirs, name):
 			return []manifest.Object{d}
-		case !inAnyPath[name]:
+		case !in.registrationDirs[name]:
 			candidates = append(candidates, d)
 		}
 	}

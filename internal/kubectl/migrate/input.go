@@ -8,10 +8,12 @@ type input struct {
 	services, csiDrivers []manifest.Object
 	// portNames are the names by which NetworkPolicies and PodMonitors refer to a pod's ports.
 	portNames map[string]bool
+	// registrationDirs are the directory names in the registration paths of all sidecars.
+	registrationDirs map[string]bool
 }
 
 func newInput(objects []manifest.Object) *input {
-	in := &input{portNames: map[string]bool{}}
+	in := &input{portNames: map[string]bool{}, registrationDirs: map[string]bool{}}
 	for _, object := range objects {
 		switch object.Text("kind") {
 		case "Service":

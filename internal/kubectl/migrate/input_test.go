@@ -97,6 +97,7 @@ func TestUnreadableInputIsRejected(t *testing.T) {
 		"text":              {"Error: chart not found\n---\nNOTES\n", "line 3: this is not a Kubernetes object"},
 		"inline separator":  {"a: b\n--- {c: d}\n", "on a line of its own"},
 		"size":              {strings.Repeat("#", manifest.MaxSize+1), "larger than 16 MiB"},
+		"tiny values":       {"a: [" + strings.Repeat("a,", 3<<20), "2 million values"},
 		"nested aliases":    {aliases, "larger than 16 MiB"},
 		"aliases of a text": {"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 20) + "]", "larger than 16 MiB"},
 		"recursive alias":   {"a: &a [*a]", "an alias contains itself"},

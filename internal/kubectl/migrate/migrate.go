@@ -21,6 +21,11 @@ func migrate(objects []manifest.Object, image string) (report []string, err erro
 			w.sidecars = nil
 			reject(w, err)
 		}
+		for _, s := range w.sidecars {
+			for _, dir := range s.registrationDirs() {
+				in.registrationDirs[dir] = true
+			}
+		}
 	}
 
 	found := false

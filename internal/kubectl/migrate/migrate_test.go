@@ -205,6 +205,15 @@ func TestConversions(t *testing.T) {
 	}
 }
 
+func TestServiceOfTwoWorkloadsNeedsOneTarget(t *testing.T) {
+	first := edit(t, "#registrar-flag", registrarPort, "#object", service("disk", "{port: 9809}"))
+	output, _ := convert(t, edit(t, "#registrar-flag", registrarPort)+first)
+	expectContains(t, asKubernetesReads(t, output), `{"port":9809,"targetPort":9808}`)
+
+	otherPort := edit(t, "#registrar-flag", registrarPort, "#probe-flag", "- --health-port=9900")
+	expectError(t, otherPort+first, []string{"--image", image}, "Service health", "also selects other pods")
+}
+
 func TestEveryKindOfWorkload(t *testing.T) {
 	const pod = "spec: {containers: [{name: r, image: a, args: [--kubelet-registration-path=/a.sock]}]}"
 	for _, object := range []string{

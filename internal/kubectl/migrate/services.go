@@ -49,11 +49,14 @@ func (s *sidecar) redirectServices(in *input, old, listener endpoint) (keepName 
 // retarget changes the target of one of a Service's ports, if that is right for all of its pods.
 func (in *input) retarget(service manifest.Object, index, number int) error {
 	port := service.Items("spec", "ports")[index]
+	wasChanged := !port.Equal(service.Original.Items("spec", "ports")[index])
+	if wasChanged && resolvePort(port.Text("targetPort")) == number {
+		return nil
+	}
 	isInUse := slices.ContainsFunc(in.workloads, func(w *workload) bool {
 		return selects(service, w) && !slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.livenessprobe != nil })
 	})
-	wasChanged := !port.Equal(service.Original.Items("spec", "ports")[index])
-	if isInUse || wasChanged && resolvePort(port.Text("targetPort")) != number {
+	if isInUse || wasChanged {
 		return fmt.Errorf("%s leads to a port that would be removed, and also selects other pods; give these pods a Service of their own", service)
 	}
 	port.Set("targetPort", manifest.Int(number))

@@ -12,6 +12,7 @@ const (
 	maxDepth = 500
 	// minNodeSize makes many tiny values count, since each takes memory.
 	minNodeSize = 8
+	maxValues   = MaxSize / minNodeSize
 )
 
 var errTooDeep = fmt.Errorf("values are nested more than %d levels deep, or an alias contains itself", maxDepth)

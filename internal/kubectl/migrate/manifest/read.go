@@ -20,7 +20,7 @@ import (
 const MaxSize = 16 << 20
 
 var (
-	errTooLarge = fmt.Errorf("the input is larger than %d MiB, with its aliases expanded; pass only the driver's manifests", MaxSize>>20)
+	errTooLarge = fmt.Errorf("the input is larger than %d MiB or %d million values, with its aliases expanded; pass only the driver's manifests", MaxSize>>20, maxValues>>20)
 
 	// ErrTemplate reports text that a template engine has yet to process.
 	ErrTemplate = errors.New("this is an unrendered template ({{ ... }}), not a manifest; render it first, for example with helm template")
@@ -61,7 +61,8 @@ func Read(r io.Reader) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(input) > MaxSize {
+	// The parser takes about 250 bytes for each value, so estimate their number first.
+	if len(input) > MaxSize || bytes.Count(input, []byte(","))+bytes.Count(input, []byte("\n")) > maxValues {
 		return nil, errTooLarge
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), input)
