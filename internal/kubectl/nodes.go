@@ -131,6 +131,8 @@ func (p *page) nodes(report *nodes.Report, all bool) {
 	}
 	if len(drivers) > 1 {
 		p.table("", drivers)
+	} else if report.Result == finding.Unknown {
+		p.line("No CSI driver could be read.")
 	} else {
 		p.line("No CSI driver was found.")
 	}
@@ -149,7 +151,7 @@ func (p *page) nodes(report *nodes.Report, all bool) {
 		}
 		example := ""
 		if len(group.Nodes) > 1 {
-			example = "For " + group.Nodes[0] + ":"
+			example = " (for " + group.Nodes[0] + ")"
 		}
 		p.finding(subject, group.Finding, example)
 	}

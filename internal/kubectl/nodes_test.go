@@ -54,6 +54,11 @@ func TestNodes(t *testing.T) {
 			objects: []string{unregistered, diskPod("b", crashing("sidecar"))}, logs: map[string]string{"disk-b/sidecar": rejectionLine(collision)},
 			status: 1, texts: []string{"on b: TopologyCollision", "kubectl label node b example.com/zone=b"},
 		},
+		"sidecar does not know its node": {
+			objects: []string{unregistered},
+			logs:    map[string]string{"disk-b/sidecar": fmt.Sprintf("\"The kubelet rejected the plugin\" kubeletError=%q\n", collision) + problemLine("TopologyCollision", "m")},
+			status:  1, texts: []string{"on b: TopologyCollision for 12m", "Run: kubectl label node b example.com/zone=b"},
+		},
 		"upstream has just restarted": {
 			objects: []string{unregistered, diskPod("b", "{phase: Running, containerStatuses: [{name: sidecar, state: {running: {}}, lastState: {terminated: {exitCode: 1}}}]}")},
 			logs:    map[string]string{"disk-b/sidecar/previous": rejectionLine(collision)},
@@ -120,14 +125,15 @@ func TestDriverNames(t *testing.T) {
 		"flag of the driver beats the directory": {spec: `
   containers: [{name: driver, args: [--drivername, files.example.com]}]
   initContainers: [{name: sidecar, restartPolicy: Always, args: [--kubelet-registration-path=/var/lib/kubelet/plugins/disk.example.com/csi.sock]}]`, want: "files.example.com 0/1"},
-		"elimination": {spec: sidecar("vendor"), registered: true, want: "files.example.com 1/1"},
-		"log":         {spec: sidecar("vendor"), log: "I0102 10:00:00.000000 1 node_register.go:55] Starting Registration Server at: /registration/files.example.com-reg.sock", want: "files.example.com 0/1"},
-		"words":       {spec: sidecar("csi-filesplugin"), want: "files.example.com 0/1"},
-		"no clue":     {spec: sidecar("vendor"), want: "<unknown> 0/1 (1 unknown)"},
-		"no sidecar":  {spec: "\n  containers: [{name: driver, env: [{name: DRIVER_NAME, value: files.example.com}], volumeMounts: [{name: dir}]}]" + registry, want: "files.example.com 0/1"},
-		"DRA sidecar": {spec: "\n  containers: [{name: sidecar, args: [--plugin-type=DRAPlugin, --kubelet-registration-path=/p/gpu.example.com/s], volumeMounts: [{name: dir}]}]" + registry},
-		"DRA driver":  {spec: "\n  containers: [{name: driver, args: [--name=gpu.example.com], volumeMounts: [{name: dir}]}]" + registry},
-		"helper":      {spec: "\n  containers: [{name: helper, args: [--driver=disk.example.com], volumeMounts: [{name: dir}]}]" + registry},
+		"elimination":            {spec: sidecar("vendor"), registered: true, want: "files.example.com 1/1"},
+		"log":                    {spec: sidecar("vendor"), log: "I0102 10:00:00.000000 1 node_register.go:55] Starting Registration Server at: /registration/files.example.com-reg.sock", want: "files.example.com 0/1"},
+		"words":                  {spec: sidecar("csi-filesplugin"), want: "files.example.com 0/1"},
+		"no object has the name": {spec: strings.Replace(sidecar("vendor"), "}]", "}, {args: [--driver-name=new.example.com]}]", 1), want: "new.example.com 0/1"},
+		"no clue":                {spec: sidecar("vendor"), want: "<unknown> 0/1 (1 unknown)"},
+		"no sidecar":             {spec: "\n  containers: [{name: driver, env: [{name: DRIVER_NAME, value: files.example.com}], volumeMounts: [{name: dir}]}]" + registry, want: "files.example.com 0/1"},
+		"DRA sidecar":            {spec: "\n  containers: [{name: sidecar, args: [--plugin-type=DRAPlugin, --kubelet-registration-path=/p/gpu.example.com/s], volumeMounts: [{name: dir}]}]" + registry},
+		"DRA driver":             {spec: "\n  containers: [{name: driver, args: [--name=gpu.example.com], volumeMounts: [{name: dir}]}]" + registry},
+		"helper":                 {spec: "\n  containers: [{name: helper, args: [--driver=disk.example.com], volumeMounts: [{name: dir}]}]" + registry},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -99,10 +99,7 @@ func (p *page) finding(subject string, f finding.Finding, commandNote string) {
 		p.paragraph("  Fix: ", f.Fix)
 	}
 	if f.Command != "" {
-		if commandNote != "" {
-			p.line("       %s", commandNote)
-		}
-		p.line("       %s", f.Command)
+		p.line("  Run%s: %s", commandNote, f.Command)
 	}
 }
 

@@ -11,10 +11,9 @@ import (
 
 // clues is what a pod spec says about the name of its driver.
 type clues struct {
-	// names are possible names, from the most reliable source to the least.
-	names [3][]string
-	// socketDir is the name of the directory that holds the driver's socket.
-	socketDir string
+	// These are possible names, from the most reliable to the least: the values of settings
+	// such as --drivername, the directory of the driver's socket, and anything else with a dot.
+	configured, socketDir, mentioned []string
 	// description holds the words that people chose for the workload, its images and its socket.
 	description string
 }
@@ -27,24 +26,22 @@ var (
 // findClues takes alone to mean that the pod registers only this driver, so that all of its settings are about it.
 func findClues(workload string, spec *corev1.PodSpec, r registration, alone bool) clues {
 	var found clues
-	configured, socketPath, mentioned := &found.names[0], &found.names[1], &found.names[2]
 	if r.endpoint != "" {
-		found.socketDir = path.Base(path.Dir(slashed(r.endpoint)))
-		*socketPath = []string{found.socketDir}
+		found.description = path.Base(path.Dir(slashed(r.endpoint)))
+		found.socketDir = []string{found.description}
 	}
-	found.description = found.socketDir
 	if !alone {
 		return found
 	}
 
 	add := func(setting, value string) {
 		if namingSetting.MatchString(setting) {
-			*configured = append(*configured, value)
+			found.configured = append(found.configured, value)
 		}
 		for _, name := range driverNamePattern.FindAllString(value, -1) {
 			// Words such as "csi" and "node" are everywhere, and are also valid names.
 			if name = strings.TrimSuffix(name, "-reg.sock"); strings.Contains(name, ".") {
-				*mentioned = append(*mentioned, name)
+				found.mentioned = append(found.mentioned, name)
 			}
 		}
 	}

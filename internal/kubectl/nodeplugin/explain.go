@@ -91,7 +91,13 @@ func (inv *Inventory) Logged(ctx context.Context, s State) (*api.Problem, sideca
 
 func causeIn(log sidecarlog.Log, s State) *api.Problem {
 	sidecar := &problem.Sidecar{Node: s.Node.Name}
-	var other *api.Problem
+	var rejection, other *api.Problem
+	if log.Rejection != "" {
+		rejection = new(diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint, Sidecar: sidecar}))
+		if !s.Pod.ready {
+			rejection.Since = s.Pod.since
+		}
+	}
 	for _, p := range log.Problems {
 		switch {
 		case p.Severity == api.SeverityWarning:
@@ -100,18 +106,15 @@ func causeIn(log sidecarlog.Log, s State) *api.Problem {
 			if s.Node.Registered(s.Driver.Name) {
 				other = cmp.Or(other, &p)
 			}
+		case p.Code == api.TopologyCollision && rejection != nil && rejection.Code == p.Code:
+			// The fix needs the node's name, which a sidecar often does not know.
+			rejection.Since = p.Since
+			return rejection
 		default:
 			return new(sidecar.Adapt(p))
 		}
 	}
-	if log.Rejection == "" {
-		return other
-	}
-	p := diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint, Sidecar: sidecar})
-	if !s.Pod.ready {
-		p.Since = s.Pod.since
-	}
-	return &p
+	return cmp.Or(rejection, other)
 }
 
 // emitted returns the problem that a sidecar with --emit-events has recorded, for a user who may not read logs.

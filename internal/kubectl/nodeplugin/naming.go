@@ -1,6 +1,7 @@
 package nodeplugin
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -33,11 +34,7 @@ func (inv *Inventory) assignNames(ctx context.Context) {
 		inv.nameFromLogs(ctx, rest)
 	}
 	for _, p := range unnamed() {
-		if strings.Contains(p.clues.socketDir, ".") && driverNamePattern.FindString(p.clues.socketDir) == p.clues.socketDir {
-			p.Driver = p.clues.socketDir
-		} else {
-			p.Driver = inv.nameByWords(p)
-		}
+		p.Driver = cmp.Or(p.domainName(), inv.nameByWords(p))
 	}
 	inv.indexDrivers()
 }
@@ -49,7 +46,7 @@ func (inv *Inventory) needsNames() bool {
 
 // nameInSpec returns the known driver that the most reliable clue names.
 func (inv *Inventory) nameInSpec(p *Plugin) string {
-	for _, names := range p.clues.names {
+	for _, names := range [][]string{p.clues.configured, p.clues.socketDir, p.clues.mentioned} {
 		known := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" || inv.drivers[name] == nil })
 		if slices.Sort(known); len(slices.Compact(known)) == 1 {
 			return known[0]
@@ -113,6 +110,16 @@ func (inv *Inventory) nameFromLogs(ctx context.Context, plugins []*Plugin) {
 			}
 		}
 	})
+}
+
+// domainName returns a setting or a directory that has the form of a driver's name, although no object has that name.
+func (p *Plugin) domainName() string {
+	for _, name := range slices.Concat(p.clues.configured, p.clues.socketDir) {
+		if p.sidecar && strings.Contains(name, ".") && driverNamePattern.FindString(name) == name {
+			return name
+		}
+	}
+	return ""
 }
 
 // commonWords say nothing about which driver is meant.

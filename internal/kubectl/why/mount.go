@@ -104,6 +104,9 @@ func unreachableDriver(event *cluster.Event, state nodeplugin.State) api.Problem
 	switch match := notRegistered.FindStringSubmatch(event.Message); {
 	case match != nil:
 		p = problem.New(api.DriverNotRegistered, "the kubelet does not have the driver %s in its list of registered drivers", match[1])
+		if state.Pod == nil {
+			p.Fix = "Check that the driver is installed, and that its pod runs on this node and has registered it."
+		}
 	case strings.Contains(event.Message, "no such file"):
 		p = problem.New(api.DriverSocketMissing, "the driver's socket does not exist: %s", event.Message)
 	default:

@@ -2,7 +2,6 @@
 package why
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -108,8 +107,7 @@ func (in *inspection) conclude(ctx context.Context, report *Report, elsewhere st
 
 func (in *inspection) concludeWithoutCause(report *Report) {
 	report.Result, report.Summary = finding.Unknown, "The cause is unknown."
-	mountError := in.events.Latest(isMountError)
-	if len(report.Volumes) == 0 && mountError == nil && in.eventsErr == nil {
+	if len(report.Volumes) == 0 && in.events.Latest(isMountError) == nil && in.eventsErr == nil {
 		report.Result, report.Summary = finding.OK, "Storage is not the reason: the pod uses no claim and no CSI volume, and no mount has failed."
 		return
 	}
@@ -119,7 +117,8 @@ func (in *inspection) concludeWithoutCause(report *Report) {
 			break
 		}
 	}
-	if event := cmp.Or(mountError, in.events.LatestWarning()); event != nil {
+	// The claims have been checked, so an Event about them is out of date.
+	if event := in.events.LatestWarning(); event != nil && event.Reason != "FailedScheduling" && !strings.Contains(event.Message, "error processing PVC") {
 		report.Summary += fmt.Sprintf(" The pod's last warning is %s: %s", event.Reason, event.Message)
 	}
 }
