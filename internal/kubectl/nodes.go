@@ -129,11 +129,12 @@ func (p *page) nodes(report *nodes.Report, all bool) {
 			details = append(details, []string{driverName(driver.Name), node.Name, cmp.Or(string(node.Code), string(node.State)), cmp.Or(node.Pod, "<none>")})
 		}
 	}
-	if len(drivers) > 1 {
+	switch {
+	case len(drivers) > 1:
 		p.table("", drivers)
-	} else if report.Result == finding.Unknown {
+	case report.Result == finding.Unknown:
 		p.line("No CSI driver could be read.")
-	} else {
+	default:
 		p.line("No CSI driver was found.")
 	}
 	if len(details) > 1 {

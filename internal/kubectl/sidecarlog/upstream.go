@@ -37,7 +37,7 @@ func (s *Log) readUpstream(l line) {
 		report(api.DriverSocketMissing, "node-driver-registrar cannot connect to the driver at %s")
 	case is("Error connecting to CSI driver", "err"):
 		report(api.DriverSocketMissing, "node-driver-registrar cannot connect to the driver: %s")
-	case is("Error retreiving CSI driver name", "err") && strings.Contains(value, "DeadlineExceeded"): //nolint:misspell // as upstream writes it
+	case is("Error retreiving CSI driver name", "err") && strings.Contains(value, "DeadlineExceeded"): // spelled as upstream does
 		s.Problems = nil
 		report(api.DriverSlow, "GetPluginInfo timed out: %s")
 	case is("Starting Registration Server", "socketPath"), is("Registration Server started", "socketPath"):
