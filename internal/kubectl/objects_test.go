@@ -33,7 +33,7 @@ func crashing(containers ...string) string {
 	for _, name := range containers {
 		statuses = append(statuses, fmt.Sprintf("{name: %s, state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, reason: Error}}}", name))
 	}
-	return "{phase: Running, containerStatuses: [" + strings.Join(statuses, ", ") + "]}"
+	return `{phase: Running, conditions: [{type: Ready, status: "False", lastTransitionTime: "` + ago(5*time.Minute) + `"}], containerStatuses: [` + strings.Join(statuses, ", ") + "]}"
 }
 
 func problemLine(code, message string) string {

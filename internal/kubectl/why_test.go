@@ -82,7 +82,15 @@ func TestWhy(t *testing.T) {
 			objects: []string{attaches, event("shop/db", "FailedAttachVolume", `Multi-Attach error for volume "pv-1" Volume is already used by pod(s) old`, 0)},
 			denied:  []string{"get volumeattachments"}, status: 1, texts: []string{"AttachedElsewhere", "get volumeattachments.storage.k8s.io"},
 		},
-		"driver refuses":  {objects: []string{mountEvent("rpc error: code = Internal desc = wrong fs type", 0)}, status: 1, texts: []string{"FAIL mount", "Cause: MountFailed", "wrong fs type"}},
+		"driver refuses": {objects: []string{mountEvent("rpc error: code = Internal desc = wrong fs type", 0)}, status: 1, texts: []string{"FAIL mount", "Cause: MountFailed", "wrong fs type"}},
+		"driver refuses while another container crashes": {
+			objects: []string{diskPod("a", crashing("metrics")), mountEvent("rpc error: code = Internal desc = wrong fs type", 0)},
+			status:  1, texts: []string{"warn driver-pod", "Cause: MountFailed"},
+		},
+		"driver refused before it crashed": {
+			objects: []string{diskPod("a", crashing("driver")), mountEvent("rpc error: code = Internal desc = wrong fs type", time.Hour)},
+			status:  1, texts: []string{"Cause: DriverPodNotRunning"},
+		},
 		"backend is down": {objects: []string{mountEvent(fmt.Sprintf(dialing, "/run/backend.sock"), 0)}, status: 1, texts: []string{"Cause: MountFailed"}},
 		"driver is dead":  {objects: []string{mountEvent(fmt.Sprintf(dialing, "/var/lib/kubelet/plugins/disk.example.com/csi.sock"), 0)}, status: 1, texts: []string{"Cause: DriverSocketRefused"}},
 		"stale CSINode":   {objects: []string{mountEvent(notFound, 0)}, status: 1, texts: []string{"Cause: DriverNotRegistered"}},

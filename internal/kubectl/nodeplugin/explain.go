@@ -127,8 +127,9 @@ func (inv *Inventory) emitted(ctx context.Context, pod *Pod) *api.Problem {
 		return nil
 	}
 	message, fix, _ := strings.Cut(event.Message, ". Fix: ")
+	fix, command, _ := strings.Cut(fix, " Command: ")
 	p := problem.New(api.ProblemCode(event.Reason), "%s", message)
-	p.Since, p.Fix = event.First, cmp.Or(fix, p.Fix)
+	p.Since, p.Fix, p.Command = event.First, cmp.Or(fix, p.Fix), command
 	return new(clip(p))
 }
 

@@ -35,6 +35,13 @@ func (in *inspection) lastError(v *volume.Volume, attached bool) *cluster.Event 
 	return event
 }
 
+// driverAnsweredSince says whether the driver itself has refused the volume since then.
+func (in *inspection) driverAnsweredSince(v *volume.Volume, since time.Time) bool {
+	event := in.lastError(v, true)
+	return event != nil && !since.IsZero() && event.Last.After(since.Add(clockSlack)) && strings.Contains(event.Message, "rpc error: code = ") &&
+		!strings.Contains(event.Message, "code = Unavailable") && !strings.Contains(event.Message, "code = DeadlineExceeded")
+}
+
 func (in *inspection) checkMount(ctx context.Context, c *Chain, v *volume.Volume) {
 	if c.mounted {
 		if len(c.Steps) > 0 {
