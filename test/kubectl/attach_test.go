@@ -1,0 +1,57 @@
+package kubectl
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/test/node"
+)
+
+// answerAttachment plays the attacher.
+func answerAttachment(t *testing.T, d *driver, nodeName, status string) {
+	t.Helper()
+	name := fmt.Sprintf("csi-%x", sha256.Sum256([]byte("vol-"+d.ID+d.Name+nodeName)))
+	testutil.Await(t, timeout, func() error { return node.Get("/apis/storage.k8s.io/v1/volumeattachments/"+name, new(any)) })
+	node.Kubectl(t, "patch", "volumeattachment", name, "--subresource=status", "--type=merge", "-p", `{"status": `+status+`}`)
+}
+
+func TestAttachUnanswered(t *testing.T) {
+	// The attachment must get a minute old, so it is created before the tests that run alone.
+	d := newDriver("unanswered")
+	d.CSIDriver = false
+	d.install(t).await(t, success())
+	pod := d.persistent(t)
+	await(t, want{2, "", []string{"The cause is unknown", "at the step attachment"}}, "why", pod)
+
+	t.Parallel()
+	await(t, failure("AttachUnanswered", "attachRequired: false", "CSIDriver object unanswered.example.com is missing"), "why", pod)
+}
+
+func TestAttachFailed(t *testing.T) {
+	t.Parallel()
+	d := newDriver("unattached")
+	d.CSIDriver = false
+	pod := d.install(t).persistent(t)
+	answerAttachment(t, d, node.Name, `{"attachError": {"message": "the disk is in another zone"}}`)
+	await(t, failure("AttachFailed", "the disk is in another zone"), "why", pod)
+}
+
+func TestAttachedElsewhere(t *testing.T) {
+	t.Parallel()
+	d := newDriver("elsewhere")
+	d.CSIDriver = false
+	d.install(t).await(t, success())
+	node.Apply(t, `
+apiVersion: v1
+kind: Node
+metadata:
+  name: node2
+  annotations: {volumes.kubernetes.io/controller-managed-attach-detach: "true"}
+---`+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user", claimOf(d.ID), "nodeName: node2"))
+	answerAttachment(t, d, "node2", `{"attached": true}`)
+
+	node.Apply(t, pod("second-user", claimOf(d.ID), onNode))
+	await(t, failure("AttachedElsewhere", "node2", "first-user"), "why", "second-user")
+}

@@ -1,0 +1,58 @@
+# A node plugin. The fields come from the type driver.
+{{- if .CSIDriver}}
+apiVersion: storage.k8s.io/v1
+kind: CSIDriver
+metadata:
+  name: {{.Name}}
+spec:
+  attachRequired: false
+  volumeLifecycleModes: [Persistent, Ephemeral]
+---
+{{- end}}
+apiVersion: apps/v1
+kind: {{.Kind}}
+metadata:
+  name: {{.ID}}
+  namespace: kube-system
+spec:
+  selector:
+    matchLabels: {app: {{.ID}} }
+  template:
+    metadata:
+      labels: {app: {{.ID}} }
+    spec:
+      dnsPolicy: Default
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 2
+      nodeSelector: {{.NodeSelector}}
+      tolerations: {{.Tolerations}}
+      containers:
+        - name: plugin
+          image: {{.Image}}
+          imagePullPolicy: Never
+          args: {{json .Args}}
+          securityContext: {privileged: {{.Privileged}} }
+          volumeMounts:
+            - {name: socket-dir, mountPath: /csi}
+            {{- if .Privileged}}
+            - {name: pods, mountPath: /var/lib/kubelet/pods, mountPropagation: Bidirectional}
+            - {name: staging, mountPath: /var/lib/kubelet/plugins/kubernetes.io, mountPropagation: Bidirectional}
+            {{- end}}
+            {{- if not .Sidecar}}
+            - {name: registry, mountPath: /registration}
+            {{- end}}
+        {{- if .Sidecar}}
+        - name: helper
+          image: {{.Sidecar}}
+          args: {{json .SidecarArgs}}
+          env:
+            - {name: DRIVER_REG_SOCK_PATH, value: {{.Endpoint}} }
+          volumeMounts:
+            - {name: socket-dir, mountPath: /csi}
+            - {name: registry, mountPath: /registration}
+        {{- end}}
+      volumes:
+        - {name: socket-dir, hostPath: {path: {{.Dir}}, type: DirectoryOrCreate}}
+        - {name: pods, hostPath: {path: /var/lib/kubelet/pods}}
+        - {name: staging, hostPath: {path: /var/lib/kubelet/plugins/kubernetes.io, type: DirectoryOrCreate}}
+        - {name: registry, hostPath: {path: {{.Registry}}, type: {{.RegistryType}} }}
