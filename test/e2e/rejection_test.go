@@ -104,7 +104,8 @@ func (p *rawPlugin) serve() (stop func()) {
 }
 
 // expectRejection reads the kubelet's error, and wants the code and a message and fix that have all the parts.
-func (p *rawPlugin) expectRejection(code api.ProblemCode, parts ...string) api.Problem {
+// It returns the command of the fix.
+func (p *rawPlugin) expectRejection(code api.ProblemCode, parts ...string) (command string) {
 	p.t.Helper()
 	kubeletError := p.offer()
 	found := diagnose.ReadRejection(kubeletError, diagnose.Plugin{Name: p.info.Name, Endpoint: p.info.Endpoint, Sidecar: &catalog.Sidecar{Node: node.Name}})
@@ -112,7 +113,7 @@ func (p *rawPlugin) expectRejection(code api.ProblemCode, parts ...string) api.P
 		p.t.Fatalf("the kubelet's error %q gives %#v, want %s", kubeletError, found, code)
 	}
 	expectText(p.t, found.Message+"\n"+found.Fix, parts...)
-	return found
+	return found.Command
 }
 
 func (p *rawPlugin) expectAcceptance() {
@@ -192,7 +193,7 @@ func TestRejectionByAnAdmissionPolicy(t *testing.T) {
 func TestRejectionForAnInvalidAnnotation(t *testing.T) {
 	node.Kubectl(t, "annotate", "node", node.Name, "--overwrite", "csi.volume.kubernetes.io/nodeid={")
 	p := newRawPlugin(t, api.CSIPlugin)
-	runCommand(t, p.expectRejection(api.KubeletRejected, "Remove the annotation").Command)
+	runCommand(t, p.expectRejection(api.KubeletRejected, "Remove the annotation"))
 	p.expectAcceptance()
 }
 
