@@ -26,7 +26,7 @@ func TestEveryWayToSaveAManifestGivesTheSameResult(t *testing.T) {
 		"BOM in a second file": "# first\n---\n\uFEFF" + plain,
 		"UTF-16":               utf16,
 		"empty documents":      "---\n\n--- # nothing\nnull\n---\n" + plain + "---",
-		"no final newline":     plain[:strings.Index(plain, "\n            #probe-flag")],
+		"no final newline":     strings.Split(plain, "\n            #probe-flag")[0],
 		"end marker":           strings.Replace(plain, "\n---\n", "\n...\n---\n", 1),
 		"dash on its own line": strings.ReplaceAll(plain, "- name:", "-\n          name:"),
 		"duplicate key":        strings.Replace(plain, "- name: registrar\n", "- name: registrar\n          image: overridden\n", 1),
