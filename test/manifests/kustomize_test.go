@@ -13,6 +13,8 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
+// These tests are not parallel: they mostly compute, and would slow down the pods of the others.
+
 const bothComponents = "components: [swap-image, drop-livenessprobe]"
 
 // validatePods checks each workload's pod, also on the host network. The API server accepts a
@@ -38,7 +40,6 @@ func validatePods(t *testing.T, manifest string) {
 }
 
 func TestLayoutsGiveValidPodsAndEqualPatches(t *testing.T) {
-	t.Parallel()
 	paths, _ := filepath.Glob("../../internal/kubectl/migrate/testdata/*.yaml")
 	if len(paths) == 0 {
 		t.Fatal("found no layouts")
@@ -56,7 +57,6 @@ func TestLayoutsGiveValidPodsAndEqualPatches(t *testing.T) {
 }
 
 func TestPatchesFailWhenTheChartChanges(t *testing.T) {
-	t.Parallel()
 	manifest := upstreamChart(t, "changing", "port=9808")
 	patches := migrate(t, manifest, "-o", "kustomize")
 
@@ -81,7 +81,6 @@ func TestPatchesFailWhenTheChartChanges(t *testing.T) {
 }
 
 func TestSwapImageChangesOnlyTheImage(t *testing.T) {
-	t.Parallel()
 	manifest := upstreamChart(t, "any", "registrarImage=registry.example/csi-node-driver-registrar:v2@sha256:00")
 	want := mustKustomize(t, upstreamChart(t, "any", "registrarImage="+node.RegistrarImage), "")
 	if got := mustKustomize(t, manifest, "components: [swap-image]"); got != want {
@@ -90,7 +89,6 @@ func TestSwapImageChangesOnlyTheImage(t *testing.T) {
 }
 
 func TestDropLivenessprobeConvertsOrFails(t *testing.T) {
-	t.Parallel()
 	manifest := upstreamChart(t, "csi-node", "port=9808")
 	for name, edits := range map[string][]string{
 		"a port with a protocol":  {},
