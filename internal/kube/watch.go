@@ -9,7 +9,7 @@ import (
 const (
 	// watchTimeout, with jitter, is when the server ends a watch. The next one uses the current token.
 	watchTimeout = 5 * time.Minute
-	// MaxRetryDelay, with jitter, is the longest wait between two attempts to watch.
+	// MaxRetryDelay is the longest wait between two attempts to watch, before jitter.
 	MaxRetryDelay = 15 * time.Second
 )
 
