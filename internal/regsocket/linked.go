@@ -45,7 +45,7 @@ func (s *linkedSocket) Inspect(context.Context) PathState {
 	case slotErr == nil && !s.sys.CouldBeSocket(slot), publicErr == nil && !linked && !s.sys.CouldBeSocket(public):
 		return PathState{Kind: OtherFile}
 	case publicErr != nil, linked && slotErr != nil:
-		return PathState{Kind: Missing}
+		return PathState{Kind: Missing, Reserved: s.othersRun()}
 	case linked && os.SameFile(slot, s.bound):
 		return PathState{Kind: OwnSocket}
 	case linked:
@@ -63,10 +63,14 @@ func (s *linkedSocket) inspectSlot(slot fs.FileInfo) PathState {
 		found = PathState{Kind: DeadSocket}
 	}
 	found.Linked, found.file = true, slot
-	found.Reserved = found.Kind == DeadSocket && slices.ContainsFunc(privateSockets(s.slot, ""), func(path string) bool {
-		return path != s.private && s.sys.Inspect(path).Kind == socket.Live
-	})
+	found.Reserved = found.Kind == DeadSocket && s.othersRun()
 	return found
+}
+
+func (s *linkedSocket) othersRun() bool {
+	return slices.ContainsFunc(privateSockets(s.slot, ""), func(path string) bool {
+		return path != s.private && path != s.replaced && s.sys.Inspect(path).Kind == socket.Live
+	})
 }
 
 func (s *linkedSocket) Create() error { return s.explain(s.create()) }

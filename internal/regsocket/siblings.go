@@ -42,7 +42,7 @@ func (sys System) WatchSiblings(ctx context.Context, path string, plugin Info, a
 		case <-ctx.Done():
 			return
 		case <-changed:
-			// A socket may not listen yet when its file appears.
+			// A socket may not listen yet when its file appears, so the check comes a moment later too.
 			s.discover(ctx)
 		case <-tick:
 			tick = nil
@@ -50,7 +50,9 @@ func (sys System) WatchSiblings(ctx context.Context, path string, plugin Info, a
 			if s.anyEnded() {
 				ended()
 			}
-			if len(s.sockets) == 0 {
+			if !s.anyLive() {
+				// Until then a sibling may start again at its old endpoint.
+				maps.DeleteFunc(s.sockets, func(_ string, kind socket.Kind) bool { return kind == socket.Missing })
 				continue
 			}
 		}
@@ -103,11 +105,13 @@ func (s *siblings) anyEnded() (ended bool) {
 	for path, before := range s.sockets {
 		now := s.sys.Inspect(path).Kind
 		ended = ended || now != before && (now == socket.Dead || now == socket.Missing)
-		if s.sockets[path] = now; now == socket.Missing {
-			delete(s.sockets, path)
-		}
+		s.sockets[path] = now
 	}
 	return ended
+}
+
+func (s *siblings) anyLive() bool {
+	return slices.Contains(slices.Collect(maps.Values(s.sockets)), socket.Live)
 }
 
 func (sys System) ask(ctx context.Context, path string) (Info, bool) {

@@ -55,7 +55,7 @@ type PathState struct {
 	Linked bool
 	// Accepting is true if the socket accepted a connection. Denied is true if we may not open it.
 	Accepting, Denied bool
-	// Reserved is true for a dead socket if another of our sidecars is in standby for it.
+	// Reserved is true for a missing or dead socket if another of our sidecars runs, and may want the path.
 	Reserved bool
 
 	// A socket is known by its file or, where files cannot be compared, by the instance that answers.

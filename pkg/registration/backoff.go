@@ -12,8 +12,12 @@ const (
 	repairDelay = 500 * time.Millisecond
 	// giveBackDelay replaces repairDelay for a sidecar that the kubelet rejected, so that one that works is first.
 	giveBackDelay = 3 * time.Second
+	// reservedDelay replaces that while another sidecar is known to run, since it may be paused.
+	reservedDelay = time.Minute
 	// renameDelay is how long another installation's registrar has to appear, before a new name counts as a rename.
 	renameDelay = 10 * time.Second
+	// renameTrust is how long we must own the new name's socket, before another registrar for it counts as our successor.
+	renameTrust = 10 * time.Minute
 
 	// localRetry is for what costs nobody else anything, such as a failed bind.
 	localRetry = time.Second

@@ -242,10 +242,26 @@ func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
 		survivor := start(n.withSecondPlugin(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2})), "new.sock")
 		n.expectCountsToStay(n.counts())
 
-		for i, end := range []func(){old.stop, n.Server.Stop} {
+		restartAndStop := func() {
+			n.Serve(n.Plugin)
+			old.awaitReady(api.Registered)
+			time.Sleep(2 * quietPeriod) // for the survivor to see it run
+			n.Server.Stop()
+		}
+		for i, end := range []func(){n.Server.Stop, restartAndStop, old.stop} {
 			end()
 			survivor.await("has registered again", func(s api.Status) bool { return s.Ready && s.Totals.Repairs["changed"] == i+1 })
 		}
 		n.expectCountsToStay(n.counts())
+	})
+}
+
+func TestAnotherDriverAnswersForAConfiguredName(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled(func(c *registration.Config) { c.Name = n.name })
+		n.Restart(func(b *sampleplugin.Behavior) { b.Name = "other.example.com" })
+		if s.awaitOnly(api.EndpointShared).Ready {
+			n.Error("the sidecar is ready, though another driver answers")
+		}
 	})
 }

@@ -4,7 +4,7 @@ import "github.com/registrar/registrar/internal/regsocket"
 
 // These let the tests on real sockets use package testnode, which imports this one.
 
-const RepairDelay, RenameDelay = repairDelay, renameDelay
+const RepairDelay, RenameDelay, GiveBackDelay = repairDelay, renameDelay, giveBackDelay
 
 var ErrNoDriver, ErrStopping, ErrStandby = errNoDriver, errStopping, errStandby
 

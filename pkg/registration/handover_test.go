@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 	"time"
 
@@ -286,51 +285,6 @@ func TestStandbyTakesOverFromAFrozenOwner(t *testing.T) {
 		owner.awaitReady(api.Standby)
 		n.expectCountsToStay(counts)
 	})
-}
-
-func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
-	t.Parallel()
-	for name, mistake := range map[string]struct {
-		change func(*registration.Config)
-		want   api.ProblemCode
-	}{
-		"endpoint": {withTypo, api.WrongEndpointPath},
-		"versions": {func(c *registration.Config) { c.SupportedVersions = []string{"2.0.0"} }, api.KubeletRejected},
-	} {
-		t.Run(name, func(t *testing.T) {
-			withEachStrategy(t, func(n *node) {
-				first := n.startSettled()
-				second := n.start(mistake.change)
-				second.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
-				first.awaitReady(api.Registered)
-				if second.awaitOnly(mistake.want).Ready {
-					n.Error("the successor is ready, so the rollout would go on")
-				}
-				n.expectCountsToStay(n.counts())
-
-				// Only on request does it try again.
-				if err := second.Reregister(n.Context()); err == nil || !strings.Contains(err.Error(), "rejected") {
-					n.Errorf("got %v, want the kubelet's rejection", err)
-				}
-				first.awaitReady(api.Registered)
-				second.stop()
-				n.expectCountsToStay(n.counts())
-			})
-		})
-	}
-}
-
-func TestRejectedSuccessorGivesUpstreamItsSocketBack(t *testing.T) {
-	n := seamlessNode(t)
-	n.startUpstream()
-	s := n.start(withTypo)
-	s.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
-	n.awaitRegistrations(2)
-	s.stop()
-	n.expectCountsToStay(n.counts())
-	if files := n.Files(); len(files) != 1 {
-		t.Errorf("the registry holds %q", files)
-	}
 }
 
 func TestRestartedOwnerLetsTheStandbyInherit(t *testing.T) {

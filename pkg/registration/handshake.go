@@ -69,7 +69,7 @@ func (r *reconciler) handleKubeletEvent(event regsocket.Event) {
 		if current {
 			r.totals.Duration.Observe(k.accept(h, now))
 			k.staleConn = event.Conn - 1 // after a pause, the end of an earlier handshake may still be on its way
-			s.replacedWorking = false
+			s.owesPath = false
 			s.node.expect(h.instance)
 			r.request.answer(nil)
 		}

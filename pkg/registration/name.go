@@ -13,8 +13,11 @@ import (
 // nameState tells a driver that was renamed from another installation's driver that took our driver's socket.
 // Only the second has a registrar of its own, which appears within renameDelay.
 type nameState struct {
-	// first is the name that the driver gave first.
-	first string
+	// confirmed is set once the driver has given the name that we register.
+	confirmed bool
+	// former is the name before a rename, for as long as that may still turn out to be another installation.
+	former    string
+	renamedAt time.Time
 	// checkAt is when to look for that registrar. It is zero while the driver has the name that we registered.
 	checkAt time.Time
 	check   task[bool]
@@ -40,24 +43,34 @@ func (r *reconciler) reconcileName(ctx context.Context) {
 	case r.identityProblem() != nil:
 		return
 	case r.socket == nil:
-		n.first = info.Name
 		r.openSocket(ctx, info)
+	case n.confirmed && c.Name != "" && r.driver.Name != c.Name:
+		r.rejectDriver(c.Name)
+		return
 	case r.socket.desired.Name == info.Name:
+		if r.socket.owner == ownerSelf && r.due(n.renamedAt.Add(renameTrust)) {
+			n.former = ""
+		}
 	case n.renamed:
+		if n.former, n.renamedAt = cmp.Or(n.former, r.socket.desired.Name), r.now; n.former == info.Name {
+			n.former = ""
+		}
 		if err := r.closeSocket(); err != nil {
 			r.log.Error(err, "Cannot remove the socket of the driver's former name")
 		}
 		r.openSocket(ctx, info)
 	default:
-		r.awaitRename(ctx, info)
+		r.checkRename(ctx, info)
+		r.rejectDriver(r.socket.desired.Name)
 		return
 	}
 	n.check.stop()
+	n.confirmed = n.confirmed || r.driver.Name == info.Name
 	n.checkAt, n.renamed, r.socket.desired = time.Time{}, false, info
 }
 
-// awaitRename keeps our name registered, and treats our driver as down for the rest of the pass.
-func (r *reconciler) awaitRename(ctx context.Context, info regsocket.Info) {
+// checkRename looks for a registrar that has the new name, once that has had the time to start.
+func (r *reconciler) checkRename(ctx context.Context, info regsocket.Info) {
 	n := &r.name
 	if n.checkAt.IsZero() {
 		n.checkAt = r.now.Add(renameDelay)
@@ -67,12 +80,16 @@ func (r *reconciler) awaitRename(ctx context.Context, info regsocket.Info) {
 			return r.system.IsRegistered(ctx, r.settings.RegistryDir, info)
 		})
 	}
-	r.driver.Reachable, r.driver.Ready, r.driver.Problem = false, false, sharedEndpoint(info, r.socket.desired.Name)
 }
 
-func sharedEndpoint(answering regsocket.Info, expected string) *Problem {
+// rejectDriver corrects this pass's view of the driver: what answers is not the one that we registered, so ours is down.
+func (r *reconciler) rejectDriver(expected string) {
+	r.driver.Reachable, r.driver.Ready, r.driver.Problem = false, false, sharedEndpoint(r.settings.Endpoint, r.driver.Name, expected)
+}
+
+func sharedEndpoint(endpoint, name, expected string) *Problem {
 	return new(problem.New(api.EndpointShared, "the driver at %s is now %s, and was %s: two installations share this socket, or the driver was renamed",
-		answering.Endpoint, answering.Name, expected))
+		endpoint, name, expected))
 }
 
 // removeLeftovers runs once, if the driver is not there at our start. After a reboot, the kubelet would back off

@@ -79,8 +79,8 @@ func (n *nodeState) stop() {
 	n.read.stop()
 }
 
-// refreshNode asks the driver, and then the API server if the answer would make us register again.
-func (r *reconciler) refreshNode(ctx context.Context) {
+// refreshNode asks the driver, and then the API server if a working registration is about to be given up.
+func (r *reconciler) refreshNode(ctx context.Context, aboutToRegister bool) {
 	s, n, instance := r.socket, &r.socket.node, r.driver.Instance
 	mayRetry := !n.call.running() && !n.read.running() && r.due(n.retryAt)
 	switch {
@@ -88,7 +88,7 @@ func (r *reconciler) refreshNode(ctx context.Context) {
 		n.stop()
 		n.asking = instance
 		n.call.start(ctx, &r.tasks, plugin.KubeletCallTimeout, func(ctx context.Context) nodeAnswer { return askNodeInfo(ctx, r.settings.Driver, instance) })
-	case r.hooks.ReadNode == nil, s.kubelet.result != resultAccepted, !mayRetry, !r.nodeDiffers():
+	case r.hooks.ReadNode == nil, !aboutToRegister, !mayRetry, n.latestFrom != instance: // there is nothing to read
 	case n.cluster == nil, r.topologyConflict() != nil: // someone may have corrected the label
 		name := s.desired.Name
 		n.read.start(ctx, &r.tasks, readNodeTimeout, func(ctx context.Context) clusterAnswer {
@@ -129,7 +129,7 @@ func (n *nodeState) recordCluster(answer clusterAnswer, jitter float64) {
 	if answer.err != nil {
 		n.cluster = nil
 		n.failure = new(problem.New(api.APIUnavailable,
-			"the driver's node information has changed, and its registration is kept until the API server answers: %v", answer.err))
+			"the driver must be registered again, but the old registration is kept until the API server answers: %v", answer.err))
 		return
 	}
 	n.cluster, n.failure = &answer.node, nil
@@ -161,16 +161,17 @@ func (r *reconciler) nodeDiffers() bool {
 		n.latest.MaxVolumes != n.accepted.MaxVolumes && !r.settings.IgnoreVolumeLimit
 }
 
-// nodeNeedsRegistration also requires that the new registration can be expected to
-// succeed, because the kubelet drops the one that works before it tries the next.
-func (r *reconciler) nodeNeedsRegistration() bool {
-	clusterUnknown := r.hooks.ReadNode != nil && r.socket.node.cluster == nil
-	return r.nodeDiffers() && !clusterUnknown && r.topologyConflict() == nil
+// nodeIsAcceptable says whether a new registration can be expected to succeed.
+// That matters because the kubelet drops the one that works before it tries the next.
+func (r *reconciler) nodeIsAcceptable() bool {
+	n := &r.socket.node
+	clusterUnknown := r.hooks.ReadNode != nil && n.cluster == nil
+	return n.latestFrom == r.driver.Instance && !clusterUnknown && r.topologyConflict() == nil
 }
 
 // nodeProblem says why a change has not reached the kubelet.
 func (r *reconciler) nodeProblem() *Problem {
-	if failure := r.socket.node.failure; failure != nil || !r.nodeDiffers() {
+	if failure := r.socket.node.failure; failure != nil || !r.nodeDiffers() && r.socket.owner == ownerSelf {
 		return failure
 	}
 	return r.topologyConflict()

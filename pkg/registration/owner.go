@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/regsocket"
 )
 
@@ -23,15 +24,15 @@ type ownership struct {
 	// hasOwned is set once the path has been ours. Until then we take it from a running predecessor. After that
 	// we wait for the owner to end: two sidecars that kept taking it back would deregister the driver each time.
 	hasOwned bool
-	// repairAt is when to fill an empty or dead path. It is zero at other times.
-	repairAt time.Time
+	// emptySince is when the path was found empty or dead, and repairAt is when to fill it. Both are zero at other times.
+	emptySince, repairAt time.Time
 
 	// createErr is the last failure to create the socket, which stands until createRetryAt.
 	createErr     *Problem
 	createRetryAt time.Time
 
-	// replacedWorking is set from when we replace another registration that worked, until the kubelet's result.
-	replacedWorking bool
+	// owesPath is set if a peer with another configuration had the path, and the kubelet has not accepted ours since.
+	owesPath bool
 	// gaveBack is the rejection for which we gave the path back. It is nil once we own the path again.
 	gaveBack *Problem
 }
@@ -53,7 +54,7 @@ func (r *reconciler) maintain(ctx context.Context) {
 	s, k := r.socket, &r.socket.kubelet
 	s.owner = ownerSelf
 	s.dropPeer()
-	if s.replacedWorking && k.result == resultRejected {
+	if s.owesPath && k.result == resultRejected && diagnose.RejectsConfig(r.explainRejection(), k.lastError) {
 		r.giveBack()
 		return
 	}
@@ -62,7 +63,7 @@ func (r *reconciler) maintain(ctx context.Context) {
 		return
 	}
 	if r.settings.trackNode && k.result != resultNone {
-		r.refreshNode(ctx)
+		r.refreshNode(ctx, k.result == resultAccepted && r.nodeDiffers())
 	}
 	switch {
 	case r.request.needsNewSocket():
@@ -85,7 +86,7 @@ func (r *reconciler) outdated() bool {
 	case r.settings.traits.BoundToProcess:
 		return s.kubelet.instance != r.driver.Instance
 	}
-	return r.nodeNeedsRegistration()
+	return r.nodeDiffers() && r.nodeIsAcceptable()
 }
 
 // repair runs while the path is empty or its socket is dead.
@@ -100,9 +101,10 @@ func (r *reconciler) repair(found regsocket.PathState) {
 		}
 	}
 	s.release()
-	if s.repairAt.IsZero() {
-		s.repairAt = r.now.Add(s.repairDelay(found))
+	if s.emptySince.IsZero() {
+		s.emptySince = r.now
 	}
+	s.repairAt = s.emptySince.Add(s.delayBeforeRepair(found))
 	switch {
 	case !r.driver.Reachable, !r.due(s.repairAt):
 	case found.Kind == regsocket.Missing:
@@ -112,9 +114,11 @@ func (r *reconciler) repair(found regsocket.PathState) {
 	}
 }
 
-// repairDelay leaves the path to a process that has a better claim on it.
-func (s *socketState) repairDelay(found regsocket.PathState) time.Duration {
+// delayBeforeRepair leaves the path to a process that has a better claim on it.
+func (s *socketState) delayBeforeRepair(found regsocket.PathState) time.Duration {
 	switch {
+	case s.gaveBack != nil && found.Reserved:
+		return reservedDelay
 	case s.gaveBack != nil:
 		return giveBackDelay
 	case s.hasOwned, found.Reserved:
@@ -123,7 +127,7 @@ func (s *socketState) repairDelay(found regsocket.PathState) time.Duration {
 	return 0
 }
 
-// create makes the kubelet register the plugin again. If it fails, a registration that works stays as it is.
+// create makes the kubelet register the plugin again. If the directory cannot be written, a registration that works stays as it is.
 func (r *reconciler) create(why reason) {
 	s := r.socket
 	if !r.due(s.createRetryAt) {
@@ -156,19 +160,20 @@ func (r *reconciler) giveBack() {
 	s := r.socket
 	s.gaveBack = new(r.explainRejection())
 	s.gaveBack.Message += "; the socket was given back to the previous pod, and this one does not try again while that pod runs"
+	s.owesPath = false
 	s.GiveBack()
 	s.release()
 	r.history.Record("GaveBack", "gave %s back to the previous pod, because the kubelet rejected this one", s.path)
 }
 
 func (s *socketState) acquire() {
-	s.ownership = ownership{owner: ownerSelf, hasOwned: true, replacedWorking: s.replacedWorking}
+	s.ownership = ownership{owner: ownerSelf, hasOwned: true, owesPath: s.owesPath}
 	s.dropPeer()
 }
 
 // release notes that the path has no owner, so that what the kubelet said about it no longer counts.
 func (s *socketState) release() {
-	s.owner, s.replacedWorking = ownerNone, false
+	s.owner = ownerNone
 	s.kubelet.invalidate(s.service.LastConn())
 	s.dropPeer()
 }

@@ -123,6 +123,11 @@ func (p *peer) accepted() bool {
 	return p.Info != nil && (p.Status == nil || p.Status.Registered)
 }
 
+// differs says whether the peer tells the kubelet something else than we would, or may.
+func (p *peer) differs(desired regsocket.Info) bool { return p.Info == nil || !p.Info.Equal(desired) }
+
+func (p *peer) inHandshake() bool { return p.following() && p.Status != nil && p.Status.InFlight }
+
 // registers says whether the peer has the registration that we want.
 func (p *peer) registers(desired regsocket.Info) bool {
 	return p.accepted() && !p.frozen() && p.Info.SamePlugin(desired) && p.Info.Endpoint == desired.Endpoint
@@ -133,7 +138,7 @@ func (p *peer) isForeign(desired regsocket.Info) bool {
 	if p.Info == nil {
 		return p.path.Accepting && !p.path.Linked
 	}
-	return p.Info.Type != desired.Type
+	return p.Info.Type != desired.Type || p.Info.Name != desired.Name && p.Info.Endpoint != desired.Endpoint
 }
 
 // problem says why the peer does not have the registration that we want.

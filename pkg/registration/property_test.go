@@ -218,6 +218,9 @@ func (f *faultInjector) addMisconfigured() {
 // updateWithTypo expects the node to recover while the successor still runs.
 func (f *faultInjector) updateWithTypo() {
 	f.settle()
+	if f.random.IntN(2) == 0 {
+		f.restartWithLimit(f.limit + 1) // so that the owner may be registering again
+	}
 	f.addMisconfigured()
 	f.misconfigured[0].await("has been rejected", func(status api.Status) bool { return status.Attempts > 0 })
 	f.awaitConvergence()

@@ -168,7 +168,7 @@ func (r *reconciler) reconcilePath(ctx context.Context) {
 
 	found := s.Inspect(ctx)
 	if found.Kind != regsocket.Missing && found.Kind != regsocket.DeadSocket {
-		s.repairAt = time.Time{}
+		s.emptySince, s.repairAt = time.Time{}, time.Time{}
 	}
 	switch found.Kind {
 	case regsocket.OwnSocket:

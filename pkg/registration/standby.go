@@ -6,7 +6,7 @@ import (
 	"github.com/registrar/registrar/internal/regsocket"
 )
 
-// standBy runs while another live process has the path. We take the path from it at our start, and if it freezes.
+// standBy runs while another live process has the path.
 func (r *reconciler) standBy(ctx context.Context, found regsocket.PathState) {
 	s := r.socket
 	if !s.peer.isAt(found) || !s.peer.following() && r.due(s.peer.retryAt) {
@@ -17,30 +17,55 @@ func (r *reconciler) standBy(ctx context.Context, found regsocket.PathState) {
 		return // what we knew stands for the moment that the answer takes
 	}
 	r.correctPeer()
-	s.owner, s.replacedWorking = ownerPeer, false
+	s.owner, s.owesPath = ownerPeer, s.owesPath || p.accepted() && p.differs(s.desired)
 	s.kubelet = kubeletState{lastContact: s.kubelet.lastContact, staleConn: s.service.LastConn(), retryReason: reasonSilent}
+	if p.isForeign(s.desired) || !r.driver.Reachable {
+		return
+	}
 
 	switch {
-	case p.isForeign(s.desired), !r.driver.Reachable:
-	case s.gaveBack != nil:
-		if r.request.needsNewSocket() {
-			r.replacePeer(reasonRequested)
-		}
-	case p.frozen():
+	case r.request.needsNewSocket() && (!s.hasOwned || s.gaveBack != nil):
+		r.replacePeer(reasonRequested) // the operator says that what held us back is fixed
+	case p.frozen() && s.gaveBack == nil:
 		r.replacePeer(reasonDead) // the kubelet may have called it in the meantime, so nothing is inherited
-	case s.hasOwned:
-	case p.following() && p.Status != nil && p.Status.InFlight:
-	case !p.following() || !r.inherit():
+	case !s.hasOwned && !p.inHandshake():
+		r.takeOver(ctx)
+	}
+}
+
+// takeOver gets the path from a running predecessor, at our start.
+func (r *reconciler) takeOver(ctx context.Context) {
+	if r.socket.peer.following() && r.inherit() {
+		return
+	}
+	if !r.socket.peer.accepted() || r.checkBeforeReplacing(ctx) {
 		r.replacePeer(reasonChanged)
 	}
 }
 
-// replacePeer registers again. If the kubelet then rejects what we do differently, maintain gives the path back.
+// checkBeforeReplacing says whether our registration can be expected to work as the peer's does. If not, blocked says why.
+func (r *reconciler) checkBeforeReplacing(ctx context.Context) bool {
+	s, n, p := r.socket, &r.socket.node, r.socket.peer
+	if !r.settings.traits.DialsEndpoint && p.Info.Endpoint != s.desired.Endpoint {
+		s.blocked = s.setup.SuspectEndpoint() // the kubelet would accept any
+		return s.blocked == nil
+	}
+	if !r.settings.trackNode {
+		return true
+	}
+	if p.Status != nil && p.Status.Node != nil {
+		n.setAccepted(*p.Status.Node)
+	}
+	r.refreshNode(ctx, true)
+	s.blocked = r.nodeProblem()
+	return r.nodeIsAcceptable()
+}
+
+// replacePeer makes the kubelet register again. If it then rejects what we do differently, maintain gives the path back.
 func (r *reconciler) replacePeer(why reason) {
-	s, p := r.socket, r.socket.peer
-	worked := p.accepted() && !p.Info.Equal(s.desired)
+	s := r.socket
+	s.owesPath = s.peer.differs(s.desired)
 	r.create(why)
-	s.replacedWorking = worked && s.owner == ownerSelf
 }
 
 // correctPeer makes the kubelet register again if the peer inherited our
@@ -71,6 +96,7 @@ func (r *reconciler) inherit() bool {
 	}
 	s.kubelet = kubeletState{result: resultAccepted, lastContact: p.Status.LastContact, staleConn: lastConn}
 	s.node.inherit(p.Status.Node)
+	s.owesPath = false
 	s.acquire()
 	s.service.PathChanged.Raise() // for the pass that compares
 	r.history.Record("Inherited", "took %s over from another sidecar, with its registration", s.path)

@@ -103,13 +103,14 @@ func (r *reconciler) addStandbyStatus(status *Status) {
 		status.Driver.NodeInfo = *cmp.Or(owner.Node, &s.node.latest)
 	}
 	switch {
-	case s.gaveBack != nil && (p.Info == nil || !p.Info.Equal(s.desired)):
+	case s.gaveBack != nil && p.differs(s.desired):
 		r.addProblems(status, s.gaveBack)
-	case s.desired.Name != r.name.first:
+	case r.name.former != "":
 		// The other installation's registrar came too late for us to keep our name.
-		r.addProblems(status, sharedEndpoint(s.desired, r.name.first))
+		r.addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, r.name.former))
 	default:
-		status.Registered = p.registers(s.desired)
+		// A successor that cannot take over is not ready, so that the rollout stops and the predecessor stays.
+		status.Registered = s.hasOwned && p.registers(s.desired)
 		r.addProblems(status, s.blocked, p.problem(s.path, s.desired))
 	}
 }

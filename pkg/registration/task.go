@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// task is a call that runs beside the reconciler, which never waits for another process.
+// task is a call that runs beside the reconciler, because it can take minutes.
 type task[T any] struct {
 	// done delivers the result. It is nil unless the call is running.
 	done   chan T

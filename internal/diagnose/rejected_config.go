@@ -1,0 +1,15 @@
+package diagnose
+
+import (
+	"strings"
+
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// RejectsConfig says whether a rejection is about what GetInfo answered, the endpoint or the versions,
+// so that it will come again however often the same sidecar retries. cause is what ExplainRejection made of kubeletError.
+func RejectsConfig(cause api.Problem, kubeletError string) bool {
+	wrongServer := strings.Contains(kubeletError, "code = Unimplemented")
+	invalid := strings.Contains(kubeletError, "plugin validation failed") && cause.Code != api.DuplicateDriver
+	return cause.Code == api.WrongEndpointPath || wrongServer || invalid
+}

@@ -1,0 +1,119 @@
+package registration_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/pkg/registration"
+)
+
+// These tests are about a successor that cannot work, and the registration that its predecessor has.
+
+func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
+	t.Parallel()
+	for name, mistake := range map[string]struct {
+		change func(*registration.Config)
+		want   api.ProblemCode
+	}{
+		"endpoint": {withTypo, api.WrongEndpointPath},
+		"versions": {func(c *registration.Config) { c.SupportedVersions = []string{"2.0.0"} }, api.KubeletRejected},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withEachStrategy(t, func(n *node) {
+				first := n.startSettled()
+				second := n.start(mistake.change)
+				second.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
+				first.awaitReady(api.Registered)
+				if second.awaitOnly(mistake.want).Ready {
+					n.Error("the successor is ready, so the rollout would go on")
+				}
+				n.expectCountsToStay(n.counts())
+
+				// Only on request does it try again.
+				if err := second.Reregister(n.Context()); err == nil || !strings.Contains(err.Error(), "rejected") {
+					n.Errorf("got %v, want the kubelet's rejection", err)
+				}
+				first.awaitReady(api.Registered)
+				second.stop()
+				n.expectCountsToStay(n.counts())
+			})
+		})
+	}
+}
+
+func TestRejectedSuccessorGivesUpstreamItsSocketBack(t *testing.T) {
+	n := seamlessNode(t)
+	n.startUpstream()
+	s := n.start(withTypo)
+	s.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
+	n.awaitRegistrations(2)
+	s.stop()
+	n.expectCountsToStay(n.counts())
+	if files := n.Files(); len(files) != 1 {
+		t.Errorf("the registry holds %q", files)
+	}
+}
+
+func TestRejectedSuccessorWaitsForAPausedPredecessor(t *testing.T) {
+	n := seamlessNode(t)
+	first := n.startSettled()
+	first.frozen.Store(true)
+	n.start(withTypo).await("was rejected", func(s api.Status) bool { return s.Attempts > 0 })
+	time.Sleep(registration.GiveBackDelay + quietPeriod)
+	first.clear()
+	n.awaitRegistrations(2)
+	first.awaitReady(api.Registered)
+}
+
+func TestSuccessorRetriesARejectionThatIsNotItsMistake(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.startSettled()
+		next := n.withSecondPlugin(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: n.name, NodeID: "n1", NodeInfoError: errors.New("throttled")}))
+		second := next.start(func(c *registration.Config) { c.SkipNodeInfo = true })
+		second.await("was rejected", func(s api.Status) bool { return s.Attempts > 0 })
+		next.Plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
+		second.awaitReady(api.Registered)
+	})
+}
+
+func TestSuccessorWithAConflictingTopologyKeepsTheRegistration(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.startSettled()
+		n.Restart(func(b *sampleplugin.Behavior) { b.Topology = map[string]string{"zone": "c"} })
+		second := n.start()
+		second.awaitOnly(api.TopologyChanged)
+		n.expectUndisturbed()
+
+		n.Kubelet.SetLabel("zone", "c")
+		testutil.Check(n, second.Reregister(n.Context()))
+	})
+}
+
+func TestUpstreamIsNotReplacedWhileNodeGetInfoFails(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		n.startUpstream()
+		n.Plugin.Set(breakNodeInfo)
+		s := n.start()
+		if s.awaitOnly(api.NodeInfoFailed).Ready {
+			n.Error("the successor is ready, so the rollout would go on")
+		}
+		n.expectUndisturbed()
+		n.Plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
+		s.awaitReady(api.Registered)
+	})
+}
+
+func TestAnotherDriverWithTheSameSocketNameIsLeftAlone(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		sameName := func(c *registration.Config) { c.SocketName = "reg.sock" }
+		n.startSettled(sameName)
+		other := n.withSecondPlugin(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: "other.example.com", NodeID: "n1"}))
+		other.start(sameName).awaitOnly(api.SocketPathOccupied)
+		n.expectUndisturbed()
+	})
+}
