@@ -74,6 +74,8 @@ func Run(t *testing.T, allowed []string, test func(*testing.T, *Server)) {
 		}
 		listener := bufconn.Listen(64 << 10)
 		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: s, ErrorLog: log.New(io.Discard, "", 0)}}
+		// net/http sets a past deadline after each request, which bufconn can apply late, to the next one.
+		server.Config.SetKeepAlivesEnabled(false)
 		server.StartTLS()
 		t.Cleanup(server.Close)
 
