@@ -52,3 +52,24 @@ func TestChangeWaitsForTheAPIServer(t *testing.T) {
 	driver.entry.Await(hasLimit(16))
 	driver.expectWorking()
 }
+
+func TestLimitThatTheKubeletUpdatedNeedsNoRegistration(t *testing.T) {
+	t.Parallel()
+	node.RequireVersion(t, "1.33", "nodeAllocatableUpdatePeriodSeconds")
+	driver := newDriver(t)
+	node.Kubectl(t, "patch", "csidriver", driver.Name, "-p", `{"spec": {"nodeAllocatableUpdatePeriodSeconds": 10}}`)
+	old := driver.startWatching(pluginFlags("--max-volumes=8"))
+
+	driver.override("--max-volumes=7")
+	driver.entry.Await(hasLimit(7))
+	driver.restart(old, pluginContainer, "SIGTERM")
+	awaitHTTP(t, old, "/readyz", http.StatusOK)
+	driver.expectRegisteredOnce()
+
+	driver.override("--max-volumes=6")
+	driver.entry.Await(hasLimit(6))
+	driver.startBeside(watchingAs(driver.ID))
+	driver.stop(old)
+	driver.expectRegisteredOnce()
+	driver.expectWorking()
+}
