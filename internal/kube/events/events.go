@@ -90,15 +90,21 @@ type write struct {
 func (c *controller) reconcile(ctx context.Context) time.Time {
 	c.observe(c.registrar.Status())
 	next := c.nextWrite()
-	switch {
-	case next.at.IsZero() || time.Now().Before(next.at):
-		c.backoff.Reset()
-		c.retryAt = time.Time{}
-		_, c.failure = c.recorder.client.Claims() // so that a missing token shows before it is needed
-		c.report()
+	switch now := time.Now(); {
+	case next.at.IsZero() || now.Before(next.at):
+		// A later problem need not wait for the backoff. That has a cost, or one that comes and goes would never back off.
+		if now.Before(c.retryAt) && c.paidAt.Sub(now) < maxDebtForText {
+			c.retryAt = now
+			c.pay()
+		}
+		_, err := c.recorder.client.Claims() // so that a missing token shows before it is needed
+		c.report(err)
 		return next.at
-	case time.Now().Before(c.retryAt):
+	case now.Before(c.retryAt):
+		c.report(c.failure)
 		return c.retryAt
+	case now.Sub(c.retryAt) > maxRefresh:
+		c.backoff.Reset() // the last failure is long past
 	}
 	if c.failure = c.recorder.record(ctx, next.event); c.failure == nil {
 		c.backoff.Reset()
@@ -107,18 +113,18 @@ func (c *controller) reconcile(ctx context.Context) time.Time {
 		c.retryAt = time.Now().Add(c.backoff.Next(c.failure))
 	}
 	if ctx.Err() == nil {
-		c.report()
+		c.report(c.failure)
 	}
 	return time.Now()
 }
 
-func (c *controller) report() {
+func (c *controller) report(failure error) {
 	// The status has one problem of each code, and ours must not replace another controller's.
-	if other := c.warnings[api.APIUnavailable]; c.failure == nil || other != nil && other.message != "" {
+	if other := c.warnings[api.APIUnavailable]; failure == nil || other != nil && other.message != "" {
 		c.registrar.Report(problemSource)
 		return
 	}
-	c.registrar.Report(problemSource, problem.New(api.APIUnavailable, failurePrefix+"%v", c.failure).
+	c.registrar.Report(problemSource, problem.New(api.APIUnavailable, failurePrefix+"%v", failure).
 		WithFix("Check that the container has a service account token, that the account may create and patch Events in the pod's namespace, and that the API server is reachable."))
 }
 

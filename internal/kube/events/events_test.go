@@ -172,6 +172,11 @@ func TestLoadOf5000Nodes(t *testing.T) {
 			s.server.Fail("create events", http.StatusForbidden)
 			s.have(time.Minute, missing)
 		},
+		"forbidden and flapping": func(s *sidecar, _ int) {
+			s.server.Fail("create events", http.StatusForbidden)
+			s.have(30*time.Second, refused)
+			s.have(30 * time.Second)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withSidecar(t, func(s *sidecar) {
