@@ -119,8 +119,12 @@ func (c *controller) observe(current kube.Observation[node]) {
 	}
 }
 
-func (c *controller) wantsRemoval() bool {
-	return len(c.present) > 0 && c.Registrar.Status().Registered
+func (c *controller) wantsRemoval() bool { return len(c.present) > 0 && c.accepted() }
+
+// accepted is false while a restarted kubelet registers the plugin, when Registered is still the earlier result.
+func (c *controller) accepted() bool {
+	status := c.Registrar.Status()
+	return status.Registered && status.State != api.Registering
 }
 
 func (c *controller) removeIfReady(ctx context.Context) {
@@ -163,7 +167,7 @@ func (c *controller) remove(ctx context.Context) (removed bool, err error) {
 		return true, nil
 	}
 	// After a slow read, the result of the probe is too old.
-	if time.Since(began) > probeInterval && c.Probe(ctx) != nil || !c.Registrar.Status().Registered {
+	if time.Since(began) > probeInterval && c.Probe(ctx) != nil || !c.accepted() {
 		return false, nil
 	}
 	if err := c.Client.Patch(ctx, kube.Nodes, c.Client.Node(), kube.JSONPatch, patch); err != nil {
@@ -210,7 +214,7 @@ func (c *controller) problems() []api.Problem {
 	case c.observed.Known && c.observed.Object == nil:
 		return []api.Problem{problem.New(api.StartupTaintStuck, "cannot check for the taint %s, because there is no Node %s", strings.Join(keys, ", "), c.Client.Node()).
 			WithFix("If the Node was deleted, restart the kubelet. If this node has another name, correct --node-name or NODE_NAME.")}
-	case err != nil && (c.wasClear || !c.Registrar.Status().Registered):
+	case err != nil && (c.wasClear || !c.accepted()):
 		return []api.Problem{kube.Unavailable(err)} // no pod is known to wait for a removal
 	case err != nil:
 		err = fmt.Errorf("cannot watch the Node: %w", err)

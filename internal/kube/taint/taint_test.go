@@ -121,6 +121,18 @@ func TestRemovesOnlyWhileRegisteredAndReady(t *testing.T) {
 	})
 }
 
+// A restarted kubelet has created the Node again. Registered is still the result from before the restart.
+func TestWaitsForARegistrationInProgress(t *testing.T) {
+	withNode(t, nil, func(s *sidecar) {
+		s.start(ours)
+		s.Set(func(status *api.Status) { status.State = api.Registering })
+		s.server.Update(nodeKey, nodeJSON(ours))
+		s.after(time.Minute, ours, api.TaintPresent)
+		s.Set(func(status *api.Status) { status.State = api.Registered })
+		s.after(0, "", api.TaintAbsent)
+	})
+}
+
 func TestRemovesEveryEffectOfEveryKey(t *testing.T) {
 	withNode(t, []string{ours, "a", "second", ours, ours + "2"}, func(s *sidecar) {
 		s.start(ours, "second", "third")
