@@ -26,9 +26,6 @@ func ownSurroundings() surroundings {
 	}
 }
 
-// InPod says whether this process runs in a pod. It reads the mount table.
-func InPod() bool { return ownSurroundings().inPod() }
-
 // inPod needs the kubelet's variable where there is no mount table, as on Windows.
 func (s surroundings) inPod() bool {
 	return s.mounts.inPod || s.getenv("KUBERNETES_SERVICE_HOST") != ""
