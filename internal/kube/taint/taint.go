@@ -121,10 +121,11 @@ func (c *controller) observe(current kube.Observation[node]) {
 
 func (c *controller) wantsRemoval() bool { return len(c.present) > 0 && c.accepted() }
 
-// accepted is false while a restarted kubelet registers the plugin, when Registered is still the earlier result.
+// accepted says whether the kubelet has accepted the plugin that a probe would reach. Registered is not enough:
+// it stays true while a restarted kubelet registers the plugin, and while another driver has taken its socket.
 func (c *controller) accepted() bool {
 	status := c.Registrar.Status()
-	return status.Registered && status.State != api.Registering
+	return status.Registered && status.State != api.Registering && problem.Find(status.Problems, api.EndpointShared) == nil
 }
 
 func (c *controller) removeIfReady(ctx context.Context) {

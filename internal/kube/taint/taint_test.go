@@ -133,6 +133,18 @@ func TestWaitsForARegistrationInProgress(t *testing.T) {
 	})
 }
 
+func TestProbeOfAnotherDriverDoesNotCount(t *testing.T) {
+	withNode(t, []string{ours}, func(s *sidecar) {
+		s.Set(func(status *api.Status) {
+			status.Ready, status.Driver, status.Problems = false, api.DriverStatus{}, []api.Problem{{Code: api.EndpointShared}}
+		})
+		s.start(ours)
+		s.after(time.Minute, ours, api.TaintPresent)
+		s.Set(func(status *api.Status) { *status = fakeapi.Healthy() })
+		s.after(0, "", api.TaintAbsent)
+	})
+}
+
 func TestRemovesEveryEffectOfEveryKey(t *testing.T) {
 	withNode(t, []string{ours, "a", "second", ours, ours + "2"}, func(s *sidecar) {
 		s.start(ours, "second", "third")
