@@ -72,6 +72,18 @@ func TestNodes(t *testing.T) {
 			objects: []string{diskPod("b", notReady)}, logs: map[string]string{"disk-b/sidecar": problemLine("DriverSocketRefused", "nothing listens")},
 			status: 1, texts: []string{"on b: DriverSocketRefused"},
 		},
+		"port is in use": {
+			objects: []string{diskPod("b", notReady)}, logs: map[string]string{"disk-b/sidecar": problemLine("PortInUse", "m") + problemLine("AttachFailed", "m")},
+			status: 1, texts: []string{"on b: PortInUse"},
+		},
+		"sidecar crashes with an unrelated problem": {
+			objects: []string{diskPod("b", crashing("sidecar"))}, logs: map[string]string{"disk-b/sidecar": problemLine("StartupTaintStuck", "m")},
+			status: 1, texts: []string{"on b: DriverPodNotRunning"},
+		},
+		"sidecar cannot remove the taint": {
+			objects: []string{taintedNode("b", disk+"/agent-not-ready")}, logs: map[string]string{"disk-b/sidecar": problemLine("StartupTaintStuck", "m")},
+			status: 1, texts: []string{"on b: StartupTaintStuck"},
+		},
 		"old pod beside its ready replacement": {objects: []string{strings.Replace(diskPod("b", notReady), "disk-b", "disk-old", 1)}, texts: []string{"2/2"}},
 		"another name": {
 			objects: []string{unregistered}, logs: map[string]string{"disk-b/sidecar": `"Registration Server started" socketPath="/registration/old.example.com-reg.sock"`},

@@ -102,6 +102,14 @@ func TestWhy(t *testing.T) {
 			objects: []string{appPod("a", "secret: {secretName: s}", creating), event("shop/db", "FailedMount", `MountVolume.SetUp failed for volume "data" : secret "s" not found`, 0)},
 			status:  1, texts: []string{`secret "s" not found`, "No CSI driver is involved", "!MountFailed"},
 		},
+		"port is in use, and the driver refuses": {
+			objects: []string{diskPod("a", notReady), mountEvent("rpc error: code = Internal desc = wrong fs type", 0)}, log: problemLine("PortInUse", "m"),
+			status: 1, texts: []string{"warn driver-pod", "Cause: MountFailed"},
+		},
+		"stale CSINode, and the sidecar has unrelated problems": {
+			objects: []string{mountEvent(notFound, 0)}, log: problemLine("AttachFailed", "m") + problemLine("APIUnavailable", "m") + problemLine("PortInUse", "m"),
+			status: 1, texts: []string{"Cause: DriverNotRegistered"},
+		},
 		"no volumes to read": {objects: []string{mountEvent(notFound, 0)}, denied: []string{"get persistentvolumes"}, status: 1, texts: []string{"unknown volume", "DriverNotRegistered", "get persistentvolumes"}},
 		"no pods to list":    {denied: []string{"list pods", "list events"}, status: 2, texts: []string{"unknown driver-pod", "pass registration", "unknown mount"}},
 

@@ -52,6 +52,8 @@ func (inv *Inventory) Explain(ctx context.Context, s State) State {
 
 	logged, log := inv.Logged(ctx, s)
 	switch {
+	case logged != nil && logged.Area == api.AreaPort:
+		return s.with(StagePod, *logged)
 	case logged != nil:
 		return s.with(StageRegistration, *logged)
 	case pod.stopped != nil:
@@ -76,7 +78,7 @@ func (inv *Inventory) Logged(ctx context.Context, s State) (*api.Problem, sideca
 	pod := s.Pod
 	log, err := inv.readLog(ctx, pod, pod.registrar, false, tailLines)
 	if err != nil {
-		return inv.emitted(ctx, pod), log
+		return inv.emitted(ctx, s), log
 	}
 	found := causeIn(log, s)
 	// node-driver-registrar exits at a rejection, so its new log is empty until the next one.
@@ -100,12 +102,9 @@ func causeIn(log sidecarlog.Log, s State) *api.Problem {
 	}
 	for _, p := range log.Problems {
 		switch {
-		case p.Severity == api.SeverityWarning:
+		case p.Severity == api.SeverityWarning || !s.canBeCausedBy(p.Code):
 		case p.Area == api.AreaPort || p.Area == api.AreaTaint || p.Code == api.APIUnavailable:
-			// These do not keep a driver from registering.
-			if s.Node.Registered(s.Driver.Name) {
-				other = cmp.Or(other, &p)
-			}
+			other = cmp.Or(other, &p) // a problem of the driver or its registration comes first
 		case p.Code == api.TopologyCollision && rejection != nil && rejection.Code == p.Code:
 			// The fix needs the node's name, which a sidecar often does not know.
 			rejection.Since = p.Since
@@ -117,11 +116,22 @@ func causeIn(log sidecarlog.Log, s State) *api.Problem {
 	return cmp.Or(rejection, other)
 }
 
+// canBeCausedBy leaves out the sidecar's problems that do not keep a driver from working, unless they explain this state.
+func (s State) canBeCausedBy(code api.ProblemCode) bool {
+	switch area := problem.Lookup(code).Area; {
+	case area == api.AreaPort:
+		return s.Problem != nil && s.Stage == StagePod && s.Node.Registered(s.Driver.Name)
+	case area == api.AreaTaint, code == api.APIUnavailable:
+		return s.Problem != nil && s.Problem.Code == api.StartupTaintPresent
+	}
+	return code != api.AttachFailed && code != api.AttachUnanswered // these are about any volume of the node
+}
+
 // emitted returns the problem that a sidecar with --emit-events has recorded, for a user who may not read logs.
-func (inv *Inventory) emitted(ctx context.Context, pod *Pod) *api.Problem {
-	event := inv.eventsOf(ctx, pod.Namespace, pod.uid).Latest(func(e cluster.Event) bool {
+func (inv *Inventory) emitted(ctx context.Context, s State) *api.Problem {
+	event := inv.eventsOf(ctx, s.Pod.Namespace, s.Pod.uid).Latest(func(e cluster.Event) bool {
 		entry := problem.Lookup(api.ProblemCode(e.Reason))
-		return entry.Code != "" && !entry.Warning || e.Reason == "Recovered"
+		return entry.Code != "" && !entry.Warning && s.canBeCausedBy(entry.Code) || e.Reason == "Recovered"
 	})
 	if event == nil || !event.Warning {
 		return nil

@@ -83,7 +83,7 @@ func (in *inspection) checkDriverPod(c *Chain, v *volume.Volume, state nodeplugi
 	switch failed := state.Problem != nil && state.Stage == nodeplugin.StagePod; {
 	case failed && state.Pod == nil:
 		return c.fail(StepDriverPod, *state.Problem, "there is none on "+state.Node.Name)
-	case failed && state.Problem.Code == api.DriverNotReady && state.Node.Registered(state.Driver.Name):
+	case failed && (state.Problem.Code == api.DriverNotReady || state.Problem.Code == api.PortInUse) && state.Node.Registered(state.Driver.Name):
 		c.add(StepDriverPod, Warn, "%s is not Ready", state.Pod) // the kubelet calls the driver all the same
 	case failed && in.driverAnsweredSince(v, state.Problem.Since):
 		c.add(StepDriverPod, Warn, "%s: %s", state.Pod, state.Problem.Message) // so that container is not the driver's
