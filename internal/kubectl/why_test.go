@@ -110,6 +110,14 @@ func TestWhy(t *testing.T) {
 			objects: []string{mountEvent(notFound, 0)}, log: problemLine("AttachFailed", "m") + problemLine("APIUnavailable", "m") + problemLine("PortInUse", "m"),
 			status: 1, texts: []string{"Cause: DriverNotRegistered"},
 		},
+		"error of a volume that has been mounted since": {
+			objects: []string{
+				strings.NewReplacer("volumeMounts: [", "volumeMounts: [{name: key}, ", "name: unused, csi: {driver: unused.example.com}", "name: key, secret: {}").Replace(appPod("a", usesClaim, creating)),
+				mountEvent("rpc error: code = Aborted desc = busy", time.Hour),
+				strings.Replace(event("shop/db", "FailedMount", `MountVolume.SetUp failed for volume "key" : secret "s" not found`, time.Minute), "db.FailedMount", "db.2", 1),
+			},
+			status: 1, texts: []string{`secret "s" not found`, "!MountFailed"},
+		},
 		"no volumes to read": {objects: []string{mountEvent(notFound, 0)}, denied: []string{"get persistentvolumes"}, status: 1, texts: []string{"unknown volume", "DriverNotRegistered", "get persistentvolumes"}},
 		"no pods to list":    {denied: []string{"list pods", "list events"}, status: 2, texts: []string{"unknown driver-pod", "pass registration", "unknown mount"}},
 

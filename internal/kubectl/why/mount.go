@@ -1,8 +1,10 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +18,9 @@ import (
 
 // clockSlack covers times that are rounded to seconds, and the moment between a driver's start and its registration.
 const clockSlack = 3 * time.Second
+
+// retryInterval is longer than the kubelet waits between two attempts to mount a volume.
+const retryInterval = 3 * time.Minute
 
 var notRegistered = regexp.MustCompile(`driver name (\S+) not found in the list of registered CSI drivers`)
 
@@ -72,6 +77,9 @@ func (in *inspection) checkMount(ctx context.Context, c *Chain, v *volume.Volume
 		}
 	}
 
+	if event != nil {
+		c.reported = event.Last
+	}
 	switch {
 	case event == nil && len(c.Steps) == 0:
 	case event == nil && in.eventsErr != nil:
@@ -83,6 +91,14 @@ func (in *inspection) checkMount(ctx context.Context, c *Chain, v *volume.Volume
 	default:
 		c.fail(StepMount, mountError(event, v, state), "the kubelet reported an error")
 	}
+}
+
+// isOutdated says whether another volume has failed since the kubelet should have tried this one again.
+// The kubelet records no Event for a mount that succeeds, so an old error stays.
+func (c *Chain) isOutdated(chains []*Chain) bool {
+	return !c.reported.IsZero() && slices.ContainsFunc(chains, func(other *Chain) bool {
+		return other.cause != nil && cmp.Or(other.reported, time.Now()).Sub(c.reported) > retryInterval
+	})
 }
 
 // isDialError tells the kubelet's failure to reach the driver from the driver's failure to reach its own backend.

@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/finding"
@@ -32,6 +33,8 @@ type Chain struct {
 
 	// cause is the problem of the step that failed.
 	cause *api.Problem
+	// reported is the time of the Event that the cause comes from. It is zero if objects show the cause.
+	reported time.Time
 	// mounted is true if the pod has the volume already. A problem is then only a warning.
 	mounted bool
 }

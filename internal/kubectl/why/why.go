@@ -84,7 +84,7 @@ func (in *inspection) conclude(ctx context.Context, report *Report, elsewhere st
 	var cause *api.Problem
 	for _, chain := range report.Volumes {
 		// A cause with a code is more useful than one without.
-		if chain.cause != nil && (cause == nil || cause.Code == "" && chain.cause.Code != "") {
+		if chain.cause != nil && !chain.isOutdated(report.Volumes) && (cause == nil || cause.Code == "" && chain.cause.Code != "") {
 			cause = chain.cause
 		}
 	}
