@@ -118,6 +118,18 @@ func TestWhy(t *testing.T) {
 			},
 			status: 1, texts: []string{`secret "s" not found`, "!MountFailed"},
 		},
+		"subPath fails": {
+			objects: []string{appPod("a", usesClaim, strings.Replace(creating, "ContainerCreating", `CreateContainerConfigError, message: 'failed to prepare subPath for volumeMount "data" of container "app"'`, 1))},
+			status:  1, texts: []string{"failed to prepare subPath", "!Storage is not the reason"},
+		},
+		"kubelet refuses the pod for its volumes": {
+			objects: []string{appPod("a", usesClaim, "{phase: Failed, reason: VolumeAttachmentLimitExceeded, message: Node has reached its volume attachment limit}")},
+			status:  1, texts: []string{"volume attachment limit", "!Storage is not the reason", "!pass mount"},
+		},
+		"stuck in deletion": {
+			objects: []string{strings.Replace(appPod("a", usesClaim, "{phase: Succeeded}"), "name: db,", `name: db, deletionTimestamp: "`+ago(time.Hour)+`",`, 1)},
+			status:  2, texts: []string{"being deleted", "!Storage is not the reason"},
+		},
 		"no volumes to read": {objects: []string{mountEvent(notFound, 0)}, denied: []string{"get persistentvolumes"}, status: 1, texts: []string{"unknown volume", "DriverNotRegistered", "get persistentvolumes"}},
 		"no pods to list":    {denied: []string{"list pods", "list events"}, status: 2, texts: []string{"unknown driver-pod", "pass registration", "unknown mount"}},
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -88,7 +89,13 @@ func (in *inspection) conclude(ctx context.Context, report *Report, elsewhere st
 			cause = chain.cause
 		}
 	}
-	switch {
+	switch refused := in.refusedForStorage(); {
+	case refused != nil:
+		cause = refused
+	case in.mounted && in.pod.DeletionTimestamp != nil && in.pod.DeletionTimestamp.Time.Before(time.Now()) && len(report.Volumes) > 0:
+		report.Result, report.Summary = finding.Unknown, "The cause is unknown. The pod is still being deleted after its grace period. "+
+			"A volume that cannot be unmounted is one possible reason, which only the kubelet's log shows."
+		return
 	case in.mounted:
 		report.Result, report.Summary = finding.OK, "The pod is not waiting for a volume."
 		if elsewhere != "" {
@@ -123,10 +130,33 @@ func (in *inspection) concludeWithoutCause(report *Report) {
 	}
 }
 
+// attachLimitExceeded is the reason of a pod that the kubelet has ended before it mounted anything.
+const attachLimitExceeded = "VolumeAttachmentLimitExceeded"
+
+// refusedForStorage returns a storage error that only the pod's status shows.
+func (in *inspection) refusedForStorage() *api.Problem {
+	status := in.pod.Status
+	if status.Reason == attachLimitExceeded {
+		return &api.Problem{Message: "the kubelet has rejected the pod: " + status.Message, Fix: "Delete the pod, so that it is created again on a node that can attach more volumes."}
+	}
+	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		if waiting := container.State.Waiting; waiting != nil && waiting.Reason == "CreateContainerConfigError" && strings.Contains(waiting.Message, " for volumeMount ") {
+			return &api.Problem{
+				Message: "the volumes are mounted, but the kubelet cannot give one to the container: " + waiting.Message,
+				Fix:     "Check that the subPath is valid, and that the volume can be read and written. The kubelet's log has the exact error.",
+			}
+		}
+	}
+	return nil
+}
+
 // progress says whether the pod is past its volumes, and what else holds it up.
 // The kubelet mounts all volumes before it creates the sandbox or pulls an image.
 func (in *inspection) progress() (mounted bool, elsewhere string) {
 	status := in.pod.Status
+	if status.Reason == attachLimitExceeded {
+		return false, ""
+	}
 	if status.Phase == corev1.PodSucceeded || status.Phase == corev1.PodFailed {
 		return true, strings.TrimSpace(fmt.Sprintf("the pod has ended, in the phase %s. %s", status.Phase, status.Message))
 	}
