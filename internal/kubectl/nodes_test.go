@@ -137,15 +137,17 @@ func TestDriverNames(t *testing.T) {
 		"flag of the driver beats the directory": {spec: `
   containers: [{name: driver, args: [--drivername, files.example.com]}]
   initContainers: [{name: sidecar, restartPolicy: Always, args: [--kubelet-registration-path=/var/lib/kubelet/plugins/disk.example.com/csi.sock]}]`, want: "files.example.com 0/1"},
-		"elimination":            {spec: sidecar("vendor"), registered: true, want: "files.example.com 1/1"},
-		"log":                    {spec: sidecar("vendor"), log: "I0102 10:00:00.000000 1 node_register.go:55] Starting Registration Server at: /registration/files.example.com-reg.sock", want: "files.example.com 0/1"},
-		"words":                  {spec: sidecar("csi-filesplugin"), want: "files.example.com 0/1"},
-		"no object has the name": {spec: strings.Replace(sidecar("vendor"), "}]", "}, {args: [--driver-name=new.example.com]}]", 1), want: "new.example.com 0/1"},
-		"no clue":                {spec: sidecar("vendor"), want: "<unknown> 0/1 (1 unknown)"},
-		"no sidecar":             {spec: "\n  containers: [{name: driver, env: [{name: DRIVER_NAME, value: files.example.com}], volumeMounts: [{name: dir}]}]" + registry, want: "files.example.com 0/1"},
-		"DRA sidecar":            {spec: "\n  containers: [{name: sidecar, args: [--plugin-type=DRAPlugin, --kubelet-registration-path=/p/gpu.example.com/s], volumeMounts: [{name: dir}]}]" + registry},
-		"DRA driver":             {spec: "\n  containers: [{name: driver, args: [--name=gpu.example.com], volumeMounts: [{name: dir}]}]" + registry},
-		"helper":                 {spec: "\n  containers: [{name: helper, args: [--driver=disk.example.com], volumeMounts: [{name: dir}]}]" + registry},
+		"elimination":                   {spec: sidecar("vendor"), registered: true, want: "files.example.com 1/1"},
+		"log":                           {spec: sidecar("vendor"), log: "I0102 10:00:00.000000 1 node_register.go:55] Starting Registration Server at: /registration/files.example.com-reg.sock", want: "files.example.com 0/1"},
+		"words":                         {spec: sidecar("csi-filesplugin"), want: "files.example.com 0/1"},
+		"no object has the name":        {spec: strings.Replace(sidecar("vendor"), "}]", "}, {args: [--driver-name=new.example.com]}]", 1), want: "new.example.com 0/1"},
+		"no clue":                       {spec: sidecar("vendor"), want: "<unknown> 0/1 (1 unknown)"},
+		"no sidecar":                    {spec: "\n  containers: [{name: driver, env: [{name: DRIVER_NAME, value: files.example.com}], volumeMounts: [{name: dir}]}]" + registry, want: "files.example.com 0/1"},
+		"DRA sidecar":                   {spec: "\n  containers: [{name: sidecar, args: [--plugin-type=DRAPlugin, --kubelet-registration-path=/p/gpu.example.com/s], volumeMounts: [{name: dir}]}]" + registry},
+		"DRA driver":                    {spec: "\n  containers: [{name: driver, args: [--name=gpu.example.com], volumeMounts: [{name: dir}]}]" + registry},
+		"DRA driver of the same vendor": {spec: "\n  containers: [{name: driver, image: files-dra-driver, volumeMounts: [{name: dir}]}]" + registry},
+		"words, with no sidecar":        {spec: "\n  containers: [{name: driver, image: files-csi, volumeMounts: [{name: dir}]}]" + registry, want: "files.example.com 0/1"},
+		"helper":                        {spec: "\n  containers: [{name: helper, args: [--driver=disk.example.com], volumeMounts: [{name: dir}]}]" + registry},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -129,6 +129,10 @@ var commonWords = []string{"csi", "k8s", "com", "org", "net", "dev", "storage", 
 // nfs.csi.k8s.io does with csi-nfsplugin. It is the last resort, for a plugin that has no log.
 func (inv *Inventory) nameByWords(p *Plugin) string {
 	description := strings.ToLower(p.clues.description)
+	// A DRA driver has the same mounts, and shares a word such as "aws" with its vendor's unused CSIDriver.
+	if !p.sidecar && !strings.Contains(description, "csi") {
+		return ""
+	}
 	name, top := "", 0
 	for _, d := range inv.Drivers() {
 		// A driver that has a workload can have a second one for another operating system, which has no pods here.
