@@ -22,8 +22,11 @@ func (s *Sidecar) setUpCluster() {
 	if s.config.NodeName == "" && s.cluster.Node() != "" {
 		s.hooks.Sidecar.Node = s.cluster.Node()
 	}
-	s.hooks.ReadNode = func(ctx context.Context, driver string) (hooks.Node, error) {
-		return csinode.ReadNode(ctx, s.cluster, driver)
+	// The Role for Events cannot read Nodes, and a fault in recording Events must not delay a registration.
+	if s.config.WatchCSINode || len(s.config.StartupTaints) > 0 {
+		s.hooks.ReadNode = func(ctx context.Context, driver string) (hooks.Node, error) {
+			return csinode.ReadNode(ctx, s.cluster, driver)
+		}
 	}
 	if len(s.config.StartupTaints) > 0 {
 		s.hooks.Taints = new(notify.Value[[]api.TaintStatus])

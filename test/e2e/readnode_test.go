@@ -37,9 +37,7 @@ func TestNewTopologyKeyIsCheckedAgainstTheNode(t *testing.T) {
 func TestChangeWaitsForTheAPIServer(t *testing.T) {
 	t.Parallel()
 	driver, proxy := newDriver(t), startAPIProxy(t)
-	// With these rules the sidecar may read neither object, which must not make it wait.
-	driver.applyShipped("variants/events/serviceaccount.yaml", "components/events/rbac.yaml")
-	pod := driver.startRegistered(pluginFlags("--max-volumes=8"), driver.withAccount("--emit-events"), proxy.use)
+	pod := driver.startWatching(pluginFlags("--max-volumes=8"), proxy.use)
 
 	proxy.setDown(true)
 	driver.override("--max-volumes=16")
