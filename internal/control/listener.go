@@ -16,7 +16,7 @@ import (
 // Accept fails once the file has been deleted or replaced, so that the caller can listen again.
 func ListenAt(path string) (net.Listener, error) {
 	system := socket.Native()
-	system.Sweep([]string{path})
+	system.RemoveStale([]string{path})
 	bound, err := socket.Listen(path)
 	if err != nil {
 		return nil, err
@@ -60,6 +60,6 @@ func (l *listener) Accept() (net.Conn, error) {
 func (l *listener) Close() error {
 	l.cancel(net.ErrClosed)
 	<-l.watched
-	defer socket.Native().Sweep([]string{l.Addr().String()})
+	defer socket.Native().RemoveStale([]string{l.Addr().String()})
 	return l.Listener.Close()
 }

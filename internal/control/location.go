@@ -66,7 +66,7 @@ func removeStale(dir string) {
 	for _, entry := range entries {
 		for _, pattern := range []string{"registrar-" + id, "registrar--" + id, "registrar-[0-9]*-" + id} {
 			if ours, _ := path.Match(pattern, entry.Name()); ours {
-				socket.Native().Sweep([]string{filepath.Join(dir, entry.Name())})
+				socket.Native().RemoveStale([]string{filepath.Join(dir, entry.Name())})
 			}
 		}
 	}
@@ -79,7 +79,7 @@ var ErrNoSidecar = errors.New("no sidecar is running in this container: pass its
 func (l SocketLocation) Find() (string, error) {
 	var live []string
 	for _, dir := range l.Dirs {
-		for _, path := range socket.Family(dir, l.Prefix, socketSuffix) {
+		for _, path := range socket.ListWithID(dir, l.Prefix, socketSuffix) {
 			if kind := socket.Native().Inspect(path).Kind; kind == socket.Live || kind == socket.Unreachable {
 				live = append(live, path)
 			}

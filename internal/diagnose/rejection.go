@@ -14,7 +14,7 @@ import (
 type Plugin struct {
 	// Endpoint is the advertised socket. It may be empty if it is unknown.
 	Name, Endpoint string
-	// Sidecar words the fix, and has the Node's name for commands. Its Exec may be nil.
+	// Sidecar writes the fix, and has the Node's name for commands. Its Exec may be nil.
 	Sidecar *problem.Sidecar
 }
 

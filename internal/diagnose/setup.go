@@ -39,7 +39,7 @@ type Setup struct {
 	HostRegistryDir string
 	// WatchTest makes ExplainSilence more exact.
 	WatchTest WatchTest
-	// Sidecar words the fixes. It is nil for a library user.
+	// Sidecar writes the fixes. It is nil for a library user.
 	Sidecar *problem.Sidecar
 
 	mounts *mounts // read on first use: a healthy sidecar never needs them

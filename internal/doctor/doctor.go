@@ -25,7 +25,7 @@ type Doctor struct {
 	Driver    *health.Monitor
 	// Cluster is nil without API access.
 	Cluster *kube.Client
-	// Sidecar words the fixes.
+	// Sidecar writes the fixes.
 	Sidecar *problem.Sidecar
 	// Timeout is how long the kubelet has to answer a new socket. The default is 10 s, ten passes of its loop.
 	Timeout time.Duration
@@ -93,7 +93,7 @@ func (d *Doctor) timeout() time.Duration { return cmp.Or(d.Timeout, 10*time.Seco
 // testRegistry finds out whether a kubelet watches the registry directory, and how it spells that directory.
 func (d *Doctor) testRegistry(ctx context.Context, testSocket string) (hostDir string, err error) {
 	status := d.Registrar.Status()
-	Sweep(status.RegistryDir)
+	RemoveStaleTestSockets(status.RegistryDir)
 	if !d.KubeletMissesRemovals {
 		return probeWatcher(ctx, testSocket, d.timeout())
 	}

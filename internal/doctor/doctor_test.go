@@ -291,9 +291,9 @@ func TestCanceledRunRemovesItsSocket(t *testing.T) {
 	f.start(testnode.Settled)
 	f.Kubelet.Stop()
 	cancel := testutil.Go(t, func(ctx context.Context) { f.doctor.Run(ctx) })
-	testutil.Eventually(t, "the test socket exists", func() bool { return len(socket.Family(f.Registry, testSocketPrefix, "")) == 1 })
+	testutil.Eventually(t, "the test socket exists", func() bool { return len(socket.ListWithID(f.Registry, testSocketPrefix, "")) == 1 })
 	cancel()
-	if left := socket.Family(f.Registry, testSocketPrefix, ""); len(left) > 0 {
+	if left := socket.ListWithID(f.Registry, testSocketPrefix, ""); len(left) > 0 {
 		t.Errorf("test sockets are left: %q", left)
 	}
 }
@@ -318,7 +318,7 @@ func TestOneTestSocketNameWhereTheKubeletMissesRemovals(t *testing.T) {
 	}
 }
 
-func TestSweepRemovesOnlyDeadTestSockets(t *testing.T) {
+func TestRemoveStaleRemovesOnlyDeadTestSockets(t *testing.T) {
 	t.Parallel()
 	dir := testutil.Dir(t)
 	justKilled, live, foreign := new(Doctor).testSocketPath(dir), new(Doctor).testSocketPath(dir), filepath.Join(dir, "dr-iver.sock")
@@ -327,7 +327,7 @@ func TestSweepRemovesOnlyDeadTestSockets(t *testing.T) {
 	listener, err := socket.Listen(live)
 	testutil.Check(t, err)
 	defer listener.Close()
-	Sweep(dir)
+	RemoveStaleTestSockets(dir)
 	for path, want := range map[string]bool{justKilled: false, live: true, foreign: true} {
 		if _, err := os.Lstat(path); (err == nil) != want {
 			t.Errorf("%s is kept: %t, want %t", path, err == nil, want)
@@ -335,7 +335,7 @@ func TestSweepRemovesOnlyDeadTestSockets(t *testing.T) {
 	}
 }
 
-func TestSweepWaitsForATestThatIsStarting(t *testing.T) {
+func TestRemoveStaleWaitsForATestThatIsStarting(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot set the time of a socket")
 	}
@@ -343,9 +343,9 @@ func TestSweepWaitsForATestThatIsStarting(t *testing.T) {
 	testutil.DeadSocket(t, path)
 	synctest.Test(t, func(t *testing.T) {
 		testutil.Check(t, os.Chtimes(path, time.Time{}, time.Now()))
-		var sweep sync.WaitGroup
-		defer sweep.Wait()
-		sweep.Go(func() { Sweep(filepath.Dir(path)) })
+		var removal sync.WaitGroup
+		defer removal.Wait()
+		removal.Go(func() { RemoveStaleTestSockets(filepath.Dir(path)) })
 		time.Sleep(listenDelay - time.Millisecond)
 		if _, err := os.Lstat(path); err != nil {
 			t.Error(err)

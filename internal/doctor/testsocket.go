@@ -17,7 +17,7 @@ import (
 const (
 	// testSocketPrefix is short, since the kubelet has to dial the name under a root that may be long.
 	testSocketPrefix = "dr-"
-	// fixedTestID has the form of socket.NewID, so that Sweep finds it.
+	// fixedTestID has the form of socket.NewID, so that RemoveStaleTestSockets finds it.
 	fixedTestID = "00000000"
 	// listenDelay is the longest that a new socket takes from bind to listen, under a tight CPU limit.
 	listenDelay = time.Second
@@ -33,13 +33,13 @@ func (d *Doctor) testSocketPath(dir string) string {
 	return filepath.Join(dir, testSocketPrefix+socket.NewID())
 }
 
-// Sweep removes the test sockets of sidecars that were killed, which the kubelet would keep dialing.
+// RemoveStaleTestSockets removes the test sockets of sidecars that were killed, which the kubelet would keep dialing.
 // It takes up to a second if one is new, because a test that is just starting has a socket that does not listen yet.
-func Sweep(dir string) {
-	for _, path := range socket.Family(dir, testSocketPrefix, "") {
+func RemoveStaleTestSockets(dir string) {
+	for _, path := range socket.ListWithID(dir, testSocketPrefix, "") {
 		if found := socket.Native().Inspect(path); found.Kind == socket.Dead && found.Info != nil {
 			time.Sleep(listenDelay - time.Since(found.Info.ModTime()).Abs())
-			socket.Native().Sweep([]string{path})
+			socket.Native().RemoveStale([]string{path})
 		}
 	}
 }

@@ -189,7 +189,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.AttachedElsewhere, Area: api.AreaCluster, KubectlOnly: true,
-		Fix: "Stop the pod that uses the volume on the other node, and wait for the detach. If that node is shut down for good, delete its Node object.",
+		Fix: "Stop the pod that uses the volume on the other node, and wait for the detach. If that node is shut down permanently, delete its Node object.",
 	},
 	{
 		Code: api.MountFailed, Area: api.AreaDriver, KubectlOnly: true,

@@ -6,8 +6,8 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// Sidecar words a fix for the operator of a sidecar, who has flags and commands.
-// A nil *Sidecar words it for a library user, who has neither.
+// Sidecar writes a fix for the operator of a sidecar, who has flags and commands.
+// A nil *Sidecar writes it for a library user, who has neither.
 type Sidecar struct {
 	// Node is the Node's name, or empty if it is unknown.
 	Node string

@@ -29,5 +29,5 @@ func (sys System) removeLeftover(path, endpoint string, isOwnPath bool) bool {
 	}
 	private := privateSockets(slot, "")
 	ours := isOwnPath || slices.ContainsFunc(private, func(name string) bool { return strings.HasPrefix(name, privatePrefix(slot, endpoint)) })
-	return ours && sys.Inspect(slot).Kind == socket.Dead && len(sys.Sweep(private)) == 0 && sys.removeLinkAndSlot(path) == nil
+	return ours && sys.Inspect(slot).Kind == socket.Dead && len(sys.RemoveStale(private)) == 0 && sys.removeLinkAndSlot(path) == nil
 }

@@ -190,7 +190,7 @@ func (s *linkedSocket) removeStale() int {
 			_ = s.sys.Remove(staging) // the next call tries again
 		}
 	}
-	return len(s.sys.Sweep(privateSockets(s.slot, "")))
+	return len(s.sys.RemoveStale(privateSockets(s.slot, "")))
 }
 
 func (s *linkedSocket) isAt(path string, file fs.FileInfo) bool {

@@ -33,7 +33,7 @@ func newPrivateName(slot, endpoint string) string {
 
 // privateSockets lists the private sockets of every sidecar for a slot, with an optional suffix.
 func privateSockets(slot, suffix string) []string {
-	return socket.Family(filepath.Dir(slot), filepath.Base(slot)+"-", suffix)
+	return socket.ListWithID(filepath.Dir(slot), filepath.Base(slot)+"-", suffix)
 }
 
 func linksTo(path, slot string) bool {

@@ -19,7 +19,7 @@ import (
 // siblingPeriod is how often a sibling is checked. No file event tells that a process has ended.
 const siblingPeriod = 500 * time.Millisecond
 
-// IsRegistered says whether a live socket in dir offers the plugin at its endpoint.
+// IsRegistered says whether a live socket in dir advertises the plugin at its endpoint.
 func (sys System) IsRegistered(ctx context.Context, dir string, plugin Info) bool {
 	return slices.ContainsFunc(visibleFiles(dir), func(path string) bool {
 		info, ok := sys.ask(ctx, path)

@@ -82,7 +82,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 	if s.config.EmitEvents {
 		running.Go(func() { s.refreshForEvents(ctx) })
 	}
-	running.Go(func() { doctor.Sweep(s.config.RegistryDir) })
+	running.Go(func() { doctor.RemoveStaleTestSockets(s.config.RegistryDir) })
 	running.Go(func() { s.runCluster(ctx) })
 	if err := s.Registrar.Run(ctx); err != nil {
 		klog.FromContext(ctx).Error(err, "Cannot remove the registration socket")

@@ -35,8 +35,8 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Family lists the paths in dir that are named prefix, then a result of NewID, then suffix.
-func Family(dir, prefix, suffix string) []string {
+// ListWithID lists the paths in dir that are named prefix, then a result of NewID, then suffix.
+func ListWithID(dir, prefix, suffix string) []string {
 	entries, _ := os.ReadDir(dir) // a directory that cannot be read holds nothing for us
 	var paths []string
 	for _, entry := range entries {
@@ -49,15 +49,15 @@ func Family(dir, prefix, suffix string) []string {
 	return paths
 }
 
-// Sweep removes the dead sockets among paths, which killed processes left, and returns those that may be live.
+// RemoveStale removes the dead sockets among paths, which killed processes left, and returns those that may be live.
 // That includes the sockets of other users, which cannot be tested.
-func (s System) Sweep(paths []string) (live []string) {
+func (s System) RemoveStale(paths []string) (live []string) {
 	for _, path := range paths {
 		switch s.Inspect(path).Kind {
 		case Live, Unreachable:
 			live = append(live, path)
 		case Dead:
-			_ = os.Remove(path) // the next sweep tries again
+			_ = os.Remove(path) // the next call tries again
 		default:
 		}
 	}

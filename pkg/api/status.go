@@ -69,6 +69,6 @@ type Totals struct {
 	Accepted, Rejected int
 	// Repairs counts how often the registration socket was created again. Every reason has an entry.
 	Repairs map[string]int
-	// Duration runs from the creation of the socket, or from a GetInfo that the kubelet sent by itself, to an acceptance.
+	// Duration runs from the creation of the socket, or from a GetInfo that the kubelet started, to an acceptance.
 	Duration Histogram
 }

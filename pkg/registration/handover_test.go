@@ -262,7 +262,7 @@ func TestStandbyLeavesAnOwnerThatLostItsPrivateName(t *testing.T) {
 	n := seamlessNode(t)
 	standby, owner := n.startSettled(), n.startSettled()
 	standby.awaitReady(api.Standby)
-	for _, private := range socket.Family(n.Registry, ".reg-17fba25e-", "") {
+	for _, private := range socket.ListWithID(n.Registry, ".reg-17fba25e-", "") {
 		testutil.Check(t, os.Remove(private))
 	}
 	standby.stop()

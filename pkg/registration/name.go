@@ -119,10 +119,10 @@ func (r *reconciler) identityProblem() *Problem {
 		return new(problem.New(api.DriverNameInvalid, "Kubernetes does not allow the driver's name %q: %v", name, err))
 	}
 	if len(r.settings.versionsOf(r.driver)) == 0 {
-		words := r.hooks.Sidecar
+		sidecar := r.hooks.Sidecar
 		return new(problem.New(api.DriverNotReady, "the server at %s serves no known version of the %s API", r.driver.Address, r.settings.Type).
 			WithFix("Check that %s is the plugin's own socket. If it serves a newer API, name that in %s.",
-				words.Choose("--plugin-address", "the monitor's Address"), words.Choose("--supported-versions", "Config.SupportedVersions")))
+				sidecar.Choose("--plugin-address", "the monitor's Address"), sidecar.Choose("--supported-versions", "Config.SupportedVersions")))
 	}
 	return nil
 }

@@ -28,11 +28,11 @@ func (r *reconciler) topologyConflict() *Problem {
 				", and the kubelet will reject the driver when it next restarts", key, value, key, label)
 			return new(s.setup.ExplainRelabel(conflict, key, value, !complete))
 		case !found && !complete && n.accepted != nil && diagnose.IsReservedLabel(key):
-			words := r.hooks.Sidecar
+			sidecar := r.hooks.Sidecar
 			return new(problem.New(api.TopologyChanged, "the driver now also reports the topology %s=%s, and the Node may have that label with another value"+kept, key, value).
 				WithFix("Check that the Node's label %s is %s or is not set, and then %s. Otherwise make the driver report the label's value.",
-					key, value, words.Choose("run this command", "call Reregister")).
-				WithCommand(words.Command("reregister")))
+					key, value, sidecar.Choose("run this command", "call Reregister")).
+				WithCommand(sidecar.Command("reregister")))
 		}
 	}
 	return nil

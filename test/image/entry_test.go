@@ -47,7 +47,7 @@ type blobs func(digest string) []byte
 func location(t *testing.T, variable string) string {
 	t.Helper()
 	if os.Getenv(variable) == "" {
-		t.Skipf("%s is not set; see docs/image.md", variable)
+		t.Skipf("%s is not set; see CONTRIBUTING.md", variable)
 	}
 	return os.Getenv(variable)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // BenchmarkLargeCluster compares the plugin with kubectl on 5,000 nodes and three drivers.
-// It reports the median of the runs. docs/kubectl-plugin.md has the command.
+// It reports the median of the runs. docs/benchmarks.md has the command.
 func BenchmarkLargeCluster(b *testing.B) {
 	c := startLargeCluster(b)
 	c.fill()

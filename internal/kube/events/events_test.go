@@ -21,7 +21,7 @@ import (
 var (
 	missing  = problem.New(api.DriverSocketMissing, "there is no socket at /csi/csi.sock")
 	refused  = problem.New(api.DriverSocketRefused, "nothing listens at /csi/csi.sock")
-	rejected = problem.New(api.KubeletRejected, "the kubelet said no").WithFix("Do this.").WithCommand("kubectl do")
+	rejected = problem.New(api.KubeletRejected, "the kubelet rejected the plugin").WithFix("Do this.").WithCommand("kubectl do")
 	grace    = problem.Lookup(api.DriverSocketMissing).Grace
 )
 
@@ -94,7 +94,7 @@ func TestWarningAndRecovery(t *testing.T) {
 	withSidecar(t, func(s *sidecar) {
 		s.have(grace, rejected)
 		got := s.stored("KubeletRejected")
-		if got.Type != "Warning" || got.Message != "the kubelet said no. Fix: Do this. Command: kubectl do" ||
+		if got.Type != "Warning" || got.Message != "the kubelet rejected the plugin. Fix: Do this. Command: kubectl do" ||
 			fmt.Sprint(got.InvolvedObject) != fmt.Sprintf("map[apiVersion:v1 kind:Pod name:%s namespace:%s uid:%s]", fakeapi.Pod, fakeapi.Namespace, fakeapi.PodUID) {
 			t.Errorf("got %+v", got)
 		}

@@ -52,7 +52,7 @@ func replace(path string) (*socket, error) {
 	return &socket{UnixListener: listener, path: path, file: file}, nil
 }
 
-// ownsPath is reliable only while the listener is open: afterwards the inode number may be reused.
+// ownsPath is reliable only while the listener is open: afterward the inode number may be reused.
 func (s *socket) ownsPath() bool {
 	file, err := os.Lstat(s.path)
 	return err == nil && os.SameFile(file, s.file)
