@@ -50,6 +50,14 @@ func TestNodes(t *testing.T) {
 			},
 			status: 1, texts: []string{"0/2", "disk.example.com on a, b: NodeInfoFailed for 12m No route from 10.0.0.9 to the metadata. Fix: Do this."},
 		},
+		"two nodes need different labels": {
+			objects: []string{csiNode("a"), unregistered},
+			logs: map[string]string{
+				"disk-a/sidecar": rejectionLine(strings.NewReplacer(`"a"`, `"east-1a"`, `"b"`, `"east-1b"`).Replace(collision)),
+				"disk-b/sidecar": rejectionLine(strings.NewReplacer(`"a"`, `"east-1a"`, `"b"`, `"east-1c"`).Replace(collision)),
+			},
+			status: 1, texts: []string{"kubectl label node a example.com/zone=east-1b", "kubectl label node b example.com/zone=east-1c"},
+		},
 		"upstream is crashing": {
 			objects: []string{unregistered, diskPod("b", crashing("sidecar"))}, logs: map[string]string{"disk-b/sidecar": rejectionLine(collision)},
 			status: 1, texts: []string{"on b: TopologyCollision", "kubectl label node b example.com/zone=b"},

@@ -23,6 +23,9 @@ func causeKey(s nodeplugin.State) string {
 			if w == s.Pod.Name || w == s.Node.Name {
 				return ""
 			}
+			if s.Problem.Code == api.TopologyCollision {
+				return w // the fix names the label's value, and zones often differ only in a number
+			}
 			return number.ReplaceAllString(w, "")
 		})
 	}
