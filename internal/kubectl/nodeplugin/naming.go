@@ -90,7 +90,7 @@ func (inv *Inventory) nameFromLogs(ctx context.Context, plugins []*Plugin) {
 	inv.logReads += len(plugins) * samplePods
 
 	cluster.ForEach(plugins, func(p *Plugin) {
-		if w := p.Workload; len(p.pods) == 0 && w.selector != nil && p == w.plugins[0] {
+		if w := p.Workload; p == w.plugins[0] && len(p.pods) == 0 && w.selector != nil {
 			query := w.podQuery()
 			query.Fields, query.Limit = "status.phase=Running", samplePods
 			inv.readPods(ctx, query)
