@@ -1,7 +1,9 @@
 package kubectl
 
 import (
+	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -45,6 +48,20 @@ func TestCommandsWithoutACluster(t *testing.T) {
 	run(t, "version").expect(0, "kubectl-registrar", runtime.Version())
 	run(t, "options").expect(0, "--kubeconfig", "--token", "--as ", "-s, --server", "--request-timeout")
 	run(t, "nodes").expect(2, "no cluster is configured")
+}
+
+func TestInterruptWhileMigrateWaitsForInput(t *testing.T) {
+	in, terminal := io.Pipe()
+	defer time.AfterFunc(time.Minute, func() { terminal.Close() }).Stop()
+	defer terminal.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	go func() {
+		_, _ = terminal.Write([]byte("kind: Pod\n")) // returns once the command is reading
+		interrupt()
+	}()
+	var output strings.Builder
+	status := Run(ctx, []string{"migrate", "--image", "registrar"}, in, &output, &output)
+	outcome{t, status, output.String()}.expect(2, "error: interrupted", "!kind: Pod")
 }
 
 func TestUnreachableCluster(t *testing.T) {

@@ -3,6 +3,7 @@
 package migrate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +45,7 @@ If a workload cannot be converted safely, it prints the reason and no manifests.
   # Patches for kustomize, Flux or Argo CD
   helm template RELEASE CHART | kubectl registrar migrate --image IMAGE -o kustomize`,
 		SilenceUsage: true,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) > 0:
 				return fmt.Errorf("unexpected argument %q; to read a file, use -f FILE", args[0])
@@ -53,7 +54,7 @@ If a workload cannot be converted safely, it prints the reason and no manifests.
 			case len(files) == 1:
 				o.file = files[0]
 			}
-			return o.run(in, out, errOut)
+			return o.run(cmd.Context(), in, out, errOut)
 		},
 	}
 	cmd.Flags().StringVar(&o.image, "image", "", "the sidecar's image, such as registry.example/registrar:v1 (required)")
@@ -62,13 +63,25 @@ If a workload cannot be converted safely, it prints the reason and no manifests.
 	return cmd
 }
 
-func (o options) run(in io.Reader, out, errOut io.Writer) error {
+func (o options) run(ctx context.Context, in io.Reader, out, errOut io.Writer) error {
 	if err := o.check(); err != nil {
 		return err
 	}
-	stream, err := o.read(in)
-	if err != nil {
-		return errors.New(text.Printable(err.Error()))
+	// A read from a terminal or a pipe cannot be canceled, so Ctrl-C leaves it behind.
+	var stream *manifest.Stream
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		stream, err = o.read(in)
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case err := <-read:
+		if err != nil {
+			return errors.New(text.Printable(err.Error()))
+		}
 	}
 	report, err := migrate(stream.Objects(), o.image)
 	if err != nil {
