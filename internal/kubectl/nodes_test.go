@@ -145,6 +145,8 @@ func TestDriverNames(t *testing.T) {
 		"flag of the driver beats the directory": {spec: `
   containers: [{name: driver, args: [--drivername, files.example.com]}]
   initContainers: [{name: sidecar, restartPolicy: Always, args: [--kubelet-registration-path=/var/lib/kubelet/plugins/disk.example.com/csi.sock]}]`, want: "files.example.com 0/1"},
+		"HostProcess pod":               {spec: sidecar("files.example.com") + "\n  securityContext: {windowsOptions: {hostProcess: true}}", want: "files.example.com 0/1"},
+		"HostProcess container":         {spec: strings.Replace(sidecar("files.example.com"), "args:", "securityContext: {windowsOptions: {hostProcess: true}}, args:", 1), want: "files.example.com 0/1"},
 		"elimination":                   {spec: sidecar("vendor"), registered: true, want: "files.example.com 1/1"},
 		"log":                           {spec: sidecar("vendor"), log: "I0102 10:00:00.000000 1 node_register.go:55] Starting Registration Server at: /registration/files.example.com-reg.sock", want: "files.example.com 0/1"},
 		"words":                         {spec: sidecar("csi-filesplugin"), want: "files.example.com 0/1"},
@@ -159,6 +161,9 @@ func TestDriverNames(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if !strings.Contains(test.spec, "hostPath") && !strings.Contains(test.spec, "hostProcess") {
+				test.spec += "\n  " + socketVolume
+			}
 			s := newAPIServer(t, append(healthy("a"), csiDriver("files.example.com", ""), daemonSet("second", test.spec, ""), daemonPod("second", "a", test.spec, running))...)
 			s.logs["second-a/sidecar"] = test.log
 			if test.registered {
@@ -211,7 +216,7 @@ func TestLargeCluster(t *testing.T) {
 	s.put(csiNode(names[0], disk, "solo.example.com"), `
 kind: Pod
 metadata: {name: solo, namespace: storage}
-spec: {nodeName: node-000, containers: [{name: sidecar, args: [--kubelet-registration-path=/plugins/solo.example.com/csi.sock]}]}
+spec: {nodeName: node-000, `+socketVolume+`, containers: [{name: sidecar, args: [--kubelet-registration-path=/plugins/solo.example.com/csi.sock]}]}
 status: `+running)
 	s.run("nodes", "--driver", "solo.example.com").expect(0, "solo.example.com 1/1 storage/solo")
 }

@@ -12,7 +12,8 @@ import (
 const (
 	disk = "disk.example.com"
 
-	diskContainers = `
+	socketVolume   = "volumes: [{name: socket, hostPath: {path: /var/lib/kubelet/plugins}}]"
+	diskContainers = "\n  " + socketVolume + `
   containers:
     - {name: driver, image: "example.com/disk:v1"}
     - name: sidecar

@@ -151,7 +151,7 @@ func TestWhy(t *testing.T) {
 		"startup taint of a single pod, on a node that is starting": {
 			objects: []string{
 				unscheduled(tainted), nodeObject("a", "linux", "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoSchedule}, {key: wait, effect: NoSchedule}]}"),
-				"kind: Pod\nmetadata: {name: solo}\nspec: {nodeName: a, containers: [{args: [--startup-taint=wait, --kubelet-registration-path=/solo.example.com/s]}]}",
+				"kind: Pod\nmetadata: {name: solo}\nspec: {nodeName: a, " + socketVolume + ", containers: [{args: [--startup-taint=wait, --kubelet-registration-path=/solo.example.com/s]}]}",
 			},
 			status: 1, texts: []string{"Cause: StartupTaintPresent", "solo.example.com has the problem DriverPodNotRunning"},
 		},
@@ -171,8 +171,20 @@ func TestWhy(t *testing.T) {
 
 // The workload's name is in no spec, and it has no pod on the node in question.
 func TestWhyNamesAWorkloadFromAnotherNode(t *testing.T) {
-	const spec = "\n  containers: [{name: sidecar, args: [--kubelet-registration-path=/var/lib/kubelet/plugins/vendor/socket]}]"
+	const spec = "\n  " + socketVolume + "\n  containers: [{name: sidecar, args: [--kubelet-registration-path=/var/lib/kubelet/plugins/vendor/socket]}]"
 	s := newAPIServer(t, csiDriver(disk, ""), daemonSet("vendor", spec, ""), daemonPod("vendor", "a", spec, running), taintedNode("b", "gpu"), appPod("b", usesInline, creating))
 	s.logs["vendor-a/sidecar"] = `{"ts":1,"msg":"State changed","v":0,"driver":"disk.example.com","from":"Registering","to":"Registered"}`
 	s.run("why", "pod/db").expect(1, "DriverPodMissing", "kube-system/vendor does not tolerate the taint gpu")
+}
+
+func TestPodWithoutHostAccessIsNotTheDriver(t *testing.T) {
+	spec := strings.Replace(diskContainers, socketVolume, "", 1)
+	for _, owner := range []string{"tenant", "disk"} { // a pod can name any owner
+		pod := strings.NewReplacer("kube-system", "shop", owner+"-a", "copy").Replace(daemonPod(owner, "a", spec, running))
+		s := newAPIServer(t, append(healthy("a"), csiNode("a"), diskPod("a", notReady), appPod("a", usesInline, creating), pod)...)
+		s.put(strings.Replace(daemonSet("tenant", spec, ""), "kube-system", "shop", 1))
+		s.logs["disk-a/sidecar"], s.logs["copy/sidecar"] = problemLine("NodeInfoFailed", "m"), problemLine("WrongRegistryDir", "m")
+		s.run("why", "db").expect(1, "Cause: NodeInfoFailed", "!shop/copy")
+		s.run("nodes").expect(1, "on a: NodeInfoFailed", "!shop/")
+	}
 }

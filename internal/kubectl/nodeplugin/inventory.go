@@ -170,7 +170,7 @@ func (inv *Inventory) readPods(ctx context.Context, query cluster.Query) {
 func (inv *Inventory) addPod(pod *corev1.Pod) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	if inv.seenPods[pod.UID] {
+	if inv.seenPods[pod.UID] || !hasHostAccess(&pod.Spec) { // any pod can name a driver's workload as its owner
 		return
 	}
 	var w *Workload

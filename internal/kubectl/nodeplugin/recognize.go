@@ -24,6 +24,9 @@ type registration struct {
 
 // registrations recognizes containers by their flags and mounts, because their names and images vary.
 func registrations(spec *corev1.PodSpec) []registration {
+	if !hasHostAccess(spec) {
+		return nil
+	}
 	var sidecars, self []registration
 	otherType := false
 	for _, c := range containers(spec) {
@@ -47,6 +50,19 @@ func registrations(spec *corev1.PodSpec) []registration {
 		return sidecars
 	}
 	return self
+}
+
+// hasHostAccess says whether a pod can reach the kubelet's directories. Any user can give a pod a
+// sidecar's flags, but a cluster can restrict this access.
+func hasHostAccess(spec *corev1.PodSpec) bool {
+	hostProcess := func(options *corev1.WindowsSecurityContextOptions) bool {
+		return options != nil && options.HostProcess != nil && *options.HostProcess
+	}
+	return slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil }) ||
+		spec.SecurityContext != nil && hostProcess(spec.SecurityContext.WindowsOptions) ||
+		slices.ContainsFunc(containers(spec), func(c *corev1.Container) bool {
+			return c.SecurityContext != nil && hostProcess(c.SecurityContext.WindowsOptions)
+		})
 }
 
 // containers returns those that run for the pod's whole life.
