@@ -105,7 +105,7 @@ func TestNodes(t *testing.T) {
 		},
 		"no logs, but Events": {
 			objects: []string{unregistered, event("kube-system/disk-b", "WrongRegistryDir", "it is an emptyDir. Fix: Mount it. Command: ls", time.Minute)}, denied: []string{"get pods/log"},
-			status: 1, texts: []string{"on b: WrongRegistryDir", "Fix: Mount it. Run: ls", "Missing permission: get pods/log in namespace kube-system"},
+			status: 1, texts: []string{"on b: WrongRegistryDir", "Fix: Mount it.", "!Run:", "Missing permission: get pods/log in namespace kube-system"},
 		},
 		"no CSINodes":   {denied: []string{"list csinodes"}, status: 2, texts: []string{"0/2 (2 unknown)", "list csinodes.storage.k8s.io", "!DriverNot"}},
 		"no pods":       {denied: []string{"list pods"}, status: 2, texts: []string{"list pods", "!DriverPodMissing"}},

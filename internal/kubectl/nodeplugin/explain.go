@@ -101,6 +101,7 @@ func causeIn(log sidecarlog.Log, s State) *api.Problem {
 		}
 	}
 	for _, p := range log.Problems {
+		p.Command = s.reportedCommand(p.Command)
 		switch {
 		case p.Severity == api.SeverityWarning || !s.canBeCausedBy(p.Code):
 		case p.Area == api.AreaPort || p.Area == api.AreaTaint || p.Code == api.APIUnavailable:
@@ -139,7 +140,7 @@ func (inv *Inventory) emitted(ctx context.Context, s State) *api.Problem {
 	message, fix, _ := strings.Cut(event.Message, ". Fix: ")
 	fix, command, _ := strings.Cut(fix, " Command: ")
 	p := problem.New(api.ProblemCode(event.Reason), "%s", message)
-	p.Since, p.Fix, p.Command = event.First, cmp.Or(fix, p.Fix), command
+	p.Since, p.Fix, p.Command = event.First, cmp.Or(fix, p.Fix), s.reportedCommand(command)
 	return new(clip(p))
 }
 
