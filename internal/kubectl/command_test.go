@@ -2,8 +2,12 @@ package kubectl
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 func TestCommandFromALogOrAnEvent(t *testing.T) {
@@ -48,5 +52,19 @@ func TestCommandFromALogOrAnEvent(t *testing.T) {
 				t.Errorf("%q is shown as %q, want %q (denied: %v)", command, got, want, s.denied)
 			}
 		}
+	}
+}
+
+func TestCommandsSelectTheSameCluster(t *testing.T) {
+	const label, exec = "kubectl label node a zone=b --overwrite", "kubectl exec -n kube-system disk-a -c sidecar"
+	s := newAPIServer(t, append(healthy("a"), csiNode("a"), appPod("a", usesInline, creating))...)
+	s.logs["disk-a/sidecar"] = fmt.Sprintf("%s command=%q", strings.TrimSpace(problemLine("TopologyCollision", "m")), label+" && "+exec+" -- /registrar reregister")
+	t.Chdir(filepath.Dir(s.kubeconfig))
+	testutil.Check(t, os.Rename(s.kubeconfig, "jane's config"))
+	const flags = ` --kubeconfig='jane'\''s config' --context=test`
+	for _, command := range []string{"nodes", "why db"} {
+		args := append(strings.Fields(command), "--kubeconfig", "jane's config", "--context", "test", "--token", "secret")
+		run(t, args...).expect(1, "Run: "+label+flags+" && "+exec+flags+" -- /registrar reregister", "!secret")
+		run(t, append(args, "-o", "json")...).expect(1, "--context=test -- /registrar reregister")
 	}
 }

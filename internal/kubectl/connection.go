@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -73,4 +74,32 @@ func (c *connection) connect(ctx context.Context) (*cluster.Client, string, erro
 	}
 	client, err := cluster.Connect(ctx, config)
 	return client, namespace, err
+}
+
+var plainWord = regexp.MustCompile(`^[-\w./:@]+$`)
+
+// withClusterFlags adds the user's choice of a cluster to each kubectl call in a command. It never adds credentials.
+func (c *connection) withClusterFlags(command string) string {
+	if command == "" {
+		return ""
+	}
+	var flags string
+	add := func(name, value string) {
+		if plainWord.MatchString(value) {
+			flags += " --" + name + "=" + value
+		} else if value != "" {
+			flags += " --" + name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+		}
+	}
+	add("kubeconfig", c.kubeconfig)
+	add("context", c.overrides.CurrentContext)
+	add("cluster", c.overrides.Context.Cluster)
+	add("server", c.overrides.ClusterInfo.Server)
+
+	calls := strings.Split(command, " && ")
+	for i, call := range calls {
+		own, _, _ := strings.Cut(call, " -- ") // the rest is for the container
+		calls[i] = own + flags + call[len(own):]
+	}
+	return strings.Join(calls, " && ")
 }

@@ -76,6 +76,9 @@ func (p *plugin) runNodes(ctx context.Context, options nodes.Options, wait time.
 		report.Result = finding.Failed
 	}
 
+	for i, group := range report.Findings {
+		report.Findings[i].Command = p.connection.withClusterFlags(group.Command)
+	}
 	p.result = report.Result
 	return output.print(p.out, report, func(page *page) { page.nodes(report, options.All) })
 }

@@ -60,6 +60,9 @@ func (p *plugin) runWhy(ctx context.Context, name string, output format) error {
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
+	if report.Cause != nil {
+		report.Cause.Command = p.connection.withClusterFlags(report.Cause.Command)
+	}
 	p.result = report.Result
 	return output.print(p.out, report, func(page *page) { page.why(report) })
 }
