@@ -72,6 +72,22 @@ func TestWhy(t *testing.T) {
 		"attach is slow":       {objects: []string{attaches, attachment("a", time.Hour, "finalizers: [attacher]", "{}")}, status: 2, texts: []string{"wait attachment"}},
 		"attach is unanswered": {objects: []string{attaches, attachment("a", time.Hour, "", "{}")}, status: 1, texts: []string{"AttachUnanswered for 60m"}},
 		"attach fails":         {objects: []string{attaches, attachment("a", 0, "", "{attachError: {message: wrong zone}}")}, status: 1, texts: []string{"AttachFailed", "wrong zone"}},
+		"attach fails while another container crashes": {
+			objects: []string{attaches, diskPod("a", crashing("metrics")), attachment("a", 0, "", "{attachError: {message: wrong zone}}")},
+			status:  1, texts: []string{"warn driver-pod", "container metrics", "Cause: AttachFailed"},
+		},
+		"attach fails by its Event while another container crashes": {
+			objects: []string{attaches, diskPod("a", crashing("metrics")), event("shop/db", "FailedAttachVolume", `Multi-Attach error for volume "pv-1" Volume is already used`, 0)},
+			denied:  []string{"get volumeattachments"}, status: 1, texts: []string{"warn driver-pod", "Cause: AttachedElsewhere"},
+		},
+		"attach fails for a driver that has never registered": {
+			objects: []string{attaches, csiNode("a"), diskPod("a", crashing("driver")), attachment("a", 0, "", "{attachError: {message: no node ID}}")},
+			status:  1, texts: []string{"Cause: DriverPodNotRunning"},
+		},
+		"attached, and the driver crashes": {
+			objects: []string{attaches, diskPod("a", crashing("driver")), attachment("a", 0, "", "{attached: true}"), event("shop/db", "FailedAttachVolume", `Multi-Attach error for volume "pv-1" Volume is already used`, 0)},
+			status:  1, texts: []string{"Cause: DriverPodNotRunning"},
+		},
 		"attach has succeeded": {
 			objects: []string{attaches, attachment("a", time.Hour, "", "{attached: true}"), event("shop/db", "FailedAttachVolume", `Multi-Attach error for volume "pv-1" Volume is already used`, 0)},
 			status:  2, texts: []string{"pass attachment", "!AttachedElsewhere"},

@@ -70,6 +70,16 @@ func (in *inspection) checkAttachment(ctx context.Context, c *Chain, v *volume.V
 	return c.fail(StepAttachment, p.WithCommand(nodeplugin.Command("kubectl describe volumeattachment %s", name)), "not attached")
 }
 
+// attachFails says whether the chain would fail at the attachment, and adds no step to it.
+func (in *inspection) attachFails(ctx context.Context, v *volume.Volume) bool {
+	var c Chain
+	if !in.checkAttachment(ctx, &c, v) {
+		return c.cause != nil
+	}
+	event := in.lastError(v, slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Result == Pass }))
+	return event != nil && event.Reason == "FailedAttachVolume"
+}
+
 // checkOtherNodes explains a missing VolumeAttachment. Kubernetes creates none while another node has the volume to itself.
 func (in *inspection) checkOtherNodes(ctx context.Context, c *Chain, v *volume.Volume) bool {
 	shareable := v.PV != nil && (slices.Contains(v.PV.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(v.PV.Spec.AccessModes, corev1.ReadOnlyMany))

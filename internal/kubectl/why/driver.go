@@ -29,7 +29,7 @@ func (in *inspection) checkDriver(ctx context.Context, c *Chain, v *volume.Volum
 		state = in.inventory.Explain(ctx, in.inventory.Check(in.inventory.Driver(v.Driver), node))
 		in.states[v.Driver] = state
 	}
-	return in.checkCSIDriver(c, v, state) && in.checkNode(c, state) && in.checkDriverPod(c, v, state) && in.checkRegistration(c, state)
+	return in.checkCSIDriver(c, v, state) && in.checkNode(c, state) && in.checkDriverPod(ctx, c, v, state) && in.checkRegistration(c, state)
 }
 
 func (in *inspection) checkCSIDriver(c *Chain, v *volume.Volume, state nodeplugin.State) bool {
@@ -79,7 +79,7 @@ func (in *inspection) checkNode(c *Chain, state nodeplugin.State) bool {
 	return true
 }
 
-func (in *inspection) checkDriverPod(c *Chain, v *volume.Volume, state nodeplugin.State) bool {
+func (in *inspection) checkDriverPod(ctx context.Context, c *Chain, v *volume.Volume, state nodeplugin.State) bool {
 	switch failed := state.Problem != nil && state.Stage == nodeplugin.StagePod; {
 	case failed && state.Pod == nil:
 		return c.fail(StepDriverPod, *state.Problem, "there is none on "+state.Node.Name)
@@ -87,6 +87,8 @@ func (in *inspection) checkDriverPod(c *Chain, v *volume.Volume, state nodeplugi
 		c.add(StepDriverPod, Warn, "%s is not Ready", state.Pod) // the kubelet calls the driver all the same
 	case failed && in.driverAnsweredSince(v, state.Problem.Since):
 		c.add(StepDriverPod, Warn, "%s: %s", state.Pod, state.Problem.Message) // so that container is not the driver's
+	case failed && !c.mounted && state.Node.Registered(state.Driver.Name) && in.attachFails(ctx, v):
+		c.add(StepDriverPod, Warn, "%s: %s", state.Pod, state.Problem.Message) // an attach needs only the CSINode's entry
 	case failed:
 		return c.fail(StepDriverPod, *state.Problem, state.Pod.String()+" is not running")
 	case state.Pod != nil:
