@@ -108,6 +108,7 @@ func TestNodes(t *testing.T) {
 			status: 1, texts: []string{"on b: WrongRegistryDir", "Fix: Mount it.", "!Run:", "Missing permission: get pods/log in namespace kube-system"},
 		},
 		"no CSINodes":   {denied: []string{"list csinodes"}, status: 2, texts: []string{"0/2 (2 unknown)", "list csinodes.storage.k8s.io", "!DriverNot"}},
+		"no CSIDrivers": {denied: []string{"list csidrivers"}, status: 2, texts: []string{"2/2", "list csidrivers.storage.k8s.io"}},
 		"no pods":       {denied: []string{"list pods"}, status: 2, texts: []string{"list pods", "!DriverPodMissing"}},
 		"no DaemonSets": {denied: []string{"list daemonsets"}, status: 2, texts: []string{"2/2 kube-system/disk", "list daemonsets.apps"}},
 		"no nodes":      {objects: []string{unregistered}, denied: []string{"list nodes"}, status: 1, texts: []string{"1/2", "on b: DriverNotRegistered", "list nodes"}},

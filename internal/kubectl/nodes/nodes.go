@@ -49,7 +49,7 @@ func Inspect(ctx context.Context, reader *cluster.Reader, options Options) *Repo
 	}
 
 	report := &Report{Result: finding.OK, Drivers: []Driver{}, Findings: []Group{}}
-	err := cmp.Or(inv.NodesErr, inv.CSINodesErr, inv.WorkloadsErr, inv.PodsErr, demandErr)
+	err := cmp.Or(inv.NodesErr, inv.CSINodesErr, inv.CSIDriversErr, inv.WorkloadsErr, inv.PodsErr, demandErr)
 	for i, driver := range drivers {
 		row := summarize(driver, states[i], options.All)
 		groups := group(driver, states[i])
