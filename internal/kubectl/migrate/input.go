@@ -1,19 +1,23 @@
 package migrate
 
-import "github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+import (
+	"slices"
+
+	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+)
 
 // input sorts the objects that a migration reads.
 type input struct {
 	workloads            []*workload
 	services, csiDrivers []manifest.Object
-	// portNames are the names by which NetworkPolicies and PodMonitors refer to a pod's ports.
-	portNames map[string]bool
+	// portUsers are the NetworkPolicies and PodMonitors, by each port name or number that they refer to.
+	portUsers map[string][]manifest.Object
 	// registrationDirs are the directory names in the registration paths of all sidecars.
 	registrationDirs map[string]bool
 }
 
 func newInput(objects []manifest.Object) *input {
-	in := &input{portNames: map[string]bool{}, registrationDirs: map[string]bool{}}
+	in := &input{portUsers: map[string][]manifest.Object{}, registrationDirs: map[string]bool{}}
 	for _, object := range objects {
 		switch object.Text("kind") {
 		case "Service":
@@ -21,8 +25,10 @@ func newInput(objects []manifest.Object) *input {
 		case "CSIDriver":
 			in.csiDrivers = append(in.csiDrivers, object)
 		case "NetworkPolicy", "PodMonitor":
-			for _, port := range append(object.Find("port"), object.Find("targetPort")...) {
-				in.portNames[port.Text()] = true
+			for _, port := range slices.Concat(object.Find("port"), object.Find("targetPort"), object.Find("portNumber")) {
+				if users := in.portUsers[port.Text()]; len(users) == 0 || users[len(users)-1].Node != object.Node {
+					in.portUsers[port.Text()] = append(users, object)
+				}
 			}
 		default:
 			if w := newWorkload(object); w != nil {

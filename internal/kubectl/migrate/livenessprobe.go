@@ -50,7 +50,9 @@ func (s *sidecar) replaceLivenessprobe(in *input) error {
 	if err != nil {
 		return err
 	}
+	oldPorts := declarations(s.pod.containers...)
 	s.movePort(old, listener, keepName)
+	s.warnOfRemovedPort(in, oldPorts, old, listener)
 	return s.pod.removeContainer(s.livenessprobe)
 }
 

@@ -76,6 +76,10 @@ func service(selector, port string) string {
 	return "{kind: Service, metadata: {name: health}, spec: {selector: {app: " + selector + "}, ports: [" + port + "]}}"
 }
 
+func podMonitor(endpoint string) string {
+	return "{kind: PodMonitor, metadata: {name: scrape}, spec: {podMetricsEndpoints: [{" + endpoint + "}]}}"
+}
+
 func TestConversions(t *testing.T) {
 	for name, c := range map[string]struct {
 		edits []string
@@ -170,6 +174,22 @@ func TestConversions(t *testing.T) {
 		"a NetworkPolicy names the port": {
 			edits: []string{"#object", "{kind: NetworkPolicy, spec: {ingress: [{ports: [{port: healthz}]}]}}"},
 			want:  []string{`[{"containerPort":9808,"name":"healthz"}],"readinessProbe"`},
+		},
+		"a NetworkPolicy has the number of the registrar's port": {
+			edits: []string{"#object", "{kind: NetworkPolicy, metadata: {name: in}, spec: {ingress: [{ports: [{port: 9809}]}]}}", "#registrar-flag", registrarPort},
+			want:  []string{"NetworkPolicy in names the port 9809, which was removed", "change it to 9808"},
+		},
+		"a PodMonitor names the registrar's port": {
+			edits: []string{"#object", podMonitor("port: old"), "#registrar-flag", registrarPort, "#registrar-field", "ports: [{name: old, containerPort: 9809}]"},
+			want:  []string{"PodMonitor scrape names the port old, which was removed"},
+		},
+		"a PodMonitor has the number of the registrar's port": {
+			edits: []string{"#object", podMonitor("portNumber: 9809"), "#registrar-flag", registrarPort},
+			want:  []string{"PodMonitor scrape names the port 9809, which was removed"},
+		},
+		"a PodMonitor uses a name that the new port has": {
+			edits:  []string{"#object", podMonitor("port: registrar"), "#registrar-flag", registrarPort, "#registrar-field", "ports: [{name: registrar, containerPort: 9809}]"},
+			absent: []string{"warning"},
 		},
 		"a Service of other pods": {
 			edits: []string{"#object", service("other", "{port: 80, targetPort: healthz}")},

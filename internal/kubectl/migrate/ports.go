@@ -121,6 +121,25 @@ func (s *sidecar) movePort(old, listener endpoint, keepName string) {
 	}
 }
 
+// warnOfRemovedPort names the objects that still refer to the registrar's old port. They are not
+// changed, because they may also select other pods.
+func (s *sidecar) warnOfRemovedPort(in *input, before []declaration, old, listener endpoint) {
+	if old.port == 0 || old.port == listener.port {
+		return
+	}
+	removed := []string{strconv.Itoa(old.port)}
+	for _, d := range before {
+		if name := d.Text("name"); name != "" && d.isTCP() && d.number() == old.port && resolvePort(name, s.pod.containers...) == 0 {
+			removed = append(removed, name)
+		}
+	}
+	for _, port := range removed {
+		for _, object := range in.portUsers[port] {
+			s.pod.warn("%s names the port %s, which was removed; if it means these pods, change it to %d", object, port, listener.port)
+		}
+	}
+}
+
 // declarePort adds a port, with the other fields of the declaration that it replaces.
 func (s *sidecar) declarePort(name string, number int, replaced declaration) {
 	port := manifest.Map()

@@ -13,7 +13,7 @@ import (
 // must keep, if another object uses one: that object may also select pods that do not change.
 func (s *sidecar) redirectServices(in *input, old, listener endpoint) (keepName string, err error) {
 	for _, d := range declarations(s.pod.containers...) {
-		if d.number() == listener.port && in.portNames[d.Text("name")] {
+		if d.number() == listener.port && in.portUsers[d.Text("name")] != nil {
 			keepName = d.Text("name")
 		}
 	}
