@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 	"unicode"
@@ -74,6 +75,30 @@ func TestUnreachableCluster(t *testing.T) {
 		server := httptest.NewServer(handler)
 		run(t, "nodes", "--wait", "1h", "--kubeconfig", writeKubeconfig(t, server.URL, "{}")).expect(2, text, server.URL)
 		server.Close()
+	}
+}
+
+func TestServerHangsAfterItsFirstResponse(t *testing.T) {
+	t.Parallel()
+	for _, flag := range []string{"--request-timeout=2s", "--wait=50ms"} {
+		var askedForPods atomic.Bool
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/api/v1/pods" {
+				askedForPods.Store(true)
+			}
+			if r.URL.Path != "/version" {
+				<-r.Context().Done()
+			}
+		}))
+		ctx, cancel := context.WithTimeout(t.Context(), 45*time.Second) // less than one request's default timeout
+		var output strings.Builder
+		status := Run(ctx, []string{"nodes", flag, "--kubeconfig", writeKubeconfig(t, server.URL, "{}")}, nil, &output, &output)
+		cancel()
+		server.Close()
+		outcome{t, status, output.String()}.expect(2, "Could not list pods", "--request-timeout", "!interrupted")
+		if askedForPods.Load() {
+			t.Errorf("with %s, pods were requested after earlier requests had timed out", flag)
+		}
 	}
 }
 

@@ -64,6 +64,7 @@ func (p *plugin) runNodes(ctx context.Context, options nodes.Options, wait time.
 	var report *nodes.Report
 	if wait > 0 {
 		report = awaitNodes(ctx, client, options, deadline, status)
+		client.ShortenTimeout() // the last report is read after the deadline
 	}
 	if report == nil {
 		report = nodes.Inspect(ctx, client.NewReader(), options)

@@ -26,12 +26,13 @@ import (
 const (
 	firstResponseTimeout  = 5 * time.Second
 	defaultRequestTimeout = time.Minute
+	shortRequestTimeout   = 10 * time.Second
 )
 
 // Client is a connection to an API server that has answered once.
 type Client struct {
 	rest    *rest.RESTClient
-	timeout time.Duration // of one request
+	timeout time.Duration // of one request, or zero if the user has set none
 	// Progress, if set, is told what is being read. It is called from several goroutines.
 	Progress func(status string)
 }
@@ -59,12 +60,15 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	err = client.Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
 	switch {
 	case err == nil, apierrors.IsForbidden(err), apierrors.IsTooManyRequests(err):
-		return &Client{rest: client, timeout: cmp.Or(config.Timeout, defaultRequestTimeout)}, nil
+		return &Client{rest: client, timeout: config.Timeout}, nil
 	case apierrors.IsUnauthorized(err):
 		return nil, fmt.Errorf("the API server at %s did not accept your credentials. Log in again, or check --context", config.Host)
 	}
 	return nil, fmt.Errorf("cannot reach the API server at %s: %w. Check --context and your network, or raise --request-timeout", config.Host, err)
 }
+
+// ShortenTimeout makes later requests time out within seconds, unless the user has set a timeout.
+func (c *Client) ShortenTimeout() { c.timeout = cmp.Or(c.timeout, shortRequestTimeout) }
 
 // firstResponseLimit limits the wait for the server's first response. As the innermost transport,
 // it does not count the time that a person needs to log in through a credential plugin.

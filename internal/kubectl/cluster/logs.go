@@ -27,6 +27,9 @@ type LogQuery struct {
 
 // Log returns lines that each start with an RFC 3339 time and a space. It is empty if the container has no such log.
 func (r *Reader) Log(ctx context.Context, query LogQuery) (string, error) {
+	if r.timedOut.Load() {
+		return "", r.failed("get pods/log", query.Namespace, errTimedOut)
+	}
 	r.progress("Reading the log of %s/%s", query.Namespace, query.Pod)
 	ctx, cancel := context.WithTimeout(ctx, logTimeout)
 	defer cancel()

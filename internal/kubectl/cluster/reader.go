@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +68,8 @@ type Gap struct {
 // Reader serves one report, and collects its gaps. It is safe for concurrent use.
 type Reader struct {
 	client *Client
+	// timedOut stops further requests, so that a server that hangs costs only one timeout.
+	timedOut atomic.Bool
 
 	mu   sync.Mutex
 	gaps map[string]Gap // by verb and resource
@@ -117,10 +120,19 @@ func (r *Reader) progress(format string, args ...any) {
 	}
 }
 
+var errTimedOut = errors.New("an earlier request timed out. Check the API server, or raise --request-timeout")
+
 func (r *Reader) do(ctx context.Context, request *rest.Request) (runtime.Object, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.client.timeout)
+	if r.timedOut.Load() {
+		return nil, errTimedOut
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.client.timeout, defaultRequestTimeout))
 	defer cancel()
-	return request.Do(ctx).Get()
+	response, err := request.Do(ctx).Get()
+	if errors.Is(err, context.DeadlineExceeded) {
+		r.timedOut.Store(true)
+	}
+	return response, err
 }
 
 // Get returns nil and no error if the object does not exist.
