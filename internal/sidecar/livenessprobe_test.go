@@ -56,7 +56,7 @@ func get(t *testing.T, address, path string) answer {
 func TestLivenessProbeServesTheDriversHealth(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
-	addresses, _ := startLivenessProbe(t, onLoopback, "--csi-address="+node.Endpoint)
+	addresses, result := startLivenessProbe(t, onLoopback, "--csi-address="+node.Endpoint)
 	address := <-addresses
 	await := func(code int, body string) {
 		t.Helper()
@@ -74,6 +74,9 @@ func TestLivenessProbeServesTheDriversHealth(t *testing.T) {
 		if got := get(t, address, path); got.code != http.StatusNotFound {
 			t.Errorf("%s answers %+v", path, got)
 		}
+	}
+	if len(result) > 0 {
+		t.Errorf("a fault of the driver ended the program: %v", <-result)
 	}
 	if calls := node.Driver.Calls("NodeGetInfo") + node.Driver.ControllerCalls(); calls > 0 {
 		t.Errorf("%d calls were outside the Identity service, which is all that both node and controller pods have", calls)
