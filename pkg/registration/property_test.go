@@ -222,7 +222,10 @@ func (f *faultInjector) updateWithTypo() {
 		f.restartWithLimit(f.limit + 1) // so that the owner may be registering again
 	}
 	f.addMisconfigured()
-	f.misconfigured[0].await("has been rejected", func(status api.Status) bool { return status.Attempts > 0 })
+	// It is then rejected, unless the owner replaces its socket before the kubelet calls.
+	testutil.Eventually(f, "the successor has taken the path", func() bool {
+		return slices.ContainsFunc(f.misconfigured[0].Events(), func(e api.Event) bool { return e.Reason == "Published" })
+	})
 	f.awaitConvergence()
 }
 
