@@ -52,7 +52,7 @@ const (
 // maintain runs while the path is ours.
 func (r *reconciler) maintain(ctx context.Context) {
 	s, k := r.socket, &r.socket.kubelet
-	s.owner = ownerSelf
+	s.owner, s.hasOwned = ownerSelf, true
 	s.dropPeer()
 	if s.owesPath && k.result == resultRejected && diagnose.RejectsConfig(r.explainRejection(), k.lastError) {
 		r.giveBack()

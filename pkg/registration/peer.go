@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/problem"
 	"github.com/registrar/registrar/internal/regsocket"
 	"github.com/registrar/registrar/pkg/api"
@@ -127,6 +128,12 @@ func (p *peer) accepted() bool {
 func (p *peer) differs(desired regsocket.Info) bool { return p.Info == nil || !p.Info.Equal(desired) }
 
 func (p *peer) inHandshake() bool { return p.following() && p.Status != nil && p.Status.InFlight }
+
+// misconfigured says whether the kubelet rejects the peer for what it does differently.
+func (p *peer) misconfigured(desired regsocket.Info) bool {
+	return p.differs(desired) && p.Status != nil && !p.Status.Registered && !p.inHandshake() &&
+		p.Status.Problem != nil && diagnose.RejectsConfig(*p.Status.Problem, p.Status.LastError)
+}
 
 // registers says whether the peer has the registration that we want.
 func (p *peer) registers(desired regsocket.Info) bool {

@@ -2,11 +2,13 @@ package registration_test
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
@@ -68,6 +70,22 @@ func TestRejectedSuccessorWaitsForAPausedPredecessor(t *testing.T) {
 	first.clear()
 	n.awaitRegistrations(2)
 	first.awaitReady(api.Registered)
+}
+
+func TestPredecessorReplacesARejectedSuccessorThatNeverSawIt(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		first := n.startSettled()
+		first.frozen.Store(true)
+		testutil.Check(n, os.Remove(n.Socket))
+		second := n.start(withTypo)
+		second.awaitOnly(api.WrongEndpointPath)
+		first.clear()
+		n.awaitRegistrations(2)
+		first.awaitReady(api.Registered)
+		if second.await("is in standby", testnode.In(api.Standby)).Ready {
+			n.Error("the successor is ready, so the rollout would go on")
+		}
+	})
 }
 
 func TestSuccessorRetriesARejectionThatIsNotItsMistake(t *testing.T) {

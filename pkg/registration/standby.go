@@ -28,6 +28,8 @@ func (r *reconciler) standBy(ctx context.Context, found regsocket.PathState) {
 		r.replacePeer(reasonRequested) // the operator says that what held us back is fixed
 	case p.frozen() && s.gaveBack == nil:
 		r.replacePeer(reasonDead) // the kubelet may have called it in the meantime, so nothing is inherited
+	case p.misconfigured(s.desired) && s.gaveBack == nil:
+		r.replacePeer(reasonRejected) // it found the path empty for a moment, and so does not give it back
 	case !s.hasOwned && !p.inHandshake():
 		r.takeOver(ctx)
 	}
