@@ -28,7 +28,7 @@ func Apply(t testing.TB, manifest string) {
 	t.Helper()
 	kubectl := func(args ...string) error {
 		cmd := exec.Command("kubectl", append(args, "-f", "-")...)
-		cmd.Stdin = strings.NewReader(manifest)
+		cmd.Stdin = strings.NewReader("---\n" + manifest) // older versions of kubectl take a leading brace for JSON
 		_, err := output(cmd)
 		return err
 	}
