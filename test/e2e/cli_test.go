@@ -92,6 +92,11 @@ func status(pod node.Pod) (registration, error) {
 func doctor(t *testing.T, pod node.Pod) (report doctorReport) {
 	t.Helper()
 	succeeded, err := registrarJSON(pod, "doctor", &report)
+	if succeeded && !report.OK {
+		// kubectl exec also exits with 0 if its stream ends before the command's status arrives.
+		report = doctorReport{}
+		succeeded, err = registrarJSON(pod, "doctor", &report)
+	}
 	testutil.Check(t, err)
 	if succeeded != report.OK {
 		t.Errorf("doctor's exit status disagrees with its report: %+v", report)
