@@ -80,7 +80,8 @@ func TestClaimIsAttachedThenStagedThenPublished(t *testing.T) {
 		answer := func(status string) {
 			node.Kubectl(t, "patch", "volumeattachment", attachment, "--subresource=status", "--type=merge", "-p", `{"status": `+status+`}`)
 		}
-		node.Kubectl(t, "wait", "volumeattachment", attachment, "--for=create", "--timeout", node.Timeout.String())
+		// kubectl 1.30 has no wait --for=create.
+		testutil.Await(t, node.Timeout, func() error { return pipe("", "kubectl", "get", "volumeattachment", attachment) })
 
 		answer(`{"attachError": {"message": "the disk is in use"}}`)
 		testutil.Await(t, node.Timeout, func() error {
