@@ -102,8 +102,10 @@ func filter(input, program string, args ...string) (string, error) {
 
 // installed prefers the build of a program that .ci/install provides to the one on the PATH.
 func installed(program string) string {
-	if paths, _ := filepath.Glob("/opt/*/bin/" + program); len(paths) > 0 {
-		return paths[0]
+	for _, dir := range []string{"/opt/*/bin/", "/opt/*/usr/bin/"} {
+		if paths, _ := filepath.Glob(dir + program); len(paths) > 0 {
+			return paths[0]
+		}
 	}
 	return program
 }

@@ -64,7 +64,7 @@ func TestPrometheusSeesRegistrationFailAndRecover(t *testing.T) {
 	}
 	_, metrics, err := node.Fetch(pod.URL(t, 9808, "/metrics"), 10*time.Second)
 	if err == nil {
-		err = pipe(metrics, "promtool", "check", "metrics")
+		err = pipe(metrics, installed("promtool"), "check", "metrics")
 	}
 	if err != nil {
 		t.Error(err)
@@ -103,7 +103,7 @@ func dashboardQueries(t *testing.T) map[string]string {
 
 func TestAlertsPassTheirUnitTests(t *testing.T) {
 	t.Parallel()
-	if err := pipe("", "promtool", "test", "rules", manifests+"/monitoring/alerts_test.yaml"); err != nil {
+	if err := pipe("", installed("promtool"), "test", "rules", manifests+"/monitoring/alerts_test.yaml"); err != nil {
 		t.Error(err)
 	}
 }
