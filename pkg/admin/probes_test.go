@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -108,9 +107,6 @@ func TestStoppingIsLiveAndNotReady(t *testing.T) {
 
 func TestALostRegistryFailsOurLivenessAndNotTheDrivers(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows does not let a directory go while it is watched")
-	}
 	node, config := settled(t)
 	node.Kubelet.Stop()
 	testutil.Eventually(t, "the registry is gone", func() bool { return os.RemoveAll(node.Registry) == nil })
