@@ -8,10 +8,18 @@ updates:
     groups:
       go:
         patterns: ["*"]
+    allow:
+      - dependency-type: direct
+      # These are direct in the root module and indirect in test/, which does not build if it falls behind.
+      - dependency-name: github.com/go-logr/logr
+      - dependency-name: github.com/prometheus/*
+      - dependency-name: github.com/spf13/*
+      - dependency-name: golang.org/x/*
+      - dependency-name: google.golang.org/protobuf
     ignore:
-      # These move together with the replace lines in test/go.mod. See CONTRIBUTING.md.
+      # These move together with the replace lines in test/go.mod, which Dependabot skips. Security updates still come.
       - dependency-name: k8s.io/*
-        update-types: ["version-update:semver-minor"]
+        update-types: ["version-update:semver-minor", "version-update:semver-patch"]
   - package-ecosystem: github-actions
     directories: [/, /.github/actions/*]
     schedule:
