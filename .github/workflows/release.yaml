@@ -1,9 +1,9 @@
-# Releases a version tag. CONTRIBUTING.md lists the variables and the secret that this needs.
+# Releases a version tag. CONTRIBUTING.md lists the repository settings that this needs.
 name: Release
 
 on:
   push:
-    tags: ["v*"]
+    tags: ["v[0-9]+.[0-9]+.[0-9]+", "v[0-9]+.[0-9]+.[0-9]+-*"]
 
 permissions:
   contents: read
@@ -20,6 +20,7 @@ jobs:
     needs: test
     runs-on: ubuntu-latest
     timeout-minutes: 90
+    environment: release # holds the registry's password, and waits for a maintainer's approval
     permissions:
       contents: write # the GitHub release
       id-token: write # the signing certificate
@@ -44,10 +45,9 @@ jobs:
           echo /opt/release/bin >>"$GITHUB_PATH"
           mkdir -p ~/.docker/cli-plugins
           ln -sf /opt/release/bin/docker-buildx ~/.docker/cli-plugins/
-          docker buildx create --use
+          source .ci/versions
+          docker buildx create --use --driver-opt "image=moby/buildkit:v$buildkit"
 
-      - name: Look for known vulnerabilities
-        run: go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./cmd/...
       - name: Build the release files
         run: make dist
 
@@ -66,7 +66,7 @@ jobs:
 
       - name: Sign the images and the checksums
         run: |
-          for tag in "$VERSION"{,-livenessprobe}{,-hostprocess}; do
+          for tag in "$VERSION"{,-livenessprobe}{,-linux,-ltsc2022,-ltsc2025,-hostprocess}; do
             digest=$(docker buildx imagetools inspect "$NAME:$tag" --format '{{json .Manifest}}' | jq -er .digest)
             cosign sign --yes --recursive "$NAME@$digest"
             echo "${digest#sha256:}  $NAME" >>"$RUNNER_TEMP/images"
@@ -82,6 +82,9 @@ jobs:
           subject-checksums: dist/SHA256SUMS
 
       - name: Publish the release
-        run: gh release create "$VERSION" dist/* --verify-tag --notes "See CHANGELOG.md for what has changed, and docs/image.md to verify this release."
+        run: >
+          gh release create "$VERSION" dist/* --verify-tag --prerelease="$PRERELEASE"
+          --notes "See CHANGELOG.md for what has changed, and docs/image.md to verify this release."
         env:
           GH_TOKEN: ${{ github.token }}
+          PRERELEASE: ${{ contains(github.ref_name, '-') }}

@@ -7,6 +7,7 @@ on:
   pull_request:
   schedule:
     - cron: "17 4 * * 1"
+  workflow_dispatch:
   workflow_call:
 
 permissions:
@@ -49,7 +50,7 @@ jobs:
           STEPS: ${{ matrix.steps }}
 
   every-kubernetes:
-    if: github.event_name == 'schedule' || github.ref_type == 'tag'
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.ref_type == 'tag'
     runs-on: ubuntu-latest
     timeout-minutes: 120
     container: *debian
@@ -66,8 +67,18 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false # tests compare files byte for byte
       - *checkout
-      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+      - &latest-go
+        uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         with:
           go-version: "1.26"
           check-latest: true
       - run: .ci/step unit
+
+  # Not a step of .ci/run, because its result changes with the Go vulnerability database.
+  vulnerabilities:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - *checkout
+      - *latest-go
+      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./cmd/...
