@@ -3,6 +3,8 @@ package sidecar
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/registrar/registrar/internal/control"
@@ -17,7 +19,7 @@ func (s *Sidecar) refreshForReaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case api.PathReadyz, api.PathMetrics, api.PathRegistrations:
-			if r.URL.RawQuery != control.NoProbe {
+			if !slices.Contains(strings.Split(r.URL.RawQuery, "&"), control.NoProbe) {
 				s.refresh(r.Context())
 			}
 		}

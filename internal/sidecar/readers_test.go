@@ -33,6 +33,7 @@ func TestOnlyReadersCauseAProbe(t *testing.T) {
 
 			r.expect(http.MethodGet, api.PathHealthz, http.StatusOK)
 			r.expect(http.MethodGet, api.PathLivez, http.StatusOK)
+			r.expect(http.MethodGet, api.PathReadyz+"?verbose&"+control.NoProbe, http.StatusOK)
 			if status := awaitStatus(t, node, "?"+control.NoProbe); !status.Ready || node.Driver.Calls("Probe") != 1 {
 				t.Fatalf("liveness checks led to %d probes and the status %+v", node.Driver.Calls("Probe"), status)
 			}

@@ -151,7 +151,7 @@ components:
     Probe:
       name: probe
       in: query
-      description: As the only parameter, false stops the sidecar from probing the driver to refresh an old result
+      description: A value of false stops the sidecar from probing the driver to refresh an old result
       schema: {type: boolean, default: true}
   responses:
     Probe:
