@@ -67,8 +67,8 @@ func (i Image) build(repository, dir string) error {
 	program := filepath.Join(i.location(dir), i.Paths[0])
 	cmd := exec.Command("install", "-D", resolve(i.Binary), program)
 	if i.Binary == "" {
-		cmd = exec.Command("go", "build", "-C", resolve(i.Source), "-o", program,
-			"-trimpath", "-buildvcs=false", "-tags=grpcnotrace", "-gcflags=all=-dwarf=false", "-ldflags=-s -w")
+		// The compiler flags are the caller's GOFLAGS, so that this shares the build cache of the tests.
+		cmd = exec.Command("go", "build", "-C", resolve(i.Source), "-o", program, "-buildvcs=false", "-ldflags=-s -w")
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if _, err := output(cmd); err != nil {
