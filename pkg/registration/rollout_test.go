@@ -30,6 +30,7 @@ func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
 				first := n.startSettled()
 				second := n.start(mistake.change)
 				second.await("is in standby after a rejection", func(s api.Status) bool { return s.Attempts > 0 && s.State == api.Standby })
+				n.awaitRegistrations(2) // until then, the predecessor's status may be from before it lost the socket
 				first.awaitReady(api.Registered)
 				if second.awaitOnly(mistake.want).Ready {
 					n.Error("the successor is ready, so the rollout would go on")
@@ -40,6 +41,7 @@ func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
 				if err := second.Reregister(n.Context()); err == nil || !strings.Contains(err.Error(), "rejected") {
 					n.Errorf("got %v, want the kubelet's rejection", err)
 				}
+				n.awaitRegistrations(3)
 				first.awaitReady(api.Registered)
 				second.stop()
 				n.expectCountsToStay(n.counts())
