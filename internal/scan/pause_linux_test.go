@@ -20,6 +20,7 @@ import (
 
 // The scan runs in a child, which the plugin stops in the midst of the call, as a CPU limit would.
 func TestOwnPauseDoesNotMakeAPluginHung(t *testing.T) {
+	t.Parallel()
 	const dirVariable = "SCAN_THIS_DIR"
 	if dir := os.Getenv(dirVariable); dir != "" {
 		report, err := Dir(t.Context(), socket.Native(), dir)
@@ -43,7 +44,6 @@ func TestOwnPauseDoesNotMakeAPluginHung(t *testing.T) {
 	}))
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
-	t.Parallel() // only now: a child that is starting keeps the other tests' closed sockets alive
 	testutil.Check(t, child.Wait())
 	if !bytes.Contains(output.Bytes(), []byte("slow-reader")) {
 		t.Errorf("the scan found %s", &output)

@@ -25,7 +25,18 @@ func Listen(path string) (net.Listener, error) {
 		}
 	}
 	listener.SetUnlinkOnClose(false)
-	return listener, nil
+	return unixListener{listener}, nil
+}
+
+type unixListener struct{ *net.UnixListener }
+
+// Close leaves a dead socket at once. A plain close does not while the process starts a child, which holds a copy
+// of every descriptor until it calls exec. We would then take our own socket for another process's, and leave its files.
+func (l unixListener) Close() error {
+	if raw, err := l.SyscallConn(); err == nil {
+		_ = raw.Control(shutdown) // it fails only if the listener is closed already
+	}
+	return l.UnixListener.Close()
 }
 
 // NewID returns eight hex digits that make a socket's name unique.

@@ -19,8 +19,8 @@ import (
 	"github.com/registrar/registrar/pkg/registration"
 )
 
-// This test is not parallel, since a child that is starting keeps the other tests' closed sockets alive.
 func TestImportBringsInNeitherChiNorPrometheus(t *testing.T) {
+	t.Parallel()
 	imports, err := exec.Command("go", "list", "-deps", ".", "../health").Output()
 	testutil.Check(t, err)
 	for path := range strings.Lines(string(imports)) {

@@ -33,7 +33,7 @@ const (
 type Server struct {
 	grpc   *grpc.Server
 	naive  bool
-	socket *socket // belongs to the reclaimer while that runs
+	socket *boundSocket // belongs to the reclaimer while that runs
 
 	stopReclaiming context.CancelFunc
 	reclaiming     sync.WaitGroup
@@ -48,12 +48,12 @@ func Serve(path string, plugin Plugin, options ...Option) (*Server, error) {
 	if s.naive {
 		bind = replace
 	}
-	socket, err := bind(path)
+	bound, err := bind(path)
 	if err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", path, err)
 	}
 	s.grpc = newGRPCServer(plugin)
-	s.serveOn(socket)
+	s.serveOn(bound)
 
 	var ctx context.Context
 	ctx, s.stopReclaiming = context.WithCancel(context.Background())
@@ -86,10 +86,10 @@ func (s *Server) end(stop func()) {
 	})
 }
 
-func (s *Server) serveOn(socket *socket) {
-	s.socket = socket
+func (s *Server) serveOn(bound *boundSocket) {
+	s.socket = bound
 	// Serve fails only once its listener is closed, which is our own doing.
-	s.serving.Go(func() { _ = s.grpc.Serve(socket) })
+	s.serving.Go(func() { _ = s.grpc.Serve(bound) })
 }
 
 func (s *Server) reclaim(ctx context.Context) {

@@ -8,18 +8,20 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"github.com/registrar/registrar/internal/socket"
 )
 
-// socket is a listener together with the identity of its file, which a successor may replace.
-type socket struct {
-	*net.UnixListener
+// boundSocket is a listener together with the identity of its file, which a successor may replace.
+type boundSocket struct {
+	net.Listener
 	path string
 	file os.FileInfo
 }
 
 // takeOver binds a temporary name and renames it over path, so that a caller always finds either
 // the predecessor or us. On Windows it only replaces the file.
-func takeOver(path string) (*socket, error) {
+func takeOver(path string) (*boundSocket, error) {
 	if runtime.GOOS == "windows" {
 		return replace(path)
 	}
@@ -35,31 +37,29 @@ func takeOver(path string) (*socket, error) {
 }
 
 // replace removes whatever is at path and binds it.
-func replace(path string) (*socket, error) {
+func replace(path string) (*boundSocket, error) {
 	if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
+	listener, err := socket.Listen(path)
 	if err != nil {
 		return nil, err
 	}
-	// By default Close unlinks the path, whoever owns it by then.
-	listener.SetUnlinkOnClose(false)
 	file, err := os.Lstat(path)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	return &socket{UnixListener: listener, path: path, file: file}, nil
+	return &boundSocket{Listener: listener, path: path, file: file}, nil
 }
 
 // ownsPath is reliable only while the listener is open: afterward the inode number may be reused.
-func (s *socket) ownsPath() bool {
+func (s *boundSocket) ownsPath() bool {
 	file, err := os.Lstat(s.path)
 	return err == nil && os.SameFile(file, s.file)
 }
 
 // pathAbandoned says whether the path is missing or dead, as after a successor has gone.
-func (s *socket) pathAbandoned() bool {
+func (s *boundSocket) pathAbandoned() bool {
 	if s.ownsPath() {
 		return false
 	}
