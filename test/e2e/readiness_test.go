@@ -3,6 +3,7 @@ package e2e
 // The tests in this file check that the sidecar never stays ready while mounts fail.
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -54,7 +55,7 @@ func TestRepairWhileTheLogIsBlocked(t *testing.T) {
 	for err == nil {
 		_, err = syscall.Write(pipe, []byte{'\n'})
 	}
-	if err != syscall.EAGAIN { //nolint:errorlint // The syscall package does not wrap.
+	if !errors.Is(err, syscall.EAGAIN) {
 		t.Fatalf("fill the pipe: %v", err)
 	}
 
