@@ -29,5 +29,6 @@ func (sys System) removeLeftover(path, endpoint string, isOwnPath bool) bool {
 	}
 	private := privateSockets(slot, "")
 	ours := isOwnPath || slices.ContainsFunc(private, func(name string) bool { return strings.HasPrefix(name, privatePrefix(slot, endpoint)) })
-	return ours && sys.Inspect(slot).Kind == socket.Dead && len(sys.RemoveStale(private)) == 0 && sys.removeLinkAndSlot(path) == nil
+	// The slot comes last, because a standby may be renaming its private socket to it.
+	return ours && len(sys.RemoveStale(private)) == 0 && sys.Inspect(slot).Kind == socket.Dead && sys.removeLinkAndSlot(path) == nil
 }

@@ -67,9 +67,10 @@ func (s *linkedSocket) inspectSlot(slot fs.FileInfo) PathState {
 	return found
 }
 
+// othersRun looks at the slot last, because in the middle of TakeOver that is a running sidecar's only name.
 func (s *linkedSocket) othersRun() bool {
-	return slices.ContainsFunc(privateSockets(s.slot, ""), func(path string) bool {
-		return path != s.private && path != s.replaced && s.sys.Inspect(path).Kind == socket.Live
+	return slices.ContainsFunc(append(privateSockets(s.slot, ""), s.slot), func(path string) bool {
+		return path != s.replaced && !s.isAt(path, s.bound) && s.sys.Inspect(path).Kind == socket.Live
 	})
 }
 

@@ -1,0 +1,54 @@
+package regsocket
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+var disk = Info{api.CSIPlugin, "disk.example.com", "/var/lib/kubelet/plugins/disk.example.com/csi.sock", []string{"1.0.0"}}
+
+func open(t *testing.T, sys System, path string) *linkedSocket {
+	s := openLinked(sys, path, NewService(disk)).(*linkedSocket)
+	t.Cleanup(func() { testutil.Check(t, s.Close()) })
+	return s
+}
+
+// duringTakeOver returns a path whose owner was killed, and the system as a third process sees it if the
+// standby does the first step of TakeOver just before that process looks at the standby's private socket.
+func duringTakeOver(t *testing.T) (sys System, path string) {
+	path = filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
+	owner, standby := open(t, Native(), path), open(t, Native(), path)
+	testutil.Check(t, owner.Create())
+	standby.Reserve()
+	owner.stopListening()
+
+	rename := sync.OnceFunc(func() { testutil.Check(t, os.Rename(standby.private, standby.slot)) })
+	sys = Native()
+	sys.Stat = func(name string) (fs.FileInfo, error) {
+		if name == standby.private {
+			rename()
+		}
+		return os.Stat(name)
+	}
+	return sys, path
+}
+
+func TestInspectSeesAStandbyThatIsTakingOver(t *testing.T) {
+	sys, path := duringTakeOver(t)
+	if found := open(t, sys, path).Inspect(t.Context()); found.Kind != OtherSocket && !found.Reserved {
+		t.Errorf("the path looks free: %+v", found)
+	}
+}
+
+func TestRemoveLeftoversSeesAStandbyThatIsTakingOver(t *testing.T) {
+	sys, path := duringTakeOver(t)
+	if removed := sys.RemoveLeftovers(filepath.Dir(path), disk.Endpoint, path); len(removed) > 0 {
+		t.Errorf("it removed %v", removed)
+	}
+}
