@@ -10,6 +10,19 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// newMountedPod returns a pod whose driver serves in a mount of the directory host. Its monitor does not run yet.
+func newMountedPod(t *testing.T) (p *pod, host string) {
+	dir := testutil.Dir(t)
+	host, mounted := filepath.Join(dir, "host"), filepath.Join(dir, "csi")
+	mounttest.Bind(t, host, mounted)
+	path := filepath.Join(mounted, "csi.sock")
+	monitor, err := New(Config{Address: path})
+	testutil.Check(t, err)
+	p = &pod{t, monitor, path}
+	p.serve(newDriver())
+	return p, host
+}
+
 func TestLostDirectory(t *testing.T) {
 	t.Parallel()
 	mounttest.Run(t, func(t *testing.T) {
@@ -18,20 +31,25 @@ func TestLostDirectory(t *testing.T) {
 			"renamed": func(host string) error { return os.Rename(host, host+".old") }, // the socket still works for us
 		} {
 			t.Run(name, func(t *testing.T) {
-				dir := testutil.Dir(t)
-				host, mounted := filepath.Join(dir, "host"), filepath.Join(dir, "csi")
-				mounttest.Bind(t, host, mounted)
-				path := filepath.Join(mounted, "csi.sock")
-				monitor, err := New(Config{Address: path})
-				testutil.Check(t, err)
-				p := &pod{t, monitor, path}
-				p.serve(newDriver())
-				testutil.Go(t, monitor.Run)
+				p, host := newMountedPod(t)
+				testutil.Go(t, p.Monitor.Run)
 				p.awaitReady()
 				testutil.Check(t, takeAway(host))
 				p.awaitProblem(api.DriverDirGone)
 				p.expectProbe(false)
 			})
 		}
+	})
+}
+
+// Run's watch may begin after the first successful probe. It must compare with the mount of that probe.
+func TestDirectoryLostBeforeTheWatchBegins(t *testing.T) {
+	t.Parallel()
+	mounttest.Run(t, func(t *testing.T) {
+		p, host := newMountedPod(t)
+		p.expectProbe(true)
+		testutil.Check(t, os.Rename(host, host+".old"))
+		testutil.Go(t, p.Monitor.Run)
+		p.awaitProblem(api.DriverDirGone)
 	})
 }
