@@ -52,8 +52,10 @@ type Server struct {
 	objects  map[string]string
 	failures map[string]int
 	watchers map[chan string]string // to the key
-	requests []Request
-	patch    func(object, patch string) (patched string, ok bool)
+	// sinceList has the lines for a key since its latest list. A watch starts with them, as it does from the list's version.
+	sinceList map[string][]string
+	requests  []Request
+	patch     func(object, patch string) (patched string, ok bool)
 }
 
 // Request is a request that the server has received.
@@ -70,7 +72,8 @@ func Run(t *testing.T, allowed []string, test func(*testing.T, *Server)) {
 		s := &Server{
 			t: t, allowed: allowed,
 			objects: map[string]string{"nodes/" + Node: "{}"}, failures: map[string]int{}, watchers: map[chan string]string{},
-			patch: func(_, patch string) (string, bool) { return patch, true },
+			sinceList: map[string][]string{},
+			patch:     func(_, patch string) (string, bool) { return patch, true },
 		}
 		listener := bufconn.Listen(64 << 10)
 		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: s, ErrorLog: log.New(io.Discard, "", 0)}}
@@ -171,6 +174,7 @@ func (s *Server) update(key, object string) {
 }
 
 func (s *Server) send(key, line string) {
+	s.sinceList[key] = append(s.sinceList[key], line)
 	for lines, watched := range s.watchers {
 		if watched == key {
 			lines <- line
@@ -232,7 +236,10 @@ func parse(r *http.Request, body []byte) (verb, key string) {
 
 func (s *Server) answer(verb, key, body string) (code int, response string) {
 	switch object := s.objects[key]; {
-	case verb == "list" || verb == "watch":
+	case verb == "watch":
+		return http.StatusOK, ""
+	case verb == "list":
+		delete(s.sinceList, key)
 		return http.StatusOK, `{"metadata":{"resourceVersion":"7"},"items":[` + object + `]}`
 	case verb == "create" && object != "":
 		return http.StatusConflict, ""
@@ -259,7 +266,12 @@ func (s *Server) serveWatch(w http.ResponseWriter, r *http.Request, key string) 
 		s.t.Errorf("the watch starts at version %q, and not at the list's", version)
 	}
 	lines := make(chan string, 1024)
-	s.locked(func() { s.watchers[lines] = key })
+	s.locked(func() {
+		s.watchers[lines] = key
+		for _, line := range s.sinceList[key] {
+			lines <- line
+		}
+	})
 	defer s.locked(func() { delete(s.watchers, lines) })
 	for {
 		_ = http.NewResponseController(w).Flush()

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -54,10 +55,12 @@ func Go(t testing.TB, run func(context.Context)) (stop func()) {
 // DeadSocket puts a socket that nobody listens on at path, in place of whatever is there.
 func DeadSocket(t testing.TB, path string) {
 	t.Helper()
-	_ = os.Remove(path)
-	listener, err := socket.Listen(path)
+	hidden := filepath.Join(filepath.Dir(path), "."+socket.NewID()) // the code under test may act on path at any moment
+	listener, err := socket.Listen(hidden)
 	Check(t, err)
 	Check(t, listener.Close())
+	_ = os.Remove(path)
+	Check(t, os.Rename(hidden, path))
 }
 
 // WindowsLike misbehaves as Windows can: Stat fails on a socket, and no mode bit says that it is one.
