@@ -29,6 +29,7 @@ func (sys System) removeLeftover(path, endpoint string, isOwnPath bool) bool {
 	}
 	private := privateSockets(slot, "")
 	ours := isOwnPath || slices.ContainsFunc(private, func(name string) bool { return strings.HasPrefix(name, privatePrefix(slot, endpoint)) })
-	// The slot comes last, because a standby may be renaming its private socket to it.
-	return ours && len(sys.RemoveStale(private)) == 0 && sys.Inspect(slot).Kind == socket.Dead && sys.removeLinkAndSlot(path) == nil
+	slotIsDead := func() bool { return sys.Inspect(slot).Kind == socket.Dead }
+	// The second look is for a standby that has renamed its private socket to the slot in the meantime.
+	return ours && slotIsDead() && len(sys.RemoveStale(private)) == 0 && slotIsDead() && sys.removeLinkAndSlot(path) == nil
 }

@@ -39,7 +39,11 @@ func openLinked(sys System, path string, service *Service) Socket {
 func (s *linkedSocket) Inspect(context.Context) PathState {
 	slot, slotErr := s.sys.Lstat(s.slot)
 	public, publicErr := s.sys.Lstat(s.path)
-	linked := linksTo(s.path, s.slot)
+	target, linkErr := os.Readlink(s.path)
+	linked := target == filepath.Base(s.slot)
+	if errors.Is(linkErr, fs.ErrNotExist) {
+		publicErr = linkErr // a link that was removed just now is not another's file
+	}
 	// Each result goes by one Lstat, taken before the dial. If the file changes in between, its event causes another Inspect.
 	switch {
 	case slotErr == nil && !s.sys.CouldBeSocket(slot), publicErr == nil && !linked && !s.sys.CouldBeSocket(public):
@@ -142,7 +146,10 @@ func (s *linkedSocket) Close() error {
 		err = s.sys.removeIfPresent(s.private)
 	}
 	s.stopListening() // so that a live slot is another's
-	if s.removeStale() > 0 || s.sys.Inspect(s.slot).Kind == socket.Live {
+	if s.removeStale() > 0 {
+		return err
+	}
+	if slot := s.sys.Inspect(s.slot).Kind; slot == socket.Live || slot == socket.Unreachable {
 		return err
 	}
 	return errors.Join(err, s.sys.removeLinkAndSlot(s.path))

@@ -1,12 +1,15 @@
 package regsocket
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -50,5 +53,39 @@ func TestRemoveLeftoversSeesAStandbyThatIsTakingOver(t *testing.T) {
 	sys, path := duringTakeOver(t)
 	if removed := sys.RemoveLeftovers(filepath.Dir(path), disk.Endpoint, path); len(removed) > 0 {
 		t.Errorf("it removed %v", removed)
+	}
+}
+
+func TestCloseLeavesASlotThatCannotBeTested(t *testing.T) {
+	path := filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
+	owner := openLinked(Native(), path, NewService(disk))
+	testutil.Check(t, owner.Create())
+
+	// The successor has no private name yet. A full queue stands for another user's socket, which root could open.
+	testutil.Check(t, os.Remove(slotFor(path)))
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	testutil.Check(t, err)
+	defer syscall.Close(fd)
+	testutil.Check(t, errors.Join(syscall.Bind(fd, &syscall.SockaddrUnix{Name: slotFor(path)}), syscall.Listen(fd, 0)))
+	testutil.Eventually(t, "the queue is full", func() bool { return Native().Inspect(path).Kind == socket.Unreachable })
+
+	testutil.Check(t, owner.Close())
+	if _, err := os.Stat(path); err != nil {
+		t.Errorf("the successor has lost the path: %v", err)
+	}
+}
+
+func TestLinkThatIsRemovedDuringInspectIsMissing(t *testing.T) {
+	path := filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
+	testutil.Check(t, open(t, Native(), path).Create())
+	sys := Native()
+	sys.Lstat = func(name string) (fs.FileInfo, error) {
+		if name == path {
+			defer os.Remove(path)
+		}
+		return os.Lstat(name)
+	}
+	if found := open(t, sys, path).Inspect(t.Context()); found.Kind != Missing {
+		t.Errorf("Inspect finds %+v", found)
 	}
 }

@@ -71,6 +71,9 @@ func (s System) Inspect(path string) Finding {
 	switch {
 	case err == nil:
 		_ = conn.Close()
+		if statErr != nil {
+			info, _ = s.Describe(path) // it may have appeared just now
+		}
 		return Finding{Live, info, nil}
 	case errors.Is(statErr, fs.ErrNotExist), errors.Is(err, syscall.ENOENT):
 		return Finding{Missing, nil, err}

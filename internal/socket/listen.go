@@ -30,8 +30,8 @@ func Listen(path string) (net.Listener, error) {
 
 type unixListener struct{ *net.UnixListener }
 
-// Close leaves a dead socket at once. A plain close does not while the process starts a child, which holds a copy
-// of every descriptor until it calls exec. We would then take our own socket for another process's, and leave its files.
+// Close makes the socket refuse connections at once. A plain close does not while a child process, between fork
+// and exec, holds a copy of the descriptor. Cleanup would then take our own socket for another process's.
 func (l unixListener) Close() error {
 	if raw, err := l.SyscallConn(); err == nil {
 		_ = raw.Control(shutdown) // it fails only if the listener is closed already

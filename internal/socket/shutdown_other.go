@@ -2,5 +2,5 @@
 
 package socket
 
-// shutdown has nothing to do on Windows, where a child gets no copy of the socket.
+// shutdown does nothing. On Windows, the only other system of a node, a child gets no copy of the socket.
 func shutdown(uintptr) {}

@@ -110,7 +110,7 @@ func (c *socketConnector) checkSocket() (fs.FileInfo, error) {
 	if !c.isPath {
 		return nil, nil
 	}
-	c.dir() // before the plugin can be reported ready, so that every later change of the mount counts
+	c.dir() // records the mount before the plugin can be reported ready, so that every later change counts
 	found := c.system.Inspect(c.address)
 	if found.Kind == socket.Missing || found.Kind == socket.Dead {
 		c.file = nil // whatever listens next is a new start, even if its file looks the same

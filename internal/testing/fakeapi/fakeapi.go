@@ -52,7 +52,7 @@ type Server struct {
 	objects  map[string]string
 	failures map[string]int
 	watchers map[chan string]string // to the key
-	// sinceList has the lines for a key since its latest list. A watch starts with them, as it does from the list's version.
+	// sinceList has the lines for a key since its latest list. A watch replays them first, as on a real server.
 	sinceList map[string][]string
 	requests  []Request
 	patch     func(object, patch string) (patched string, ok bool)

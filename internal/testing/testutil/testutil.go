@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -55,10 +56,18 @@ func Go(t testing.TB, run func(context.Context)) (stop func()) {
 // DeadSocket puts a socket that nobody listens on at path, in place of whatever is there.
 func DeadSocket(t testing.TB, path string) {
 	t.Helper()
+	create := func(path string) {
+		listener, err := socket.Listen(path)
+		Check(t, err)
+		Check(t, listener.Close())
+	}
+	if runtime.GOOS == "windows" { // where nothing of ours relies on renaming a socket
+		_ = os.Remove(path)
+		create(path)
+		return
+	}
 	hidden := filepath.Join(filepath.Dir(path), "."+socket.NewID()) // the code under test may act on path at any moment
-	listener, err := socket.Listen(hidden)
-	Check(t, err)
-	Check(t, listener.Close())
+	create(hidden)
 	_ = os.Remove(path)
 	Check(t, os.Rename(hidden, path))
 }
