@@ -94,7 +94,9 @@ func (s *siblings) discover(ctx context.Context) {
 		s.sockets[path] = socket.Live
 		// We can see its endpoint if that is in the directory that we mount for ours.
 		endpoint := filepath.Join(filepath.Dir(s.address), filepath.Base(info.Endpoint))
-		if info.Endpoint != s.plugin.Endpoint && filepath.Dir(info.Endpoint) == filepath.Dir(s.plugin.Endpoint) {
+		// Where files cannot be compared we ask at every check, and an endpoint that has ended must not end again.
+		_, known := s.sockets[endpoint]
+		if !known && info.Endpoint != s.plugin.Endpoint && filepath.Dir(info.Endpoint) == filepath.Dir(s.plugin.Endpoint) {
 			s.sockets[endpoint] = socket.Live
 		}
 	}

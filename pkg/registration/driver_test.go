@@ -251,8 +251,8 @@ func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
 		for i, end := range []func(){n.Server.Stop, restartAndStop, old.stop} {
 			end()
 			survivor.await("has registered again", func(s api.Status) bool { return s.Ready && s.Totals.Repairs["changed"] == i+1 })
+			n.expectCountsToStay(n.counts())
 		}
-		n.expectCountsToStay(n.counts())
 	})
 }
 
