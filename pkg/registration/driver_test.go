@@ -251,8 +251,12 @@ func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
 		for i, end := range []func(){n.Server.Stop, restartAndStop, old.stop} {
 			end()
 			survivor.await("has registered again", func(s api.Status) bool { return s.Ready && s.Totals.Repairs["changed"] == i+1 })
-			n.expectCountsToStay(n.counts())
+			time.Sleep(quietPeriod)
+			if got := survivor.Status().Totals.Repairs["changed"]; got != i+1 {
+				n.Fatalf("after %d ends the sidecar has registered again %d times", i+1, got)
+			}
 		}
+		n.expectCountsToStay(n.counts())
 	})
 }
 
