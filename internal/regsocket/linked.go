@@ -78,7 +78,14 @@ func (s *linkedSocket) othersRun() bool {
 	})
 }
 
-func (s *linkedSocket) Create() error { return s.explain(s.create()) }
+func (s *linkedSocket) Create() error {
+	err := s.create()
+	// A peer that creates the path at the same moment is no fault of the directory.
+	if errors.Is(err, fs.ErrExist) && s.Inspect(context.Background()).Kind != OtherFile {
+		err = s.create()
+	}
+	return s.explain(err)
+}
 
 func (s *linkedSocket) create() error {
 	if err := s.bind(); err != nil {

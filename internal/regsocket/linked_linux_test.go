@@ -89,3 +89,37 @@ func TestLinkThatIsRemovedDuringInspectIsMissing(t *testing.T) {
 		t.Errorf("Inspect finds %+v", found)
 	}
 }
+
+// after makes a link function call interfere before its first use.
+func after(interfere func(), link func(from, to string) error) func(from, to string) error {
+	interfere = sync.OnceFunc(interfere)
+	return func(from, to string) error {
+		interfere()
+		return link(from, to)
+	}
+}
+
+func TestCreateTriesAgainIfAPeerIsFaster(t *testing.T) {
+	for _, name := range []string{"slot", "public name"} {
+		sys, path := Native(), filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
+		peerCreates := func() { testutil.Check(t, open(t, Native(), path).Create()) }
+		if name == "slot" {
+			sys.Link = after(peerCreates, sys.Link)
+		} else {
+			sys.Symlink = after(peerCreates, sys.Symlink)
+		}
+		s := open(t, sys, path)
+		if err := s.Create(); err != nil || s.Inspect(t.Context()).Kind != OwnSocket {
+			t.Errorf("with a peer at the %s, Create returned %v, and Inspect finds %+v", name, err, s.Inspect(t.Context()))
+		}
+	}
+}
+
+func TestCreateLeavesAFileThatAppearsInTheMeantime(t *testing.T) {
+	sys, path := Native(), filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
+	sys.Symlink = after(func() { testutil.Check(t, os.WriteFile(path, []byte("data"), 0o600)) }, sys.Symlink)
+	err := open(t, sys, path).Create()
+	if data, _ := os.ReadFile(path); err == nil || string(data) != "data" {
+		t.Errorf("Create returned %v, and the file holds %q", err, data)
+	}
+}
