@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
@@ -196,9 +196,8 @@ func plantDeadSocket(t *testing.T, path string) {
 	t.Helper()
 	testutil.Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	hidden := filepath.Join(filepath.Dir(path), ".dead-"+filepath.Base(path))
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: hidden})
+	listener, err := socket.Listen(hidden)
 	testutil.Check(t, err)
-	listener.SetUnlinkOnClose(false)
 	testutil.Check(t, listener.Close())
 	testutil.Check(t, os.Rename(hidden, path))
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc"
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
+	"github.com/registrar/registrar/internal/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -114,9 +115,8 @@ func (h *harness) createSocket(name string, a *registrationServer) *registration
 }
 
 func (h *harness) listen(name string) net.Listener {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.path(name)})
+	listener, err := socket.Listen(h.path(name))
 	testutil.Check(h.t, err)
-	listener.SetUnlinkOnClose(false)
 	return listener
 }
 
