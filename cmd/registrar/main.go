@@ -9,9 +9,9 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/registrar/registrar/internal/cli"
-	"github.com/registrar/registrar/internal/cli/logging"
-	_ "github.com/registrar/registrar/internal/execprobe" // answers --mode=kubelet-registration-probe before any set-up
+	"github.com/registrar/registrar/internal/sidecar/cli"
+	"github.com/registrar/registrar/internal/sidecar/cli/logging"
+	_ "github.com/registrar/registrar/internal/sidecar/execprobe" // answers --mode=kubelet-registration-probe before any set-up
 )
 
 func main() {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"

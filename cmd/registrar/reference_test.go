@@ -16,9 +16,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/doctor"
+	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/sidecar/control"
+	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"

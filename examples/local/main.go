@@ -19,12 +19,12 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/paths"
+	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/internal/sidecar"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
-	"github.com/registrar/registrar/internal/text"
 	"github.com/registrar/registrar/pkg/registration"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/finding"
 	"github.com/registrar/registrar/internal/kubectl/migrate"
-	"github.com/registrar/registrar/internal/text"
-	"github.com/registrar/registrar/internal/version"
+	"github.com/registrar/registrar/internal/shared/text"
+	"github.com/registrar/registrar/internal/shared/version"
 )
 
 // The exit statuses. Any error means that the plugin could not find out.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/text"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/registrar/registrar/internal/kubectl/why"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 )
 
 func (p *plugin) whyCommand() *cobra.Command {

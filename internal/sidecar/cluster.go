@@ -4,12 +4,12 @@ import (
 	"context"
 	"sync"
 
-	"github.com/registrar/registrar/internal/hooks"
-	"github.com/registrar/registrar/internal/kube"
-	"github.com/registrar/registrar/internal/kube/csinode"
-	"github.com/registrar/registrar/internal/kube/events"
-	"github.com/registrar/registrar/internal/kube/taint"
-	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/internal/sidecar/hooks"
+	"github.com/registrar/registrar/internal/sidecar/kube"
+	"github.com/registrar/registrar/internal/sidecar/kube/csinode"
+	"github.com/registrar/registrar/internal/sidecar/kube/events"
+	"github.com/registrar/registrar/internal/sidecar/kube/taint"
+	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -3,11 +3,11 @@ package sidecar
 import (
 	"runtime"
 
-	"github.com/registrar/registrar/internal/config"
-	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/doctor"
-	"github.com/registrar/registrar/internal/kube"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/doctor"
+	"github.com/registrar/registrar/internal/sidecar/kube"
 )
 
 // describeSidecar returns what fixes need to name this sidecar's flags and commands. It reads nothing yet.

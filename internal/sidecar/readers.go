@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/control"
-	"github.com/registrar/registrar/internal/ondemand"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/control"
+	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/control"
+	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"

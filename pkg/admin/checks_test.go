@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 

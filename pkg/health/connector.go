@@ -15,12 +15,12 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/connectivity"
 
-	"github.com/registrar/registrar/internal/notify"
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/socket/mount"
-	"github.com/registrar/registrar/internal/socket/watch"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/sidecar/socket/mount"
+	"github.com/registrar/registrar/internal/sidecar/socket/watch"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"

@@ -3,7 +3,7 @@ package registration
 import (
 	"time"
 
-	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/hooks"
-	"github.com/registrar/registrar/internal/notify"
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/hooks"
+	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 )

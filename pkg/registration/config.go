@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/registrar/registrar/internal/paths"
-	"github.com/registrar/registrar/internal/plugin"
+	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
 )
 
 // Config describes one plugin.

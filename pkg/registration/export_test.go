@@ -1,6 +1,6 @@
 package registration
 
-import "github.com/registrar/registrar/internal/regsocket"
+import "github.com/registrar/registrar/internal/sidecar/regsocket"
 
 // These let the tests on real sockets use package testnode, which imports this one.
 

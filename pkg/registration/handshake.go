@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 )
 
 // result is how the kubelet's last handshake on our socket ended.

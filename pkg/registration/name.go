@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

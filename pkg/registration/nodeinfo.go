@@ -5,9 +5,9 @@ import (
 	"maps"
 	"time"
 
-	"github.com/registrar/registrar/internal/hooks"
-	"github.com/registrar/registrar/internal/plugin"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/hooks"
+	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
 

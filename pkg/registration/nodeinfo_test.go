@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/hooks"
-	"github.com/registrar/registrar/internal/notify"
+	"github.com/registrar/registrar/internal/sidecar/hooks"
+	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 )
 
 // owner is who has the socket's path.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

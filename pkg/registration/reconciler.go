@@ -8,14 +8,14 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/history"
-	"github.com/registrar/registrar/internal/hooks"
-	"github.com/registrar/registrar/internal/notify"
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/regsocket"
-	"github.com/registrar/registrar/internal/socket"
-	"github.com/registrar/registrar/internal/socket/mount"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/history"
+	"github.com/registrar/registrar/internal/sidecar/hooks"
+	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/sidecar/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 

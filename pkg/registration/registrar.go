@@ -18,8 +18,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/registrar/registrar/internal/notify"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.

@@ -3,7 +3,7 @@ package registration
 import (
 	"context"
 
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 )
 
 // standBy runs while another live process has the path.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/regsocket"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/registrar/registrar/internal/diagnose"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/test/node"
 )
 

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 
-	"github.com/registrar/registrar/internal/version"
+	"github.com/registrar/registrar/internal/shared/version"
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/text"
 )
 
 const (

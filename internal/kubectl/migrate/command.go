@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/text"
 )
 
 // imageReference has the characters of an image's name, tag and digest.

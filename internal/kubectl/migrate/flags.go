@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+	"github.com/registrar/registrar/internal/shared/config"
 )
 
 // A flagSet tells for each flag of a program whether it is a boolean, which takes no separate value.

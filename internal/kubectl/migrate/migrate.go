@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/text"
 )
 
 // migrate edits the objects, and returns the lines that tell the user what changed. Its error

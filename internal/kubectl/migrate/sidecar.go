@@ -9,9 +9,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/registrar/registrar/internal/config"
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
-	"github.com/registrar/registrar/internal/paths"
+	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/paths"
 )
 
 // testedMemoryLimit is the lowest limit that the sidecar is tested with.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 )
 
 // Command formats a shell command. It returns "" unless every name is safe in any shell.

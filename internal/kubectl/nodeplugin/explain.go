@@ -8,11 +8,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/registrar/registrar/internal/diagnose"
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/sidecarlog"
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/problem"
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
 )
 

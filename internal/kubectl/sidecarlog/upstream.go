@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 

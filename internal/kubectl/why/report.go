@@ -6,7 +6,7 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/finding"
-	"github.com/registrar/registrar/internal/text"
+	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
 )
 

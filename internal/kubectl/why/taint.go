@@ -13,7 +13,7 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/nodeplugin"
 	"github.com/registrar/registrar/internal/kubectl/volume"
-	"github.com/registrar/registrar/internal/problem"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 

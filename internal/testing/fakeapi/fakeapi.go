@@ -25,7 +25,7 @@ import (
 
 	"google.golang.org/grpc/test/bufconn"
 
-	"github.com/registrar/registrar/internal/kube"
+	"github.com/registrar/registrar/internal/sidecar/kube"
 )
 
 // What the token says about its pod.

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/registrar/registrar/internal/socket"
+	"github.com/registrar/registrar/internal/sidecar/socket"
 )
 
 // boundSocket is a listener together with the identity of its file, which a successor may replace.
