@@ -92,8 +92,13 @@ func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 	return nil
 }
 
-func (r *rawConfig) checkTimes() error {
+func (r *rawConfig) checkTimes(env Environment) error {
+	if !r.given["shutdown-timeout"] && !env.inPod() {
+		r.ShutdownTimeout = 0 // nothing stops the driver together with us
+	}
 	switch {
+	case r.ShutdownTimeout < 0:
+		return flagError("shutdown-timeout", "it must not be negative: give 0 to stop at once, or a time such as 25s")
 	case r.Timeout <= 0:
 		return flagError("timeout", "it must be above zero, such as 1s")
 	case r.ProbeTimeout <= 0:

@@ -18,6 +18,9 @@ import (
 // AutomaticSocket is the value of --admin-socket that lets the sidecar choose.
 const AutomaticSocket = "auto"
 
+// DefaultShutdownTimeout leaves 5 s of a pod's default grace period for the cleanup.
+const DefaultShutdownTimeout = 25 * time.Second
+
 // Config is a command line that can work. Its paths are normalized.
 type Config struct {
 	Type        api.Type
@@ -32,6 +35,8 @@ type Config struct {
 	ProbeTimeout     time.Duration
 	TrackNodeInfo    bool
 	TrackVolumeLimit bool
+	DriverInPod      bool
+	ShutdownTimeout  time.Duration
 
 	HTTPEndpoint string
 	HTTPAdmin    admin.Access
@@ -49,6 +54,8 @@ type Environment struct {
 	Getenv func(string) string
 }
 
+func (e Environment) inPod() bool { return e.Getenv("KUBERNETES_SERVICE_HOST") != "" }
+
 // SyntaxError is a command line that could not be read at all.
 type SyntaxError struct{ error }
 
@@ -59,7 +66,7 @@ func (e SyntaxError) Unwrap() error { return e.error }
 func Parse(args []string, env Environment) (Config, error) {
 	var raw rawConfig
 	err := raw.parse(args, raw.define, &raw.Process, func() error {
-		return cmp.Or(raw.checkType(), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(), raw.checkHTTP())
+		return cmp.Or(raw.checkType(), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(env), raw.checkHTTP())
 	})
 	if err != nil {
 		return Config{}, err

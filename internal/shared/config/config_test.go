@@ -63,7 +63,7 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"connection-timeout": {value: "15s", change: func(c *Config) {
 			c.Warnings = []string{"--connection-timeout is deprecated and has no effect: the driver is waited for without limit"}
 		}},
-		"version":                   {change: func(c *Config) { c.ShowVersion = true }},
+		"version":                   {change: func(c *Config) { c.ShowVersion, c.ShutdownTimeout = true, DefaultShutdownTimeout }},
 		"v":                         {value: "5", change: func(c *Config) { c.Verbosity = 5 }},
 		"vmodule":                   {value: "reconciler=4", change: func(c *Config) { c.VModule = "reconciler=4" }},
 		"logging-format":            {value: "json", change: func(c *Config) { c.LogFormat = "json" }},
@@ -82,6 +82,8 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"admin-socket":             {value: "/registration/.admin", change: func(c *Config) { c.AdminSocket = "/registration/.admin" }},
 		"node-name":                {value: "n1", change: func(c *Config) { c.NodeName = "n1" }},
 		"watch-csinode":            {beside: "--node-name=n1", change: func(c *Config) { c.WatchCSINode, c.NodeName = true, "n1" }},
+		"driver-in-pod":            {change: func(c *Config) { c.DriverInPod = true }},
+		"shutdown-timeout":         {value: "1m", change: func(c *Config) { c.ShutdownTimeout = time.Minute }},
 		"emit-events":              {change: func(c *Config) { c.EmitEvents = true }},
 		"startup-taint":            {value: "a.io/b,c", beside: "--node-name=n1", change: func(c *Config) { c.StartupTaints, c.NodeName = []string{"a.io/b", "c"}, "n1" }},
 		"plugin-address":           {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
@@ -176,4 +178,13 @@ func TestVersionAndHelpNeedNoValidConfiguration(t *testing.T) {
 			t.Errorf("%s gives %v, want a request for help", arg, err)
 		}
 	}
+}
+
+func TestShutdownTimeoutIsOnByDefaultOnlyInAPod(t *testing.T) {
+	pod := Environment{Getenv: variables(map[string]string{"KUBERNETES_SERVICE_HOST": "203.0.113.1"})}
+	want := defaults()
+	expectConfig(t, linux, []string{required}, want)
+	expectConfig(t, pod, []string{required, "--shutdown-timeout=0"}, want)
+	want.ShutdownTimeout = 25 * time.Second
+	expectConfig(t, pod, []string{required}, want)
 }

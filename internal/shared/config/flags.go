@@ -50,6 +50,8 @@ func (r *rawConfig) define(add addGroup) {
 	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugin.DefaultProbeTimeout, "the limit for the driver's Probe")
 	f.BoolVar(&r.TrackNodeInfo, "track-node-info", true, "register again when a restarted driver has another node ID, limit or topology")
 	f.BoolVar(&r.TrackVolumeLimit, "track-volume-limit", true, "count a changed volume limit as such a change; turn it off if the kubelet keeps the limit current")
+	f.BoolVar(&r.DriverInPod, "driver-in-pod", false, "the driver runs in this pod, so the previous pod's driver does not make this pod ready")
+	f.DurationVar(&r.ShutdownTimeout, "shutdown-timeout", DefaultShutdownTimeout, "after SIGTERM, how long to stay registered while the driver still serves; outside a pod, 0 by default")
 	add("Registration", f)
 
 	f = new(flag.FlagSet)
