@@ -4,32 +4,28 @@ import (
 	"context"
 	"sync"
 
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/sidecar/kube/csinode"
 	"github.com/registrar/registrar/internal/sidecar/kube/events"
 	"github.com/registrar/registrar/internal/sidecar/kube/taint"
-	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/pkg/registration"
 )
 
 // setUpCluster prepares the features that use the API server. It connects to nothing.
-func (s *Sidecar) setUpCluster() {
+func (s *Sidecar) setUpCluster(settings *registration.Config) {
 	if !s.config.WatchCSINode && !s.config.EmitEvents && len(s.config.StartupTaints) == 0 {
 		return
 	}
 	s.cluster = kube.InCluster(s.config.NodeName)
 	if s.config.NodeName == "" && s.cluster.Node() != "" {
-		s.hooks.Sidecar.Node = s.cluster.Node()
+		s.self.Node = s.cluster.Node()
 	}
 	// The Role for Events cannot read Nodes, and a fault in recording Events must not delay a registration.
 	if s.config.WatchCSINode || len(s.config.StartupTaints) > 0 {
-		s.hooks.ReadNode = func(ctx context.Context, driver string) (hooks.Node, error) {
+		settings.ReadNode = func(ctx context.Context, driver string) (api.Node, error) {
 			return csinode.ReadNode(ctx, s.cluster, driver)
 		}
-	}
-	if len(s.config.StartupTaints) > 0 {
-		s.hooks.Taints = new(notify.Value[[]api.TaintStatus])
 	}
 }
 
@@ -38,14 +34,14 @@ func (s *Sidecar) runCluster(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	if s.config.WatchCSINode {
-		running.Go(func() { csinode.Run(ctx, s.cluster, s.Registrar, s.hooks.Sidecar) })
+		running.Go(func() { csinode.Run(ctx, s.cluster, s.Registrar, s.self) })
 	}
 	if s.config.EmitEvents {
 		running.Go(func() { events.Run(ctx, s.cluster, s.Registrar) })
 	}
 	if keys := s.config.StartupTaints; len(keys) > 0 {
 		running.Go(func() {
-			taint.Run(ctx, taint.Config{Keys: keys, Client: s.cluster, Registrar: s.Registrar, Probe: s.driver.Probe, States: s.hooks.Taints})
+			taint.Run(ctx, taint.Config{Keys: keys, Client: s.cluster, Registrar: s.Registrar, Probe: s.driver.Probe, Report: s.Registrar.ReportStartupTaints})
 		})
 	}
 }

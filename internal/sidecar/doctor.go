@@ -23,7 +23,7 @@ func describeSidecar(c config.Config) *problem.Sidecar {
 }
 
 func (s *Sidecar) newDoctor() *doctor.Doctor {
-	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Sidecar: s.hooks.Sidecar, KubeletMissesRemovals: runtime.GOOS == "windows"}
+	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Sidecar: s.self, KubeletMissesRemovals: runtime.GOOS == "windows"}
 	if s.config.WatchCSINode {
 		doc.Cluster = s.cluster
 	}

@@ -11,9 +11,9 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/history"
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/sidecar/ondemand"
@@ -33,8 +33,9 @@ type Sidecar struct {
 
 	config    config.Config
 	driver    *health.Monitor
-	hooks     hooks.Hooks
 	hostsFile string
+	// self lets fixes name this container's flags and commands.
+	self *problem.Sidecar
 	// cluster is nil without API access.
 	cluster *kube.Client
 }
@@ -45,7 +46,8 @@ func New(c config.Config) (*Sidecar, error) {
 	if err != nil {
 		return nil, err
 	}
-	registrar, err := registration.New(registration.Config{
+	s := &Sidecar{config: c, driver: driver, self: describeSidecar(c), hostsFile: systemHostsFile()}
+	settings := registration.Config{
 		Type:              c.Type,
 		Name:              c.Name,
 		Endpoint:          c.Endpoint,
@@ -55,13 +57,12 @@ func New(c config.Config) (*Sidecar, error) {
 		Driver:            driver,
 		SkipNodeInfo:      !c.TrackNodeInfo,
 		IgnoreVolumeLimit: !c.TrackVolumeLimit,
-	})
-	if err != nil {
+		Sidecar:           s.self,
+	}
+	s.setUpCluster(&settings)
+	if s.Registrar, err = registration.New(settings); err != nil {
 		return nil, err
 	}
-	s := &Sidecar{Registrar: registrar, config: c, driver: driver, hostsFile: systemHostsFile()}
-	s.hooks.Sidecar = describeSidecar(c)
-	s.setUpCluster()
 	return s, nil
 }
 
@@ -69,7 +70,6 @@ func New(c config.Config) (*Sidecar, error) {
 // liveness probe points at the sidecar, its exit gets the driver killed.
 func (s *Sidecar) Run(ctx context.Context) {
 	ctx = klog.NewContext(ctx, history.WrapLogger(klog.FromContext(ctx)))
-	ctx = hooks.NewContext(ctx, s.hooks)
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { s.driver.Run(ondemand.Enable(ctx)) })
@@ -91,7 +91,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: s.config.HTTPAdmin})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: s.config.HTTPAdmin, Sidecar: s.self})
 	if !s.config.Pprof {
 		return handler
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/driverhttp"
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"
@@ -36,6 +36,8 @@ type Config struct {
 	Driver *health.Monitor
 	// Access defaults to Loopback.
 	Access Access
+	// Sidecar makes errors name the flags of the registrar program. Other programs leave it nil.
+	Sidecar *problem.Sidecar
 }
 
 // Handler serves /healthz, /livez, /readyz, /healthz/driver, /metrics, /api/v1/ and /,
@@ -52,7 +54,7 @@ func Handler(config Config) http.Handler {
 	httpserver.Get(router, api.PathMetrics, driverhttp.Metrics(func() prometheus.Collector { return Collector(config) }))
 
 	router.Group(func(router chi.Router) {
-		router.Use(config.Access.restrict)
+		router.Use(config.restrict)
 		httpserver.Get(router, "/", page.Handler().ServeHTTP)
 		httpserver.Get(router, api.PathOpenAPI, httpserver.ServeOpenAPI)
 		httpserver.Get(router, api.PathRegistrations, func(w http.ResponseWriter, _ *http.Request) {
@@ -68,19 +70,18 @@ func Handler(config Config) http.Handler {
 func (c Config) driverName() string { return c.Registrar.Status().Name }
 
 // restrict goes by the connection's address, never by a header.
-func (a Access) restrict(next http.Handler) http.Handler {
+func (c Config) restrict(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client, err := netip.ParseAddrPort(r.RemoteAddr)
-		sidecar := hooks.FromContext(r.Context()).Sidecar
-		switch {
+		switch a := c.Access; {
 		case a == All, (a == Loopback || a == "") && err == nil && client.Addr().IsLoopback():
 			next.ServeHTTP(w, r)
 		case a == Off:
-			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
+			httpserver.Fail(w, http.StatusForbidden, c.Sidecar.Choose(
 				"this route is turned off by --http-admin=off; use the status command in the container",
 				"this route is turned off"))
 		default:
-			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
+			httpserver.Fail(w, http.StatusForbidden, c.Sidecar.Choose(
 				"this route is for loopback clients; use kubectl port-forward, or set --http-admin=all",
 				"this route is for loopback clients; use kubectl port-forward"))
 		}

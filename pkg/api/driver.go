@@ -29,6 +29,15 @@ type DriverState struct {
 	Problem *Problem
 }
 
+// Node is what the API server has about the node that a CSI driver runs on.
+type Node struct {
+	// Labels is nil if the Node could not be read.
+	Labels map[string]string
+	// VolumeLimit is the count in the driver's CSINode entry, or 0 if the entry has none.
+	// It is nil if there is no entry, or if the CSINode could not be read.
+	VolumeLimit *int64
+}
+
 // NodeInfo is a CSI driver's answer to NodeGetInfo.
 type NodeInfo struct {
 	NodeID     string            `json:"nodeID,omitempty"`

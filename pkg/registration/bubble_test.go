@@ -12,7 +12,6 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -35,18 +34,19 @@ type bubble struct {
 	nodeInfo func(context.Context) (NodeInfo, error)
 }
 
-func inBubble(t *testing.T, test func(*bubble)) { inBubbleWith(t, hooks.Hooks{}, test) }
+func inBubble(t *testing.T, test func(*bubble)) { inBubbleWith(t, Config{}, test) }
 
-func inBubbleWith(t *testing.T, extras hooks.Hooks, test func(*bubble)) {
+func inBubbleWith(t *testing.T, config Config, test func(*bubble)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := &bubble{T: t, nodeInfo: func(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }}
+		config.Endpoint, config.Driver = "/var/lib/kubelet/plugins/d/csi.sock", b
 		var err error
-		b.Registrar, err = New(Config{Endpoint: "/var/lib/kubelet/plugins/d/csi.sock", Driver: b})
+		b.Registrar, err = New(config)
 		testutil.Check(t, err)
 		b.jitter = func() float64 { return 0 }
 		b.open = func(_ string, service *regsocket.Service) regsocket.Socket { b.service = service; return b }
 		b.stop = testutil.Go(t, func(ctx context.Context) {
-			_ = b.Registrar.Run(hooks.NewContext(klog.NewContext(ctx, klog.Logger{}), extras))
+			_ = b.Registrar.Run(klog.NewContext(ctx, klog.Logger{}))
 		})
 		b.startDriver()
 		b.expectCreated(1)

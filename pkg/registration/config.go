@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Config describes one plugin.
@@ -40,6 +42,12 @@ type Config struct {
 	// IgnoreVolumeLimit keeps a changed volume limit from causing a new registration. Set it if the
 	// kubelet keeps the limit current itself, as it does for a CSIDriver with nodeAllocatableUpdatePeriodSeconds.
 	IgnoreVolumeLimit bool
+	// ReadNode, if set, lets the Registrar compare a CSI driver's topology with the Node's labels before the kubelet does.
+	// Leave out what you may not read. Return an error only if the API server is down, so that registering would fail.
+	ReadNode func(ctx context.Context, driver string) (api.Node, error)
+
+	// Sidecar makes fixes name the flags and commands of the registrar program. Other programs leave it nil.
+	Sidecar *problem.Sidecar
 }
 
 // Driver is a view of the plugin. The health package's Monitor is one.

@@ -119,7 +119,7 @@ func (r *reconciler) identityProblem() *Problem {
 		return new(problem.New(api.DriverNameInvalid, "Kubernetes does not allow the driver's name %q: %v", name, err))
 	}
 	if len(r.settings.versionsOf(r.driver)) == 0 {
-		sidecar := r.hooks.Sidecar
+		sidecar := r.settings.Sidecar
 		return new(problem.New(api.DriverNotReady, "the server at %s serves no known version of the %s API", r.driver.Address, r.settings.Type).
 			WithFix("Check that %s is the plugin's own socket. If it serves a newer API, name that in %s.",
 				sidecar.Choose("--plugin-address", "the monitor's Address"), sidecar.Choose("--supported-versions", "Config.SupportedVersions")))

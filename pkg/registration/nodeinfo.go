@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -25,7 +24,7 @@ type nodeState struct {
 	latest     NodeInfo
 	latestFrom uint64
 	// cluster is what the API server had when latest was found to differ. It is nil until that has been read.
-	cluster *hooks.Node
+	cluster *api.Node
 
 	call   task[nodeAnswer]
 	asking uint64
@@ -45,7 +44,7 @@ type nodeAnswer struct {
 }
 
 type clusterAnswer struct {
-	node hooks.Node
+	node api.Node
 	err  error
 }
 
@@ -88,11 +87,11 @@ func (r *reconciler) refreshNode(ctx context.Context, aboutToRegister bool) {
 		n.stop()
 		n.asking = instance
 		n.call.start(ctx, &r.tasks, plugin.KubeletCallTimeout, func(ctx context.Context) nodeAnswer { return askNodeInfo(ctx, r.settings.Driver, instance) })
-	case r.hooks.ReadNode == nil, !aboutToRegister, !mayRetry, n.latestFrom != instance: // there is nothing to read
+	case r.settings.ReadNode == nil, !aboutToRegister, !mayRetry, n.latestFrom != instance: // there is nothing to read
 	case n.cluster == nil, r.topologyConflict() != nil: // someone may have corrected the label
 		name := s.desired.Name
 		n.read.start(ctx, &r.tasks, readNodeTimeout, func(ctx context.Context) clusterAnswer {
-			node, err := r.hooks.ReadNode(ctx, name)
+			node, err := r.settings.ReadNode(ctx, name)
 			return clusterAnswer{node, err}
 		})
 	}
@@ -165,7 +164,7 @@ func (r *reconciler) nodeDiffers() bool {
 // That matters because the kubelet drops the one that works before it tries the next.
 func (r *reconciler) nodeIsAcceptable() bool {
 	n := &r.socket.node
-	clusterUnknown := r.hooks.ReadNode != nil && n.cluster == nil
+	clusterUnknown := r.settings.ReadNode != nil && n.cluster == nil
 	return n.latestFrom == r.driver.Instance && !clusterUnknown && r.topologyConflict() == nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -25,8 +24,8 @@ func inZone(key, zone string) NodeInfo {
 // withCluster gives the test the API server's next answer to set.
 func withCluster(t *testing.T, test func(*bubble, *notify.Value[clusterAnswer])) {
 	var answer notify.Value[clusterAnswer]
-	read := func(context.Context, string) (hooks.Node, error) { return answer.Get().node, answer.Get().err }
-	inBubbleWith(t, hooks.Hooks{ReadNode: read}, func(b *bubble) {
+	read := func(context.Context, string) (api.Node, error) { return answer.Get().node, answer.Get().err }
+	inBubbleWith(t, Config{ReadNode: read}, func(b *bubble) {
 		b.accept()
 		test(b, &answer)
 	})
@@ -57,13 +56,13 @@ func TestDroppedTopologyKeyStaysOnTheNode(t *testing.T) {
 
 func TestLabelsDecideATopologyChange(t *testing.T) {
 	withCluster(t, func(b *bubble, cluster *notify.Value[clusterAnswer]) {
-		cluster.Store(clusterAnswer{node: hooks.Node{Labels: map[string]string{"zone": "a"}}})
+		cluster.Store(clusterAnswer{node: api.Node{Labels: map[string]string{"zone": "a"}}})
 		b.restartWith(inZone("zone", "b"))
 		b.sleep(time.Hour)
 		b.expect(Registered, api.TopologyChanged)
 		b.expectCreated(1)
 
-		cluster.Store(clusterAnswer{node: hooks.Node{Labels: map[string]string{"zone": "b"}}})
+		cluster.Store(clusterAnswer{node: api.Node{Labels: map[string]string{"zone": "b"}}})
 		b.nextCreation()
 		b.accept()
 		b.restartWith(NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": "b", zoneKey: "b"}})
@@ -96,7 +95,7 @@ func TestChangeWaitsForTheAPIServer(t *testing.T) {
 
 func TestLimitThatTheKubeletHasUpdatedItself(t *testing.T) {
 	withCluster(t, func(b *bubble, cluster *notify.Value[clusterAnswer]) {
-		cluster.Store(clusterAnswer{node: hooks.Node{VolumeLimit: new(int64(20))}})
+		cluster.Store(clusterAnswer{node: api.Node{VolumeLimit: new(int64(20))}})
 		b.restartWith(NodeInfo{NodeID: "n1", MaxVolumes: 20})
 		b.sleep(time.Hour)
 		b.expect(Registered)

@@ -11,7 +11,6 @@ import (
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/history"
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/sidecar/socket"
@@ -24,7 +23,6 @@ import (
 // All its fields belong to the goroutine of run.
 type reconciler struct {
 	*Registrar
-	hooks    hooks.Hooks
 	log      klog.Logger
 	history  *history.Recorder
 	registry *mount.Dir
@@ -63,10 +61,9 @@ type socketState struct {
 }
 
 func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {
-	r := &reconciler{Registrar: registrar, hooks: hooks.FromContext(ctx), log: klog.FromContext(ctx), totals: registrar.Status().Totals}
+	r := &reconciler{Registrar: registrar, log: klog.FromContext(ctx), totals: registrar.Status().Totals}
 	r.history = history.NewRecorder(r.log, &registrar.events)
 	r.registry = mount.Watch(r.settings.RegistryDir)
-	r.hooks.Taints = cmp.Or(r.hooks.Taints, new(notify.Value[[]api.TaintStatus]))
 	return r
 }
 
@@ -77,7 +74,7 @@ func (r *reconciler) run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		driver, driverChanged := r.settings.Driver.State()
 		reports, reportsChanged := r.reports.Load()
-		taints, taintsChanged := r.hooks.Taints.Load()
+		taints, taintsChanged := r.taints.Load()
 		r.now = time.Now()
 		r.setDriver(driver)
 
@@ -190,7 +187,7 @@ func (r *reconciler) openSocket(ctx context.Context, info regsocket.Info) {
 		service: service,
 		path:    path,
 		setup: &diagnose.Setup{
-			Type: info.Type, Name: info.Name, Socket: path, Endpoint: info.Endpoint, DriverSocket: r.driver.Address, Sidecar: r.hooks.Sidecar,
+			Type: info.Type, Name: info.Name, Socket: path, Endpoint: info.Endpoint, DriverSocket: r.driver.Address, Sidecar: r.settings.Sidecar,
 		},
 		kubelet:      kubeletState{retryReason: reasonSilent},
 		siblingEnded: notify.NewSignal(),

@@ -20,6 +20,7 @@ import (
 
 	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.
@@ -33,6 +34,7 @@ type Registrar struct {
 	status   notify.Value[Status]
 	events   notify.Value[[]Event]
 	reports  notify.Value[map[string][]Problem]
+	taints   notify.Value[[]api.TaintStatus]
 	requests chan caller
 	started  atomic.Bool
 	stopped  chan struct{}
@@ -120,5 +122,12 @@ func (r *Registrar) Report(source string, problems ...Problem) {
 		maps.Copy(next, old)
 		next[source] = slices.Clone(problems)
 		return next, !slices.Equal(old[source], problems)
+	})
+}
+
+// ReportStartupTaints sets Status.StartupTaints, for a caller that removes taints once the plugin is ready.
+func (r *Registrar) ReportStartupTaints(taints []api.TaintStatus) {
+	r.taints.Update(func(old []api.TaintStatus) ([]api.TaintStatus, bool) {
+		return slices.Clone(taints), !slices.Equal(old, taints)
 	})
 }

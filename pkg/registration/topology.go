@@ -17,7 +17,7 @@ func (r *reconciler) topologyConflict() *Problem {
 	labels, complete := n.labels, false
 	if n.cluster != nil && n.cluster.Labels != nil {
 		labels, complete = n.cluster.Labels, true
-	} else if r.hooks.ReadNode != nil && n.cluster == nil {
+	} else if r.settings.ReadNode != nil && n.cluster == nil {
 		return nil // the answer is on its way
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.latest.Topology)) {
@@ -28,7 +28,7 @@ func (r *reconciler) topologyConflict() *Problem {
 				", and the kubelet will reject the driver when it next restarts", key, value, key, label)
 			return new(s.setup.ExplainRelabel(conflict, key, value, !complete))
 		case !found && !complete && n.accepted != nil && diagnose.IsReservedLabel(key):
-			sidecar := r.hooks.Sidecar
+			sidecar := r.settings.Sidecar
 			return new(problem.New(api.TopologyChanged, "the driver now also reports the topology %s=%s, and the Node may have that label with another value"+kept, key, value).
 				WithFix("Check that the Node's label %s is %s or is not set, and then %s. Otherwise make the driver report the label's value.",
 					key, value, sidecar.Choose("run this command", "call Reregister")).

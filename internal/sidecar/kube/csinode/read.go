@@ -3,8 +3,8 @@ package csinode
 import (
 	"context"
 
-	"github.com/registrar/registrar/internal/sidecar/hooks"
 	"github.com/registrar/registrar/internal/sidecar/kube"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 type csiNode struct {
@@ -32,10 +32,10 @@ func (n *csiNode) find(driver string) *entry {
 	return nil
 }
 
-// ReadNode reads what the kubelet last wrote about a driver, for hooks.Hooks.ReadNode.
+// ReadNode reads what the kubelet last wrote about a driver, for registration.Config.ReadNode.
 // It leaves out whatever this container cannot read, and fails only during an outage of the API server.
-func ReadNode(ctx context.Context, client *kube.Client, driver string) (hooks.Node, error) {
-	var found hooks.Node
+func ReadNode(ctx context.Context, client *kube.Client, driver string) (api.Node, error) {
+	var found api.Node
 	if actual := client.TokenNode(); actual != "" && actual != client.Node() {
 		return found, nil // the objects of another node say nothing about this one
 	}
@@ -47,14 +47,14 @@ func ReadNode(ctx context.Context, client *kube.Client, driver string) (hooks.No
 	}
 	node.Metadata.Labels = map[string]string{}
 	if err := client.GetNode(ctx, &node); kube.IsOutage(err) {
-		return hooks.Node{}, err
+		return api.Node{}, err
 	} else if err == nil {
 		found.Labels = node.Metadata.Labels
 	}
 
 	current, err := kube.List[csiNode](ctx, client, kube.CSINodes)
 	if kube.IsOutage(err) {
-		return hooks.Node{}, err
+		return api.Node{}, err
 	}
 	if entry := current.find(driver); entry != nil {
 		found.VolumeLimit = &entry.Allocatable.Count

@@ -17,7 +17,6 @@ import (
 
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -41,8 +40,8 @@ type Config struct {
 	Registrar kube.Registrar
 	// Probe returns nil if the plugin is ready now. It is called only while a taint is present.
 	Probe func(context.Context) error
-	// States receives the state of each key.
-	States *notify.Value[[]api.TaintStatus]
+	// Report receives the state of each key.
+	Report func([]api.TaintStatus)
 }
 
 // Run watches the Node until ctx ends, because autoscalers add a taint late or put it back.
@@ -206,7 +205,7 @@ func (c *controller) storeStates() {
 			states[i].State = api.TaintPresent
 		}
 	}
-	c.States.Update(func(old []api.TaintStatus) ([]api.TaintStatus, bool) { return states, !slices.Equal(old, states) })
+	c.Report(states)
 }
 
 func (c *controller) problems() []api.Problem {

@@ -89,7 +89,7 @@ func (s *sidecar) start(keys ...string) {
 		}
 		return nil
 	}
-	config := Config{Keys: keys, Client: s.server.Client(), Registrar: s, Probe: probe, States: &s.states}
+	config := Config{Keys: keys, Client: s.server.Client(), Registrar: s, Probe: probe, Report: s.states.Store}
 	testutil.Go(s.t, func(ctx context.Context) { Run(ctx, config) })
 	synctest.Wait()
 }
