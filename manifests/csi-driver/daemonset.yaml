@@ -11,11 +11,16 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: sample-csi
+      annotations:
+        # Otherwise cluster-autoscaler evicts the driver together with the pods that still have to unmount.
+        cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
     spec:
       nodeSelector:
         kubernetes.io/os: linux
+      # Karpenter leaves a pod running that tolerates its taint. This also covers a startup taint.
       tolerations:
         - operator: Exists
+      # A graceful node shutdown stops this class last.
       priorityClassName: system-node-critical
       automountServiceAccountToken: false
       containers:
@@ -57,6 +62,8 @@ spec:
             # The same socket, as the kubelet sees it.
             - --kubelet-registration-path=$(KUBELET_ROOT)/plugins/sample.example.com/csi.sock
             - --http-endpoint=:9808
+            # The previous pod's driver, which may still serve the socket, does not make this pod ready.
+            - --driver-in-pod
           env:
             - name: KUBELET_ROOT
               value: /var/lib/kubelet

@@ -12,9 +12,13 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: sample-device
+      annotations:
+        cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
     spec:
       nodeSelector:
         kubernetes.io/os: linux
+      tolerations:
+        - operator: Exists
       priorityClassName: system-node-critical
       automountServiceAccountToken: false
       containers:
@@ -46,6 +50,7 @@ spec:
             - --plugin-address=/plugin/card.sock
             - --kubelet-registration-path=/var/lib/kubelet/plugins/sample-device/card.sock
             - --http-endpoint=:9808
+            - --driver-in-pod
           ports:
             - {name: registrar, containerPort: 9808}
           livenessProbe:

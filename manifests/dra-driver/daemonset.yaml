@@ -15,9 +15,13 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: sample-dra
+      annotations:
+        cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
     spec:
       nodeSelector:
         kubernetes.io/os: linux
+      tolerations:
+        - operator: Exists
       priorityClassName: system-node-critical
       automountServiceAccountToken: false
       containers:
@@ -52,6 +56,7 @@ spec:
             - --kubelet-registration-path=/var/lib/kubelet/plugins/sample-dra/$(POD_UID).sock
             - --registration-socket-name=sample-dra-$(POD_UID).sock
             - --http-endpoint=:9808
+            - --driver-in-pod
           env:
             - name: POD_UID
               valueFrom: {fieldRef: {fieldPath: metadata.uid}}

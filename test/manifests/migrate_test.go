@@ -172,6 +172,20 @@ func TestMigratedNativeSidecarWithNoPortRuns(t *testing.T) {
 	}
 }
 
+// Nothing has ever called these drivers' Probe, and they mount well.
+func TestMigrationDoesNotStallOnAnUnusedProbe(t *testing.T) {
+	t.Parallel()
+	for set, fault := range map[daemonSet]string{"slow-probe": "--probe-delay=4s", "no-probe": "--probe-unimplemented"} {
+		t.Run(string(set), func(t *testing.T) {
+			t.Parallel()
+			manifest := replace(t, read(t, "testdata/native-sidecar.yaml"), "args: [", "args: ["+fault+", ", "native", "sample-csi")
+			manifest = replace(t, manifest, "sample-csi.example.com", "sample.example.com")
+			set.run(t, migrate(t, manifest)+"---\n"+read(t, manifests+"/csi-driver/csidriver.yaml"))
+			node.Mount(t, set.driver())
+		})
+	}
+}
+
 func TestHelmSnippetRuns(t *testing.T) {
 	t.Parallel()
 	for set, c := range map[daemonSet]struct{ values, endpoint, portName, rendered string }{
@@ -198,6 +212,7 @@ func TestHelmSnippetRuns(t *testing.T) {
 			pod := expectWorking(t, set, 2, node.RegistrarImage)
 			sidecar := containersOf(t, pod)["registrar"]
 			if !slices.Contains(sidecar.Args, "--http-endpoint="+c.endpoint) || !slices.Contains(sidecar.Args, "--probe-timeout=2s") ||
+				!slices.Contains(sidecar.Args, "--driver-in-pod") ||
 				fmt.Sprint(sidecar.Ports) != "[{"+c.portName+" 9900}]" || sidecar.ReadinessProbe == nil {
 				t.Errorf("the sidecar is %+v, want it to listen on %s with the port %s, and a readiness probe", sidecar, c.endpoint, c.portName)
 			}

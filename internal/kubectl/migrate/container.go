@@ -50,6 +50,11 @@ func (c *container) program() manifest.Node {
 	return manifest.Node{}
 }
 
+// words returns the container's command line.
+func (c *container) words() []string {
+	return slices.Concat(texts(c.Items("command")), texts(c.Items("args")))
+}
+
 // variable returns the entry of env that defines a variable. Of several, the last one counts.
 func (c *container) variable(name string) manifest.Node {
 	for _, entry := range slices.Backward(c.Items("env")) {
@@ -65,7 +70,10 @@ const maxExpansion = 4096
 
 // expand replaces $(NAME) as the kubelet does. A reference to a value that is known only when the
 // pod starts stays as it is.
-func (c *container) expand(text string) string {
+func (c *container) expand(text string) string { return c.expander()(text) }
+
+// expander is expand for many texts.
+func (c *container) expander() func(string) string {
 	values := map[string]string{}
 	substitute := func(text string) string {
 		room := maxExpansion
@@ -84,7 +92,7 @@ func (c *container) expand(text string) string {
 			values[entry.Text("name")] = substitute(entry.Text("value"))
 		}
 	}
-	return substitute(text)
+	return substitute
 }
 
 // references returns the names of the variables that a text uses.
@@ -113,15 +121,29 @@ func (c *container) locate(address string) string {
 		if !isInside || len(dir) <= longest {
 			continue
 		}
-		root := "volume " + mount.Text("name")
-		for _, volume := range c.pod.spec.Items("volumes") {
-			if hostPath := volume.Text("hostPath", "path"); volume.Text("name") == mount.Text("name") && hostPath != "" {
-				root = cleanPath(hostPath)
-			}
-		}
-		location, longest = path.Join(root, mount.Text("subPath"), c.expand(mount.Text("subPathExpr")), rest), len(dir)
+		location, longest = path.Join(c.sourceOf(mount), rest), len(dir)
 	}
 	return location
+}
+
+// sourceOf returns the location of what a volume mount shows.
+func (c *container) sourceOf(mount manifest.Node) string {
+	root := "volume " + mount.Text("name")
+	for _, volume := range c.pod.spec.Items("volumes") {
+		if hostPath := volume.Text("hostPath", "path"); volume.Text("name") == mount.Text("name") && hostPath != "" {
+			root = cleanPath(hostPath)
+		}
+	}
+	subPath := mount.Text("subPath")
+	if expression := mount.Text("subPathExpr"); expression != "" {
+		subPath = c.expand(expression)
+	}
+	return path.Join(root, subPath)
+}
+
+// isWithin reports whether a location is a directory or is inside it.
+func isWithin(location, dir string) bool {
+	return strings.HasPrefix(location+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
 // cleanPath makes the spellings of a Linux or Windows path comparable.

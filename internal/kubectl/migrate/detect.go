@@ -55,7 +55,7 @@ func (w *workload) findSidecars() error {
 // isRegistrar goes by the flags, since vendors rename the image or ship the program in the
 // driver's. A driver that registers itself may take the same flag, but then among others.
 func (c *container) isRegistrar() (bool, error) {
-	words := strings.Join(slices.Concat(texts(c.Items("command")), texts(c.Items("args"))), " ")
+	words := strings.Join(c.words(), " ")
 	image, _ := imageName(c.Text("image"))
 	isNamed := registrarName.MatchString(image) || registrarName.MatchString(programName(c.program().Text()))
 	if !isNamed && !strings.Contains(words, "-"+registrationPathFlag) || c.isNamedLivenessprobe() {
@@ -89,7 +89,7 @@ func (c *container) isRegistrar() (bool, error) {
 
 // checkReadable rejects a sidecar whose settings are not final, or are too many to search.
 func (c *container) checkReadable() error {
-	values := append(slices.Concat(texts(c.Items("command")), texts(c.Items("args"))), c.Text("image"))
+	values := append(c.words(), c.Text("image"))
 	if max(len(values), len(c.Items("env")), len(c.Items("volumeMounts"))) > maxEntries {
 		return fmt.Errorf("it has more than %d arguments, variables or mounts", maxEntries)
 	}

@@ -130,10 +130,24 @@ func (s *sidecar) setFlag(name, value string) {
 	case found:
 		f.arguments[0].Replace(manifest.String(text))
 	default:
-		arguments := s.arguments()
-		s.Append(arguments[len(arguments)-1].list, manifest.String(text))
+		s.appendArgument(text)
 	}
 	s.changed("set %s", text)
+}
+
+// enableFlag turns a boolean flag on.
+func (s *sidecar) enableFlag(name string) {
+	if s.flags().has(name) {
+		s.setFlag(name, "true")
+		return
+	}
+	s.appendArgument("--" + name)
+	s.changed("set --%s", name)
+}
+
+func (s *sidecar) appendArgument(text string) {
+	arguments := s.arguments()
+	s.Append(arguments[len(arguments)-1].list, manifest.String(text))
 }
 
 func (s *sidecar) removeFlag(f flag) {

@@ -65,8 +65,10 @@ func preconditions(object manifest.Object) (operations []manifest.Node) {
 	}
 	spec := object.Original.Get(path...).Get("spec")
 	pointer := strings.Join(append([]string{""}, path...), "/") + "/spec/"
-	if hostNetwork := spec.Get("hostNetwork"); hostNetwork.Exists() {
-		operations = append(operations, manifest.Operation("test", pointer+"hostNetwork", hostNetwork))
+	for _, key := range []string{"hostNetwork", "terminationGracePeriodSeconds"} {
+		if value := spec.Get(key); value.Exists() {
+			operations = append(operations, manifest.Operation("test", pointer+key, value))
+		}
 	}
 	for _, list := range containerLists {
 		if len(spec.Items(list)) == 0 {

@@ -68,6 +68,7 @@ func (s *sidecar) convert(in *input, image string) error {
 		}
 	}
 	s.setVolumeLimitFlag(in)
+	s.setLifecycleFlags()
 	if err := s.checkFlags(); err != nil {
 		return err
 	}

@@ -12,6 +12,12 @@ The sidecar, in place of both node-driver-registrar and livenessprobe.
     - --kubelet-registration-path={{ required "registrar.kubeletRegistrationPath must be the driver's socket on the host" .kubeletRegistrationPath }}
     - --http-endpoint={{ if .loopback }}localhost{{ end }}:{{ .port }}
     - --probe-timeout={{ .probeTimeout }}
+    {{- if .driverInPod }}
+    - --driver-in-pod
+    {{- end }}
+    {{- if hasKey . "shutdownTimeout" }}
+    - --shutdown-timeout={{ .shutdownTimeout }}
+    {{- end }}
   ports:
     {{- /* The shipped scrape configuration takes every port named registrar. */}}
     - name: {{ if .loopback }}healthz{{ else }}registrar{{ end }}

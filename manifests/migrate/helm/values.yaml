@@ -10,6 +10,9 @@ registrar:
   port: 9808
   loopback: false # listen on localhost alone; only for hostNetwork pods, and Prometheus cannot reach it
   probeTimeout: 3s
+  # For a driver that runs on the host or in another pod, set these to false and 0s.
+  driverInPod: true
+  shutdownTimeout: 25s # 5 s less than the pod's terminationGracePeriodSeconds
   # Makes a rollout wait on each node until the kubelet has accepted the driver.
   readinessProbe: true
   # Replaces the default, which drops every privilege. A node that enforces SELinux needs

@@ -22,6 +22,7 @@ patches:
                 args:
                   - --csi-address=/csi/csi.sock
                   - --kubelet-registration-path=$(KUBELET_ROOT)/plugins/sample.example.com/csi.sock
+                  - --driver-in-pod
                 ports: null
                 livenessProbe:
                   httpGet: null

@@ -13,6 +13,8 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: sample-csi-windows
+      annotations:
+        cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
     spec:
       os:
         name: windows
@@ -45,6 +47,7 @@ spec:
             - --csi-address=C:\csi\csi.sock
             - --kubelet-registration-path=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
             - --http-endpoint=:9808
+            - --driver-in-pod
           # So that the command in a problem's fix can name this pod.
           env:
             - name: POD_NAME

@@ -27,9 +27,12 @@ spec:
           would wrap again.
     spec:
       hostNetwork: true
+      terminationGracePeriodSeconds: 120
       containers:
         - name: plugin
           image: registry.example/disk:v1
+          args: [--endpoint=unix:/csi/csi.sock]
+          volumeMounts: [{name: plugin-dir, mountPath: /csi}]
           ports:
             - name: healthz
               containerPort: 9808

@@ -11,6 +11,8 @@ spec:
       containers:
         - name: plugin
           image: registry.example/disk:v1
+          args: ["--endpoint=unix:/csi/csi.sock"]
+          volumeMounts: [{name: plugin-dir, mountPath: 'C:\csi'}]
           ports: [{name: healthz, containerPort: 29603, protocol: TCP}]
           livenessProbe: {httpGet: {path: /healthz, port: healthz}}
         - name: node-driver-registrar
@@ -50,9 +52,12 @@ spec:
           image: registry.example/livenessprobe:v2.19.0
           command: [livenessprobe.exe]
           args: ['--csi-address=unix://C:\var\lib\kubelet\plugins\disk\csi.sock']
+        - name: plugin
+          image: registry.example/disk:v1
+          env: [{name: CSI_ENDPOINT, value: 'unix://C:\var\lib\kubelet\plugins\disk\csi.sock'}]
       volumes: [{name: probe-dir, emptyDir: {}}]
 ---
-# A HostProcess pod with no port and no command.
+# A HostProcess pod with no port and no command. Its driver is a service on the host.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: hostprocess-portless}

@@ -26,9 +26,12 @@ spec:
           would wrap again.
     spec:
       hostNetwork: true
+      terminationGracePeriodSeconds: 120
       containers:
         - name: plugin
           image: registry.example/disk:v1
+          args: [--endpoint=unix:/csi/csi.sock]
+          volumeMounts: [{name: plugin-dir, mountPath: /csi}]
           ports:
             - name: metrics   # stays
               containerPort: 3302
@@ -51,6 +54,8 @@ spec:
           - --v=2
           - --probe-timeout=9s
           - --track-volume-limit=false
+          - --driver-in-pod
+          - --shutdown-timeout=115s
           env:
             - {name: ADDRESS, value: /csi/csi.sock}
             - {name: DRIVER_REG_SOCK_PATH, value: /var/lib/kubelet/plugins/disk.example.com/csi.sock}
@@ -107,4 +112,6 @@ spec:
 #   removed the container liveness-probe
 #   removed the annotation container.apparmor.security.beta.kubernetes.io/liveness-probe
 #   node-driver-registrar: set --track-volume-limit=false
+#   node-driver-registrar: set --driver-in-pod
+#   node-driver-registrar: set --shutdown-timeout=115s
 #   node-driver-registrar: set the readinessProbe to /readyz on port 9808

@@ -11,6 +11,8 @@ spec:
       containers:
         - name: plugin
           image: registry.example/disk:v1
+          args: ["--endpoint=unix:/csi/csi.sock"]
+          volumeMounts: [{name: plugin-dir, mountPath: 'C:\csi'}]
           livenessProbe: {httpGet: {path: /healthz/driver, port: 29603}}
         - name: node-driver-registrar
           image: registry.example/registrar:v1
@@ -18,6 +20,7 @@ spec:
             - --csi-address=unix://C:\\csi\\csi.sock
             - --kubelet-registration-path=C:\\var\\lib\\kubelet\\plugins\\disk\\csi.sock
             - --http-endpoint=:29603
+            - --driver-in-pod
           volumeMounts: [{name: plugin-dir, mountPath: 'C:\csi'}]
           ports:
             - name: registrar
@@ -72,9 +75,12 @@ spec:
               port: 9808
             timeoutSeconds: 5
             periodSeconds: 5
+        - name: plugin
+          image: registry.example/disk:v1
+          env: [{name: CSI_ENDPOINT, value: 'unix://C:\var\lib\kubelet\plugins\disk\csi.sock'}]
       volumes: [{name: probe-dir, emptyDir: {}}]
 ---
-# A HostProcess pod with no port and no command.
+# A HostProcess pod with no port and no command. Its driver is a service on the host.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata: {name: hostprocess-portless}
@@ -88,7 +94,7 @@ spec:
       containers:
         - name: node-driver-registrar
           image: registry.example/registrar:v1
-          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock]
+          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock, --shutdown-timeout=0s, --probe-timeout=30s]
           livenessProbe:
             exec:
               command:
@@ -112,6 +118,7 @@ spec:
 #   plugin: removed the port 29603
 #   node-driver-registrar: declared the port 29603 with the name "registrar"
 #   removed the container liveness-probe
+#   node-driver-registrar: set --driver-in-pod
 #   node-driver-registrar: set the livenessProbe to /healthz on port 29603
 #   node-driver-registrar: set the readinessProbe to /readyz on port 29603
 # DaemonSet hostprocess:
@@ -124,5 +131,7 @@ spec:
 # warning: DaemonSet hostprocess: found no probe that uses liveness-probe; a script or client that calls port 9808 must use /healthz/driver in place of /healthz
 # DaemonSet hostprocess-portless:
 #   node-driver-registrar: set the image to registry.example/registrar:v1
+#   node-driver-registrar: set --shutdown-timeout=0s
 #   node-driver-registrar: set the livenessProbe to run registrar.exe check live
+#   node-driver-registrar: set --probe-timeout=30s
 #   node-driver-registrar: set the readinessProbe to run registrar.exe check ready
