@@ -91,7 +91,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: s.config.HTTPAdmin, Sidecar: s.self})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin), Sidecar: s.self})
 	if !s.config.Pprof {
 		return handler
 	}

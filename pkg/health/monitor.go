@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/sidecar/ondemand"
@@ -79,8 +80,8 @@ func New(config Config) (*Monitor, error) {
 		return nil, errors.New("invalid timeout: it must not be negative")
 	}
 	config.Address = address
-	config.Timeout = cmp.Or(config.Timeout, plugin.DefaultTimeout)
-	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, plugin.DefaultProbeTimeout)
+	config.Timeout = cmp.Or(config.Timeout, plugintype.DefaultTimeout)
+	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, plugintype.DefaultProbeTimeout)
 	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(address, isPath, socket.Native())}
 	m.state.Store(api.DriverState{Address: address})
 	return m, nil

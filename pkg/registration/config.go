@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
@@ -87,7 +88,7 @@ func (c Config) complete() (settings, error) {
 	if c.Endpoint, err = rules.Endpoint(c.Endpoint); err != nil {
 		return settings{}, fmt.Errorf("invalid Endpoint: %w", err)
 	}
-	if c.RegistryDir, err = rules.Local(cmp.Or(c.RegistryDir, plugin.DefaultRegistryDir)); err != nil {
+	if c.RegistryDir, err = rules.Local(cmp.Or(c.RegistryDir, plugintype.DefaultRegistryDir)); err != nil {
 		return settings{}, fmt.Errorf("invalid RegistryDir: %w", err)
 	}
 	if c.SocketName != "" {
@@ -104,7 +105,7 @@ func (c Config) complete() (settings, error) {
 }
 
 func (s settings) socketPath(name string) string {
-	return filepath.Join(s.RegistryDir, cmp.Or(s.SocketName, plugin.SocketName(name)))
+	return filepath.Join(s.RegistryDir, cmp.Or(s.SocketName, plugintype.SocketName(name)))
 }
 
 // versionsOf prefers the user's list to the plugin's, and that to the type's.

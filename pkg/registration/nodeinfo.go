@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
@@ -100,7 +101,7 @@ func (r *reconciler) refreshNode(ctx context.Context, aboutToRegister bool) {
 func askNodeInfo(ctx context.Context, driver Driver, instance uint64) nodeAnswer {
 	info, err := driver.NodeInfo(ctx)
 	if err == nil {
-		err = plugin.CheckNodeInfo(info)
+		err = plugintype.CheckNodeInfo(info)
 	}
 	after, _ := driver.State()
 	return nodeAnswer{info: info, err: err, replaced: instanceOf(after) != instance}

@@ -9,20 +9,18 @@ import (
 	"strings"
 
 	"github.com/registrar/registrar/internal/shared/paths"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/pkg/api"
 )
 
 func (r *rawConfig) checkType() error {
-	kind, err := plugin.KindOf(r.Type)
+	traits, err := plugintype.TraitsOf(r.Type)
 	if err != nil {
 		return wrapFlagError("plugin-type", err)
 	}
 	r.Type = cmp.Or(r.Type, api.CSIPlugin)
-	traits := kind.Traits()
 
-	switch nameErr := kind.CheckName(r.Name); {
+	switch nameErr := traits.CheckName(r.Name); {
 	case traits.TellsName && r.Name != "":
 		return flagError("plugin-name", "a %s is asked for its name: drop this flag, or set --plugin-type", r.Type)
 	case !traits.TellsName && r.Name == "":
@@ -115,8 +113,8 @@ func (r *rawConfig) checkHTTP() (err error) {
 		}
 		portFlag, r.HTTPEndpoint = "health-port", ":"+strconv.Itoa(r.healthPort)
 	}
-	if !slices.Contains([]admin.Access{admin.Loopback, admin.All, admin.Off}, r.HTTPAdmin) {
-		return flagError("http-admin", "%q is unknown: use %s, %s or %s", r.HTTPAdmin, admin.Loopback, admin.All, admin.Off)
+	if !slices.Contains([]string{"loopback", "all", "off"}, r.HTTPAdmin) {
+		return flagError("http-admin", "%q is unknown: use loopback, all or off", r.HTTPAdmin)
 	}
 	if r.HTTPEndpoint != "" {
 		r.HTTPEndpoint, err = listenAddress(portFlag, r.HTTPEndpoint)

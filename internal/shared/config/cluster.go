@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 )
 
 // Cluster holds the settings of the features that use the API server.
@@ -60,7 +60,7 @@ func checkTaintKey(key string) error {
 		return flagError(name, "a key is empty: give one such as disk.example.com/agent-not-ready, or remove the flag or the extra comma")
 	case strings.ContainsAny(key, "=:"):
 		return flagError(name, "%q has a value or an effect: give only the key, which is removed whatever its value and effect", key)
-	case plugin.CheckLabel(key, "") != nil:
+	case plugintype.CheckLabel(key, "") != nil:
 		return flagError(name, "%q is not a taint key: write an optional lowercase domain and a slash, and then at most 63 letters, digits, dashes, underscores and dots, as in disk.example.com/agent-not-ready", key)
 	case slices.ContainsFunc(reservedTaintPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
 		return flagError(name, "%q is managed by Kubernetes: choose a key of your own, such as disk.example.com/agent-not-ready", key)

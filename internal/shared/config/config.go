@@ -11,7 +11,6 @@ import (
 
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -39,7 +38,7 @@ type Config struct {
 	ShutdownTimeout  time.Duration
 
 	HTTPEndpoint string
-	HTTPAdmin    admin.Access
+	HTTPAdmin    string
 	Pprof        bool
 	AdminSocket  string
 

@@ -3,8 +3,7 @@ package config
 import (
 	"flag"
 
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/pkg/admin"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -43,11 +42,11 @@ func listGroups(define func(addGroup)) []Group {
 func (r *rawConfig) define(add addGroup) {
 	f := new(flag.FlagSet)
 	f.StringVar(&r.Endpoint, "kubelet-registration-path", "", "the driver's socket as a `path` on the host, for the kubelet to dial (required)")
-	f.StringVar(&r.Address, "csi-address", plugin.DefaultAddress, "the driver's socket as a `path` in this container, or a gRPC target")
-	f.StringVar(&r.RegistryDir, "plugin-registration-path", plugin.DefaultRegistryDir, "the `directory` where the kubelet's plugins_registry is mounted")
+	f.StringVar(&r.Address, "csi-address", plugintype.DefaultAddress, "the driver's socket as a `path` in this container, or a gRPC target")
+	f.StringVar(&r.RegistryDir, "plugin-registration-path", plugintype.DefaultRegistryDir, "the `directory` where the kubelet's plugins_registry is mounted")
 	f.StringVar(&r.SocketName, "registration-socket-name", "", "the registration socket's file `name`, if <driver>-reg.sock is too long")
-	f.DurationVar(&r.Timeout, "timeout", plugin.DefaultTimeout, "the first deadline for GetPluginInfo; it grows while the driver is slow")
-	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugin.DefaultProbeTimeout, "the limit for the driver's Probe")
+	f.DurationVar(&r.Timeout, "timeout", plugintype.DefaultTimeout, "the first deadline for GetPluginInfo; it grows while the driver is slow")
+	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugintype.DefaultProbeTimeout, "the limit for the driver's Probe")
 	f.BoolVar(&r.TrackNodeInfo, "track-node-info", true, "register again when a restarted driver has another node ID, limit or topology")
 	f.BoolVar(&r.TrackVolumeLimit, "track-volume-limit", true, "count a changed volume limit as such a change; turn it off if the kubelet keeps the limit current")
 	f.BoolVar(&r.DriverInPod, "driver-in-pod", false, "the driver runs in this pod, so the previous pod's driver does not make this pod ready")
@@ -56,7 +55,7 @@ func (r *rawConfig) define(add addGroup) {
 
 	f = new(flag.FlagSet)
 	f.StringVar(&r.HTTPEndpoint, "http-endpoint", "", "the `host:port` for probes and metrics, such as :9809; none by default")
-	f.StringVar((*string)(&r.HTTPAdmin), "http-admin", string(admin.Loopback), "which TCP `clients` get the status page and /api: loopback, all or off")
+	f.StringVar(&r.HTTPAdmin, "http-admin", "loopback", "which TCP `clients` get the status page and /api: loopback, all or off")
 	f.BoolVar(&r.Pprof, "enable-pprof", false, "serve /debug/pprof/ on --http-endpoint")
 	f.StringVar(&r.AdminSocket, "admin-socket", AutomaticSocket, "the control socket's `path`; empty turns it off")
 	add("HTTP and control", f)

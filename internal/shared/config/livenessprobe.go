@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/plugin"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -43,8 +43,8 @@ func LivenessProbeGroups() []Group { return listGroups(new(rawLivenessProbe).def
 
 func (r *rawLivenessProbe) define(add addGroup) {
 	f := new(flag.FlagSet)
-	f.StringVar(&r.Address, "csi-address", plugin.DefaultAddress, "the driver's socket as a `path` in this container, or a gRPC target")
-	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugin.DefaultProbeTimeout, "the limit for the driver's Probe")
+	f.StringVar(&r.Address, "csi-address", plugintype.DefaultAddress, "the driver's socket as a `path` in this container, or a gRPC target")
+	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugintype.DefaultProbeTimeout, "the limit for the driver's Probe")
 	f.StringVar(&r.httpEndpoint, "http-endpoint", "", "the `host:port` for /healthz and the metrics, in place of --health-port and --metrics-address")
 	f.StringVar(&r.healthPort, "health-port", defaultHealthPort, "deprecated: the `port` for /healthz, on every address")
 	f.StringVar(&r.MetricsEndpoint, "metrics-address", "", "deprecated: a separate `host:port` for the metrics")

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -49,7 +49,7 @@ func (s *Setup) ExplainRelabel(p api.Problem, key, value string, thenReregister 
 func explainRelabel(p api.Problem, sidecar *problem.Sidecar, key, value string, thenReregister bool) api.Problem {
 	const changeDriver = "Make the driver report the value of the Node's label %s, or use a topology key of its own. "
 	switch {
-	case plugin.CheckLabel(key, value) != nil: // only a valid label may go into a command
+	case plugintype.CheckLabel(key, value) != nil: // only a valid label may go into a command
 		return p
 	case slices.Contains(computedLabels, key):
 		return p.WithFix(changeDriver+"Do not change the label: the kubelet sets it back at its next start.", key)

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/registrar/registrar/internal/sidecar/socket/mount"
+	"github.com/registrar/registrar/internal/shared/mountinfo"
 )
 
 // mounts is what a pod's mount table shows about the host.
@@ -14,28 +14,28 @@ type mounts struct {
 	// inPod is false if no file came from a kubelet's pod directory. Then nothing else is known.
 	inPod bool
 	// root is the kubelet's root within its file system. Its path is empty if the root is a file system of its own.
-	root     mount.Source
-	registry mount.Source
-	driver   mount.Source
+	root     mountinfo.Source
+	registry mountinfo.Source
+	driver   mountinfo.Source
 	// podUID and container are not validated. container is empty if the pod has another terminationMessagePath.
 	podUID, container string
 }
 
 func readOwnMounts(registryDir, driverSocket string) mounts {
-	mountinfo, err := mount.Open()
+	table, err := mountinfo.Open()
 	if err != nil {
 		return mounts{}
 	}
-	defer mountinfo.Close()
+	defer table.Close()
 	if filepath.IsAbs(driverSocket) {
-		driverSocket = path.Join(mount.Resolve(path.Dir(driverSocket)), path.Base(driverSocket))
+		driverSocket = path.Join(mountinfo.Resolve(path.Dir(driverSocket)), path.Base(driverSocket))
 	}
-	return readMounts(mountinfo, mount.Resolve(registryDir), driverSocket)
+	return readMounts(table, mountinfo.Resolve(registryDir), driverSocket)
 }
 
-func readMounts(mountinfo io.Reader, registryDir, driverSocket string) mounts {
+func readMounts(table io.Reader, registryDir, driverSocket string) mounts {
 	// The kubelet mounts the last two from <root>/pods/<uid>/.
-	sources := mount.Locate(mountinfo, registryDir, driverSocket, "/dev/termination-log", "/etc/hosts")
+	sources := mountinfo.Locate(table, registryDir, driverSocket, "/dev/termination-log", "/etc/hosts")
 	for i, source := range sources {
 		if source.MountPoint != "" {
 			sources[i].Path = withoutVolumePrefix(source.Path)
@@ -48,7 +48,7 @@ func readMounts(mountinfo io.Reader, registryDir, driverSocket string) mounts {
 	for _, podFile := range sources[2:] {
 		if root, uid, container := splitPodFile(podFile.Path); uid != "" {
 			found.inPod, found.podUID, found.container = true, uid, container
-			found.root = mount.Source{Device: podFile.Device, Path: root}
+			found.root = mountinfo.Source{Device: podFile.Device, Path: root}
 			break
 		}
 	}
@@ -69,12 +69,12 @@ func splitPodFile(podFile string) (root, uid, container string) {
 }
 
 // belowRoot returns the part of a source's path below the kubelet's root, if it lies there.
-func (m mounts) belowRoot(s mount.Source) (string, bool) {
-	rest, inside := mount.CutDir(s.Path, m.root.Path)
+func (m mounts) belowRoot(s mountinfo.Source) (string, bool) {
+	rest, inside := mountinfo.CutDir(s.Path, m.root.Path)
 	return rest, m.inPod && inside && s.Device == m.root.Device
 }
 
 // isPrivate says whether a source is in the container's own file system or in an emptyDir.
-func isPrivate(s mount.Source) bool {
+func isPrivate(s mountinfo.Source) bool {
 	return s.MountPoint == "/" || strings.Contains(s.Path, "/kubernetes.io~empty-dir/")
 }

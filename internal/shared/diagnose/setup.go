@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/registrar/registrar/internal/shared/mountinfo"
+	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket"
-	"github.com/registrar/registrar/internal/sidecar/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -74,7 +74,7 @@ func (s *Setup) ExplainSilence() api.Problem {
 func (s *Setup) SuspectRegistry() *api.Problem {
 	m, dir := s.table(), filepath.Dir(s.Socket)
 	rest, belowRoot := m.belowRoot(m.registry)
-	if _, inRegistry := mount.CutDir(rest, registryName); !m.inPod || belowRoot && inRegistry || s.WatchTest == Watched {
+	if _, inRegistry := mountinfo.CutDir(rest, registryName); !m.inPod || belowRoot && inRegistry || s.WatchTest == Watched {
 		return nil
 	}
 	root := s.guessRoot()
@@ -95,7 +95,7 @@ func (s *Setup) SuspectLength() *api.Problem {
 	if dir == "" {
 		dir = cmp.Or(rootOfEndpoint(s.Endpoint), s.guessRoot()) + registryName + s.registrySubdir()
 	}
-	if onHost := dir + "/" + filepath.Base(s.Socket); len(onHost) > socket.MaxPath {
+	if onHost := dir + "/" + filepath.Base(s.Socket); len(onHost) > paths.MaxSocketPath {
 		return new(s.ExplainLength(onHost))
 	}
 	return nil
@@ -105,7 +105,7 @@ func (s *Setup) SuspectLength() *api.Problem {
 func (s *Setup) registrySubdir() string {
 	m := s.table()
 	rest, belowRoot := m.belowRoot(m.registry)
-	if subdir, inRegistry := mount.CutDir(rest, registryName); belowRoot && inRegistry {
+	if subdir, inRegistry := mountinfo.CutDir(rest, registryName); belowRoot && inRegistry {
 		return subdir
 	}
 	return ""
@@ -113,8 +113,8 @@ func (s *Setup) registrySubdir() string {
 
 // ExplainLength describes a registration socket whose path is too long to be dialed.
 func (s *Setup) ExplainLength(socketPath string) api.Problem {
-	found := problem.New(api.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), socket.MaxPath)
-	room := socket.MaxPath - len(socketPath) + len(filepath.Base(socketPath))
+	found := problem.New(api.SocketPathTooLong, "the registration socket's path %s has %d bytes, and a socket's path may have %d", socketPath, len(socketPath), paths.MaxSocketPath)
+	room := paths.MaxSocketPath - len(socketPath) + len(filepath.Base(socketPath))
 	if room < 1 {
 		return found.WithFix("Use a shorter directory: this one leaves no room for a socket's name.")
 	}

@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/shared/mountinfo"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 
 // layout is where a pod's mounts come from, each as "device path".
 type layout struct{ root, registry, driver string }
 
-func (l layout) mountinfo() string {
+func (l layout) table() string {
 	var out strings.Builder
 	add := func(source, below, mountPoint string) {
 		if device, dir, mounted := strings.Cut(source, " "); mounted {
@@ -34,7 +34,7 @@ func (l layout) mountinfo() string {
 func (l layout) setup(endpoint string) *Setup {
 	return &Setup{
 		Socket: "/registration/disk-reg.sock", DriverSocket: "/csi/csi.sock", Endpoint: endpoint,
-		mounts: new(readMounts(strings.NewReader(l.mountinfo()), "/registration", "/csi/csi.sock")),
+		mounts: new(readMounts(strings.NewReader(l.table()), "/registration", "/csi/csi.sock")),
 	}
 }
 
@@ -155,12 +155,12 @@ func TestEndpointInRegistry(t *testing.T) {
 }
 
 func FuzzMountinfo(f *testing.F) {
-	f.Add(under("8:1 /var/lib/kubelet").mountinfo(), endpoint)
-	f.Add(layout{`8:2 /a\040b\`, "8:1 /x//deleted", "8:1 ../.."}.mountinfo(), "/csi/csi.sock")
-	f.Fuzz(func(t *testing.T, mountinfo, endpoint string) {
+	f.Add(under("8:1 /var/lib/kubelet").table(), endpoint)
+	f.Add(layout{`8:2 /a\040b\`, "8:1 /x//deleted", "8:1 ../.."}.table(), "/csi/csi.sock")
+	f.Fuzz(func(t *testing.T, table, endpoint string) {
 		s := layout{}.setup(endpoint)
-		s.mounts = new(readMounts(strings.NewReader(mountinfo), "/registration", s.DriverSocket))
-		for _, source := range []mount.Source{s.mounts.registry, s.mounts.driver} {
+		s.mounts = new(readMounts(strings.NewReader(table), "/registration", s.DriverSocket))
+		for _, source := range []mountinfo.Source{s.mounts.registry, s.mounts.driver} {
 			if source.MountPoint != "" && (!path.IsAbs(source.Path) || path.Clean(source.Path) != source.Path) {
 				t.Errorf("the source %+v is not clean and absolute", source)
 			}

@@ -12,9 +12,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/winpath"
 )
+
+// MaxSocketPath is the longest path, in bytes, that Go binds or dials on Linux and on Windows.
+const MaxSocketPath = 107
 
 // Rules are one system's rules for paths.
 type Rules struct {
@@ -115,8 +117,8 @@ func (r Rules) Socket(given string) (string, error) {
 		return "", err
 	case strings.HasSuffix(local, "/"):
 		return "", fmt.Errorf("%q is a directory: add the socket's name, such as csi.sock", given)
-	case len(local) > socket.MaxPath:
-		return "", fmt.Errorf("%q has %d bytes, and a socket's path may have %d: move the socket to a shorter directory", local, len(local), socket.MaxPath)
+	case len(local) > MaxSocketPath:
+		return "", fmt.Errorf("%q has %d bytes, and a socket's path may have %d: move the socket to a shorter directory", local, len(local), MaxSocketPath)
 	}
 	return local, nil
 }

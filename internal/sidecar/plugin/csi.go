@@ -16,16 +16,7 @@ import (
 const maxIdentityLen = 256
 
 // csiKind uses the Identity and Node services only: some drivers crash when a node calls their Controller.
-type csiKind struct{}
-
-func (csiKind) Traits() Traits {
-	return Traits{
-		Versions: []string{"1.0.0"}, IdentifyCall: "GetPluginInfo", ProbeCall: "Probe",
-		TellsName: true, HasNodeInfo: true, DialsEndpoint: true,
-	}
-}
-
-func (csiKind) CheckName(name string) error { return checkDriverName(name) }
+type csiKind struct{ facts }
 
 func (csiKind) Identify(ctx context.Context, conn grpc.ClientConnInterface) (Identity, error) {
 	var info csi.GetPluginInfoResponse

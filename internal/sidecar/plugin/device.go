@@ -7,13 +7,10 @@ import (
 	"google.golang.org/grpc"
 )
 
-type deviceKind struct{ grpcHealth }
-
-func (deviceKind) Traits() Traits {
-	return Traits{Versions: []string{"v1beta1"}, IdentifyCall: healthCall, ProbeCall: healthCall, DialsEndpoint: true, BoundToProcess: true}
+type deviceKind struct {
+	facts
+	grpcHealth
 }
-
-func (deviceKind) CheckName(name string) error { return checkResourceName(name) }
 
 // Identify only waits for an answer: a device plugin has nothing to tell, and being unready does not delay registration.
 func (k deviceKind) Identify(ctx context.Context, conn grpc.ClientConnInterface) (Identity, error) {

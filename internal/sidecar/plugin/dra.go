@@ -18,13 +18,10 @@ var draServices = [...]struct{ name, method string }{
 	{"v1alpha1.DRAResourceHealth", "/v1alpha1.DRAResourceHealth/NodeWatchResources"},
 }
 
-type draKind struct{ grpcHealth }
-
-func (draKind) Traits() Traits {
-	return Traits{IdentifyCall: "DRA service discovery", ProbeCall: healthCall}
+type draKind struct {
+	facts
+	grpcHealth
 }
-
-func (draKind) CheckName(name string) error { return checkDriverName(name) }
 
 // Identify sends each service a request that cannot be decoded. A server refuses that before
 // any of the driver's own code runs, and says Unimplemented only if it lacks the service.

@@ -9,8 +9,6 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-const healthCall = "Health.Check"
-
 // grpcHealth probes the types whose API has no probe of its own.
 type grpcHealth struct{}
 

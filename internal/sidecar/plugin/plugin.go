@@ -1,14 +1,13 @@
-// Package plugin holds what differs between the kubelet's three types of plugin.
+// Package plugin makes the calls that differ between the kubelet's three types of plugin.
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"google.golang.org/grpc"
 
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -24,32 +23,26 @@ type Kind interface {
 }
 
 // Traits describe how the kubelet treats a type.
-type Traits struct {
-	// Versions are advertised when neither the user nor the plugin gives any.
-	Versions []string
-	// IdentifyCall and ProbeCall name the calls of Identify and Probe in messages.
-	IdentifyCall, ProbeCall string
-	// TellsName: the plugin can be asked for its name.
-	TellsName bool
-	// HasNodeInfo: the kubelet calls NodeGetInfo, once, when it registers the plugin.
-	HasNodeInfo bool
-	// DialsEndpoint: an acceptance by the kubelet proves the advertised endpoint.
-	DialsEndpoint bool
-	// BoundToProcess: the kubelet never redials, so a registration ends with the plugin's process.
-	BoundToProcess bool
-}
+type Traits = plugintype.Traits
+
+// facts gives a Kind the methods that need no connection.
+type facts struct{ traits Traits }
+
+func (f facts) Traits() Traits              { return f.traits }
+func (f facts) CheckName(name string) error { return f.traits.CheckName(name) }
 
 // KindOf returns the behavior of a type. The empty type is CSI.
 func KindOf(t api.Type) (Kind, error) {
-	switch cmp.Or(t, api.CSIPlugin) {
-	case api.CSIPlugin:
-		return csiKind{}, nil
-	case api.DRAPlugin:
-		return draKind{}, nil
-	case api.DevicePlugin:
-		return deviceKind{}, nil
+	traits, err := plugintype.TraitsOf(t)
+	switch {
+	case err != nil:
+		return nil, err
+	case t == api.DRAPlugin:
+		return draKind{facts: facts{traits}}, nil
+	case t == api.DevicePlugin:
+		return deviceKind{facts: facts{traits}}, nil
 	}
-	return nil, fmt.Errorf("%q is not a plugin type: use %s, %s or %s", t, api.CSIPlugin, api.DRAPlugin, api.DevicePlugin)
+	return csiKind{facts{traits}}, nil
 }
 
 // ErrNotReady has livenessprobe's wording, because it becomes the body of /healthz/driver.

@@ -9,10 +9,12 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/registrar/registrar/internal/shared/paths"
 )
 
-// MaxPath is the longest path, in bytes, that Go binds or dials on Linux and on Windows.
-const MaxPath = 107
+// MaxPath is the longest path of a socket, in bytes.
+const MaxPath = paths.MaxSocketPath
 
 // Kind is what is at a path.
 type Kind int

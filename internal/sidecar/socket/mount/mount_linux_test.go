@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/registrar/registrar/internal/shared/mountinfo"
 	"github.com/registrar/registrar/internal/testing/mounttest"
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
@@ -33,7 +34,7 @@ func testLost(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			mounttest.Bind(t, source, Resolve(target))
+			mounttest.Bind(t, source, mountinfo.Resolve(target))
 			testutil.Check(t, os.Symlink(target, "link"))
 			dir := Watch(test.watched)
 			testutil.Check(t, test.change())

@@ -1,4 +1,4 @@
-package plugin
+package plugintype
 
 import (
 	"strings"
@@ -10,28 +10,28 @@ import (
 func TestCheckName(t *testing.T) {
 	long := func(n int) string { return strings.Repeat("a", n) }
 	for _, test := range []struct {
-		kind           Kind
+		check          func(string) error
 		valid, invalid []string
 	}{
 		{
-			csiKind{},
+			checkDriverName,
 			[]string{"a", "disk.example.com", "Disk-1.Example.com", long(63)},
 			[]string{"", long(64), "a_b", "-a", "a-", "a..b", "a.-b", ".a", "../a", "a/b", "a b", "a\n", "dïsk"},
 		},
 		{
-			deviceKind{},
+			checkResourceName,
 			[]string{"example.com/card", "a/B_c.d-e", long(244) + "/" + long(63)},
 			[]string{"", "card", "/card", "a/", "a/b/c", "a/..", "Example.com/card", "kubernetes.io/card", "x.kubernetes.io/card", "requests.a/b", "a/" + long(64), long(245) + "/a"},
 		},
 	} {
 		for _, name := range test.valid {
-			if err := test.kind.CheckName(name); err != nil {
-				t.Errorf("%T refuses %q: %v", test.kind, name, err)
+			if err := test.check(name); err != nil {
+				t.Errorf("%q is refused: %v", name, err)
 			}
 		}
 		for _, name := range test.invalid {
-			if test.kind.CheckName(name) == nil {
-				t.Errorf("%T takes %q", test.kind, name)
+			if test.check(name) == nil {
+				t.Errorf("%q is accepted", name)
 			}
 		}
 	}

@@ -1,4 +1,5 @@
-package mount
+// Package mountinfo reads the mount table of a Linux container, to tell where its paths are on the host.
+package mountinfo
 
 import (
 	"bufio"
@@ -17,19 +18,19 @@ const maxMountinfo = 16 << 20
 // Open opens the mount table of this process. It fails on every system but Linux.
 func Open() (io.ReadCloser, error) { return os.Open("/proc/self/mountinfo") }
 
-// entry is one line of a mount table.
-type entry struct {
-	id, device string
-	// root is the mounted directory, as a path within the device's file system.
-	root    string
-	deleted bool
-	point   string
+// Entry is one line of a mount table.
+type Entry struct {
+	ID, Device string
+	// Root is the mounted directory, as a path within the device's file system.
+	Root    string
+	Deleted bool
+	Point   string
 }
 
-// entries yields the lines of a mount table, and then an error if it could not read them all.
-func entries(mountinfo io.Reader) iter.Seq2[entry, error] {
-	return func(yield func(entry, error) bool) {
-		bounded := &io.LimitedReader{R: mountinfo, N: maxMountinfo}
+// Entries yields the lines of a mount table, and then an error if it could not read them all.
+func Entries(table io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		bounded := &io.LimitedReader{R: table, N: maxMountinfo}
 		lines := bufio.NewScanner(bounded)
 		for lines.Scan() {
 			const idField, deviceField, rootField, pointField = 0, 2, 3, 4
@@ -38,14 +39,14 @@ func entries(mountinfo io.Reader) iter.Seq2[entry, error] {
 				continue
 			}
 			root, deleted := strings.CutSuffix(fields[rootField], "//deleted")
-			if !yield(entry{fields[idField], fields[deviceField], unescape(root), deleted, unescape(fields[pointField])}, nil) {
+			if !yield(Entry{fields[idField], fields[deviceField], unescape(root), deleted, unescape(fields[pointField])}, nil) {
 				return
 			}
 		}
 		if err := lines.Err(); err != nil {
-			yield(entry{}, err)
+			yield(Entry{}, err)
 		} else if bounded.N == 0 {
-			yield(entry{}, bufio.ErrTooLong)
+			yield(Entry{}, bufio.ErrTooLong)
 		}
 	}
 }
@@ -60,28 +61,28 @@ type Source struct {
 }
 
 // Locate finds the source of each absolute path in a mount table, in constant memory.
-func Locate(mountinfo io.Reader, paths ...string) []Source {
+func Locate(table io.Reader, paths ...string) []Source {
 	sources := make([]Source, len(paths))
-	for i, found := range mountsOf(mountinfo, paths...) {
-		if found.point != "" {
-			rest, _ := CutDir(paths[i], found.point)
-			sources[i] = Source{Device: found.device, Path: path.Join("/", found.root, rest), MountPoint: found.point}
+	for i, found := range MountsOf(table, paths...) {
+		if found.Point != "" {
+			rest, _ := CutDir(paths[i], found.Point)
+			sources[i] = Source{Device: found.Device, Path: path.Join("/", found.Root, rest), MountPoint: found.Point}
 		}
 	}
 	return sources
 }
 
-// mountsOf finds the mount that holds each path. It finds none unless it could read
+// MountsOf finds the mount that holds each path. It finds none unless it could read
 // the whole table, since any later line may cover an earlier one.
-func mountsOf(mountinfo io.Reader, paths ...string) []entry {
-	found := make([]entry, len(paths))
-	for line, err := range entries(mountinfo) {
+func MountsOf(table io.Reader, paths ...string) []Entry {
+	found := make([]Entry, len(paths))
+	for line, err := range Entries(table) {
 		if err != nil {
 			clear(found)
 			break
 		}
 		for i, wanted := range paths {
-			if _, inside := CutDir(wanted, line.point); inside && path.IsAbs(line.point) && len(line.point) >= len(found[i].point) {
+			if _, inside := CutDir(wanted, line.Point); inside && path.IsAbs(line.Point) && len(line.Point) >= len(found[i].Point) {
 				found[i] = line
 			}
 		}

@@ -1,4 +1,4 @@
-package plugin
+package plugintype
 
 import (
 	"errors"
@@ -9,7 +9,10 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-const maxNodeIDLen = 256
+const (
+	maxNodeIDLen = 256
+	maxQuotedLen = 256
+)
 
 // CheckNodeInfo says why an answer cannot be written to the Node and the CSINode.
 func CheckNodeInfo(info api.NodeInfo) error {
@@ -30,7 +33,7 @@ func CheckNodeInfo(info api.NodeInfo) error {
 // CheckLabel says whether a topology segment can be a Node's label.
 func CheckLabel(key, value string) error {
 	if !isLabelKey(key) || value != "" && !isLabelWord(value) {
-		return fmt.Errorf("the topology %q=%q is not a valid label", text.Clip(key, maxIdentityLen), text.Clip(value, maxIdentityLen))
+		return fmt.Errorf("the topology %q=%q is not a valid label", text.Clip(key, maxQuotedLen), text.Clip(value, maxQuotedLen))
 	}
 	return nil
 }
