@@ -8,6 +8,7 @@ const (
 	DriverSocketMissing ProblemCode = "DriverSocketMissing"
 	DriverSocketRefused ProblemCode = "DriverSocketRefused"
 	DriverSocketDenied  ProblemCode = "DriverSocketDenied"
+	DriverNotStarted    ProblemCode = "DriverNotStarted"
 	DriverDirGone       ProblemCode = "DriverDirGone"
 	DriverSlow          ProblemCode = "DriverSlow"
 	DriverNotReady      ProblemCode = "DriverNotReady"

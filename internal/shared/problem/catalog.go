@@ -20,7 +20,7 @@ var catalog = []Entry{
 	{
 		Code: api.DriverSocketMissing, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
 		Fix:        "Check that the driver is running, and that it listens at this address.",
-		SidecarFix: "Check that the driver is running, that it listens where --csi-address points, and that both containers mount the same volume there. After an update, check that the old driver does not remove the new driver's socket when it exits.",
+		SidecarFix: "Check that the driver is running, that it listens where --csi-address points, and that both containers mount the same volume there.",
 	},
 	{
 		Code: api.DriverSocketRefused, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
@@ -29,6 +29,11 @@ var catalog = []Entry{
 	{
 		Code: api.DriverSocketDenied, Area: api.AreaDriver, Grace: retryGrace, Hides: driverDownSymptoms,
 		Fix: "Run this container as the user that owns the socket. Under SELinux, a privileged driver's socket needs seLinuxOptions with the type spc_t on this container.",
+	},
+	{
+		Code: api.DriverNotStarted, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
+		Fix:        "Read the log of this pod's driver container. If the driver runs outside this pod, turn DriverInPod off.",
+		SidecarFix: "Read the log of this pod's driver container. If the driver runs outside this pod, remove --driver-in-pod.",
 	},
 	{
 		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true,
