@@ -20,7 +20,6 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/driverhttp"
 	"github.com/registrar/registrar/internal/sidecar/history"
 	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 )
@@ -38,7 +37,7 @@ type LivenessProbe struct {
 
 // NewLivenessProbe touches nothing.
 func NewLivenessProbe(c config.LivenessProbe) (*LivenessProbe, error) {
-	driver, err := health.New(health.Config{Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout})
+	driver, err := health.New(health.Config{Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true})
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +51,7 @@ func (l *LivenessProbe) Run(ctx context.Context) error {
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(klog.NewContext(ctx, history.WrapLogger(klog.FromContext(ctx))))
 	defer cancel()
-	running.Go(func() { l.driver.Run(ondemand.Enable(ctx)) })
+	running.Go(func() { l.driver.Run(ctx) })
 
 	routes := map[string]http.Handler{api.PathHealthz: driverhttp.Probe(l.driver, l.name)}
 	metrics := driverhttp.Metrics(func() prometheus.Collector { return driverhttp.Operations(l.driver, l.name) })

@@ -9,7 +9,6 @@ import (
 
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/control"
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -43,7 +42,7 @@ func (s *Sidecar) refreshForEvents(ctx context.Context) {
 func (s *Sidecar) refresh(ctx context.Context) {
 	const statusWait = 250 * time.Millisecond
 	before, _ := s.driver.State()
-	_ = s.driver.Probe(ondemand.ForReader(ctx)) // the result is in the state
+	s.driver.Refresh(ctx)
 	state, _ := s.driver.State()
 	if state.Ready == before.Ready && state.Problem == before.Problem {
 		return

@@ -16,7 +16,6 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/history"
 	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
@@ -42,7 +41,7 @@ type Sidecar struct {
 
 // New touches nothing.
 func New(c config.Config) (*Sidecar, error) {
-	driver, err := health.New(health.Config{Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout})
+	driver, err := health.New(health.Config{Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +71,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 	ctx = klog.NewContext(ctx, history.WrapLogger(klog.FromContext(ctx)))
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { s.driver.Run(ondemand.Enable(ctx)) })
+	running.Go(func() { s.driver.Run(ctx) })
 	if s.config.HTTPEndpoint != "" {
 		running.Go(func() { s.serveTCP(ctx) })
 	}

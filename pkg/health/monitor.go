@@ -19,7 +19,6 @@ import (
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/api"
@@ -41,6 +40,9 @@ type Config struct {
 	Timeout time.Duration
 	// ProbeTimeout limits a probe, by default to 3 s.
 	ProbeTimeout time.Duration
+	// OnDemand is for plugins that call their storage backend in every probe. Run then leaves a ready plugin
+	// alone, and probes a failing one with backoff. Call Refresh before you read State.
+	OnDemand bool
 }
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.
@@ -60,7 +62,6 @@ type Monitor struct {
 	lastProbe probeResult
 
 	// These belong to the goroutine of Run.
-	schedule   schedule
 	identified *session
 	// timeout is the next deadline for the plugin to identify itself.
 	timeout time.Duration
@@ -93,10 +94,6 @@ func (m *Monitor) State() (api.DriverState, <-chan struct{}) { return m.state.Lo
 // Run watches the plugin until ctx ends, and returns once its goroutines have ended. Call it once.
 func (m *Monitor) Run(ctx context.Context) {
 	m.running.Store(true)
-	m.schedule = periodic
-	if ondemand.Enabled(ctx) {
-		m.schedule = onDemand
-	}
 	defer m.waitForProbe() // it ends with the connection
 	var watching sync.WaitGroup
 	defer watching.Wait()

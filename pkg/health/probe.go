@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -41,10 +40,6 @@ func (r probeResult) applyTo(state api.DriverState) api.DriverState {
 // to the plugin would, even if the one that we hold still works. Concurrent callers share one call,
 // which goes on when a caller's ctx ends. State shows the result only for the process that gave it.
 func (m *Monitor) Probe(ctx context.Context) error {
-	if ondemand.IsReader(ctx) {
-		m.refresh(ctx)
-		return nil
-	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -57,8 +52,9 @@ func (m *Monitor) Probe(ctx context.Context) error {
 	}
 }
 
-// refresh brings the state up to date for a reader.
-func (m *Monitor) refresh(ctx context.Context) {
+// Refresh brings State up to date. Unlike Probe it accepts a result of the last few seconds,
+// and does not wait long for a slow plugin, so it suits a readiness probe or a scrape.
+func (m *Monitor) Refresh(ctx context.Context) {
 	last, ok := m.currentResult()
 	if !ok || last.isFresh() {
 		return // without a result, Run is already working on one
@@ -85,7 +81,10 @@ func (m *Monitor) untilProbe() time.Duration {
 	if !ok {
 		return 0
 	}
-	return m.schedule(last) - time.Since(last.at)
+	if m.config.OnDemand {
+		return onDemand(last) - time.Since(last.at)
+	}
+	return periodic(last) - time.Since(last.at)
 }
 
 // startProbe returns the probe in progress, or a new one.

@@ -5,15 +5,12 @@ import (
 	"time"
 )
 
-// schedule says how long after a result Run probes again, unless someone else has.
-type schedule func(last probeResult) time.Duration
-
 const (
 	probeWhenReady   = 20 * time.Second
 	probeWhenUnready = 2 * time.Second
 )
 
-// periodic keeps the state current for a library user, who may read it at any time.
+// periodic says how long after a result Run probes again. It keeps the state current for a reader at any time.
 func periodic(last probeResult) time.Duration {
 	if last.problem == nil {
 		return probeWhenReady

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/ondemand"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -19,13 +18,13 @@ func slowProbe(delay time.Duration) script {
 }
 
 func onDemandBubble(t *testing.T, first script, test func(*bubble)) {
-	runBubble(t, first, ondemand.Enable, test)
+	runBubble(t, first, Config{OnDemand: true}, test)
 }
 
 // read returns how long the reader waited.
 func (b *bubble) read() time.Duration {
 	began := time.Now()
-	_ = b.Probe(ondemand.ForReader(context.Background()))
+	b.Refresh(context.Background())
 	return time.Since(began)
 }
 

@@ -45,17 +45,18 @@ type bubble struct {
 }
 
 func inBubble(t *testing.T, first script, test func(*bubble)) {
-	runBubble(t, first, func(ctx context.Context) context.Context { return ctx }, test)
+	runBubble(t, first, Config{}, test)
 }
 
-func runBubble(t *testing.T, first script, runContext func(context.Context) context.Context, test func(*bubble)) {
+func runBubble(t *testing.T, first script, config Config, test func(*bubble)) {
 	synctest.Test(t, func(t *testing.T) {
-		monitor, err := New(Config{Address: "/csi/csi.sock"})
+		config.Address = "/csi/csi.sock"
+		monitor, err := New(config)
 		testutil.Check(t, err)
 		b := &bubble{T: t, Monitor: monitor, signal: notify.NewSignal()}
 		b.session, monitor.connector = &session{b, 1, func() bool { return true }}, b
 		b.script.Store(first)
-		testutil.Go(t, func(ctx context.Context) { monitor.Run(runContext(ctx)) })
+		testutil.Go(t, monitor.Run)
 		synctest.Wait()
 		test(b)
 	})
