@@ -93,11 +93,11 @@ func (c config) newPlugin() (sampleplugin.Plugin, error) {
 	return nil, fmt.Errorf("--type is %q: use csi, device or dra", c.kind)
 }
 
-func (c config) socketOption() sampleplugin.Option {
+func (c config) socketOptions() []sampleplugin.Option {
 	if c.naive {
-		return sampleplugin.Naive
+		return nil
 	}
-	return sampleplugin.Reclaim
+	return []sampleplugin.Option{sampleplugin.Reclaim}
 }
 
 func addTo(segments map[string]string) func(string) error {

@@ -93,7 +93,7 @@ func TestKeepsFilesThatAreNotOurs(t *testing.T) {
 			return os.Symlink("elsewhere", n.Socket)
 		},
 		"socket of another service": func(n *node) error {
-			server, err := sampleplugin.Serve(n.Socket, sampleplugin.NewCSIDriver(sampleplugin.Behavior{}), sampleplugin.Naive)
+			server, err := sampleplugin.Serve(n.Socket, sampleplugin.NewCSIDriver(sampleplugin.Behavior{}))
 			n.Cleanup(server.Kill)
 			return err
 		},

@@ -17,17 +17,13 @@ const (
 	drainTime = 250 * time.Millisecond
 )
 
-// Option changes how a server treats its socket file. With none, it takes the path over without
-// a gap, leaves it alone while it runs, and removes it at the end only if it is still its own.
+// Option changes how a server treats its socket file. With none it does what ordinary drivers do:
+// it removes the path at its start and again at its end, whoever listens there.
 type Option int
 
-const (
-	// Reclaim takes the path back whenever it is missing or dead. A plugin needs this to survive
-	// a surge update that is rolled back.
-	Reclaim Option = iota
-	// Naive unlinks the path at the start and at the end, whoever owns it, as many drivers do.
-	Naive
-)
+// Reclaim takes the path over without a gap, takes it back whenever it is missing or dead,
+// and leaves a successor's socket alone at the end.
+const Reclaim Option = iota
 
 // Server serves one plugin on one Unix socket.
 type Server struct {
@@ -43,7 +39,7 @@ type Server struct {
 
 // Serve accepts connections at path by the time it returns, until Stop or Kill.
 func Serve(path string, plugin Plugin, options ...Option) (*Server, error) {
-	s := &Server{naive: slices.Contains(options, Naive)}
+	s := &Server{naive: !slices.Contains(options, Reclaim)}
 	bind := takeOver
 	if s.naive {
 		bind = replace

@@ -27,7 +27,6 @@ func TestHandover(t *testing.T) {
 		"rollback":     {Reclaim, func(_, fresh *Server) { fresh.Stop() }, "old"},
 		"crash":        {Reclaim, func(_, fresh *Server) { fresh.Kill() }, "old"},
 		"both running": {Reclaim, func(_, _ *Server) {}, "new"},
-		"naive update": {Naive, func(old, _ *Server) { old.Stop() }, nobody},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -40,6 +39,19 @@ func TestHandover(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestStopRemovesASuccessorsSocket(t *testing.T) {
+	path := socketPath(t)
+	old := serve(t, path, "old")
+	serve(t, path, "new")
+	if got := whoAnswers(t, path); got != "new" {
+		t.Errorf("%q answers after the second start", got)
+	}
+	old.Stop()
+	if got := whoAnswers(t, path); got != nobody {
+		t.Errorf("%q answers after the first stop", got)
 	}
 }
 
