@@ -77,7 +77,6 @@ func (c *Client) Node() string { return c.config.Node }
 func (c *Client) TokenNode() string { return c.tokenNode }
 
 // Get reads the object with this name. collection is a path such as [Nodes].
-// Only the fields that object declares are kept in memory.
 func (c *Client) Get(ctx context.Context, collection, name string, object any) error {
 	return c.do(ctx, request{method: http.MethodGet, path: collection + "/" + name}, object)
 }

@@ -39,8 +39,8 @@ func TestErrors(t *testing.T) {
 		"nodes/misspelled: 404":          {false, func(s *fakeapi.Server) { s.Config.Node = "misspelled" }},
 		"429 cannot get nodes":           {true, fail(http.StatusTooManyRequests)},
 		"503 cannot get nodes":           {true, fail(http.StatusServiceUnavailable)},
-		"not a JSON object":              {true, func(s *fakeapi.Server) { s.Put(key, "<html>") }},
-		"larger than 2 MiB":              {true, func(s *fakeapi.Server) { s.Put(key, `{"metadata":{"name":"`+strings.Repeat("x", 2<<20)+`"}}`) }},
+		"invalid response":               {true, func(s *fakeapi.Server) { s.Put(key, "<html>") }},
+		"larger than 3 MiB":              {true, func(s *fakeapi.Server) { s.Put(key, `{"metadata":{"name":"`+strings.Repeat("x", 3<<20)+`"}}`) }},
 		"deadline exceeded": {true, func(s *fakeapi.Server) {
 			ctx, cancel := context.WithCancel(context.Background())
 			s.Config.Dial = func(context.Context, string, string) (net.Conn, error) {
