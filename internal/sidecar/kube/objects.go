@@ -18,6 +18,7 @@ const (
 // Metadata is a part of an object's metadata.
 type Metadata struct {
 	Name              string    `json:"name"`
+	UID               string    `json:"uid"`
 	CreationTimestamp time.Time `json:"creationTimestamp"`
 	DeletionTimestamp time.Time `json:"deletionTimestamp"`
 	Finalizers        []string  `json:"finalizers"`

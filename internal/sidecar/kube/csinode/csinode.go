@@ -46,6 +46,11 @@ type controller struct {
 	attempts int
 	// seen: the entry has been there. repaired: we have registered again since it last was.
 	seen, repaired bool
+	// owner is the UID of the Node that owned the CSINode when it last had the entry.
+	owner string
+	// ownerGone: the Node has another UID now. Some kubelets go on naming the old one as the owner until they
+	// restart, so the garbage collector deletes each CSINode that they create.
+	ownerGone bool
 	// absence is nil unless the entry is known to be missing while the driver is registered.
 	absence *absence
 }
@@ -94,7 +99,11 @@ func (c *controller) observe(status api.Status, current kube.Observation[csiNode
 	settled := status.State == api.Registered || status.State == api.Standby && status.Registered
 	switch {
 	case current.Object.find(c.driver) != nil:
-		c.seen, c.repaired, c.absence = true, false, nil
+		if owner := current.Object.owner(); owner != c.owner {
+			c.owner, c.ownerGone = owner, false
+		}
+		// An entry that is about to be collected does not earn another repair.
+		c.seen, c.repaired, c.absence = true, c.repaired && c.ownerGone, nil
 	case !current.Known, !settled, status.Type != api.CSIPlugin:
 		c.absence = nil
 	case c.absence == nil:
@@ -145,6 +154,7 @@ func (c *controller) confirmLoss(ctx context.Context) (lost, nodeGone bool, err 
 	case err != nil:
 		return false, false, err
 	}
+	c.ownerGone = c.owner != "" && c.owner != node.Metadata.UID
 	current, err := kube.List[csiNode](ctx, c.client, kube.CSINodes)
 	return err == nil && current.find(c.driver) == nil, false, err
 }
@@ -162,9 +172,13 @@ func (c *controller) problems() []api.Problem {
 		return []api.Problem{missing(", and never has since this container started").
 			WithFix("Check that this node's name is %s. If it is not, correct --node-name or NODE_NAME. If it is, register the driver again.", node).
 			WithCommand(c.sidecar.Command("reregister"))}
+	case c.repaired && c.ownerGone:
+		return []api.Problem{missing(", because the Node was deleted and created again while the kubelet ran").
+			WithFix("Restart the kubelet on this node. Registering again did not help.")}
 	case c.repaired:
 		return []api.Problem{missing(", even after registering again").
-			WithFix("Read the kubelet's log, and look for a controller or webhook that changes CSINode objects. Then register the driver again.").
+			WithFix("If the Node was deleted and created again, restart the kubelet. Otherwise read the kubelet's log, " +
+				"look for a controller or webhook that changes CSINode objects, and then register the driver again.").
 			WithCommand(c.sidecar.Command("reregister"))}
 	case c.absence.nodeGone:
 		return []api.Problem{missing(", and the Node has been deleted").

@@ -179,6 +179,32 @@ func TestRepairNeedsTheNode(t *testing.T) {
 	})
 }
 
+func TestRecreatedNodeNeedsAKubeletRestartIfTheRepairDoesNotLast(t *testing.T) {
+	const restart = "CSINodeMissing created again while the kubelet ranRestart the kubelet"
+	ownedBy := func(uid string) string {
+		return fmt.Sprintf(`{"metadata":{"ownerReferences":[{"uid":%q}]},"spec":{"drivers":[{"name":%q}]}}`, uid, fakeapi.Driver)
+	}
+	fakeapi.Run(t, rules, func(t *testing.T, server *fakeapi.Server) {
+		server.Put(key, ownedBy("old"))
+		s := start(t, server)
+		server.Put("nodes/"+fakeapi.Node, `{"metadata":{"uid":"new"}}`)
+		server.Update(key, "")
+		s.after(repairAfter+reportAfter, 1, restart)
+
+		// The watch may see the kubelet's CSINode before the garbage collector deletes it.
+		server.Update(key, ownedBy("old"))
+		s.after(instant, 1)
+		server.Update(key, "")
+		s.after(time.Hour, 1, restart)
+
+		// After the restart, a loss is an ordinary one.
+		server.Update(key, ownedBy("new"))
+		s.after(reconnect, 1)
+		server.Update(key, "")
+		s.after(reconnect+repairAfter+reportAfter, 2, "CSINodeMissing even after")
+	})
+}
+
 func TestStaleWatchCausesNoRepair(t *testing.T) {
 	withLostEntry(t, func(server *fakeapi.Server, s *sidecar) {
 		server.Put(key, csiNodeJSON(fakeapi.Driver))

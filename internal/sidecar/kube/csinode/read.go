@@ -8,6 +8,9 @@ import (
 )
 
 type csiNode struct {
+	Metadata struct {
+		OwnerReferences []kube.Reference `json:"ownerReferences"`
+	} `json:"metadata"`
 	Spec struct {
 		Drivers []entry `json:"drivers"`
 	} `json:"spec"`
@@ -30,6 +33,14 @@ func (n *csiNode) find(driver string) *entry {
 		}
 	}
 	return nil
+}
+
+// owner returns the UID of the Node that the kubelet made this CSINode for, or "".
+func (n *csiNode) owner() string {
+	if len(n.Metadata.OwnerReferences) == 0 {
+		return ""
+	}
+	return n.Metadata.OwnerReferences[0].UID
 }
 
 // ReadNode reads what the kubelet last wrote about a driver, for registration.Config.ReadNode.
