@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - exhaustive
@@ -18,6 +19,20 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        not-the-sidecar:
+          files: ["${config-path}/{cmd/kubectl-registrar,internal/kubectl,internal/shared}/**", "!$test"]
+          deny:
+            - pkg: github.com/registrar/registrar/internal/sidecar
+              desc: &shared move what both programs need to internal/shared
+            - {pkg: github.com/registrar/registrar/pkg/admin, desc: *shared}
+            - {pkg: github.com/registrar/registrar/pkg/health, desc: *shared}
+            - {pkg: github.com/registrar/registrar/pkg/registration, desc: *shared}
+        not-the-kubectl-plugin:
+          files: ["${config-path}/{cmd/registrar,internal/sidecar,internal/shared,pkg}/**", "!$test"]
+          deny:
+            - {pkg: github.com/registrar/registrar/internal/kubectl, desc: *shared}
     exhaustive:
       default-signifies-exhaustive: true
   exclusions:
