@@ -36,10 +36,10 @@ lint: ## Vet and lint both modules
 	go vet ./... && golangci-lint run
 	cd test && go vet ./... && golangci-lint run
 
-e2e: ## Run the tests on a real kubelet; needs root and the programs in .ci/install
+e2e: ## Run the tests on the newest Kubernetes; needs root and .ci/install
 	cd test && go test -count=1 -p=2 -timeout=25m ./...
 
-e2e-versions: ## Run the real-kubelet tests on each supported Kubernetes version; needs root
+e2e-versions: ## Run the real-kubelet tests on each supported Kubernetes version, which it installs or builds; needs root
 	.ci/kubernetes
 
 image: ## Build the image for this machine's platform

@@ -1,6 +1,7 @@
 version: 2
 updates:
   # One pull request for both modules, because the test module builds the root module's code.
+  # The modules in test/kubernetes are left out: each has exactly the dependencies of one Kubernetes release.
   - package-ecosystem: gomod
     directories: [/, /test]
     schedule:

@@ -26,10 +26,10 @@ jobs:
           - steps: unit race arm64 wine
           - steps: vet lint windows scripts
           - steps: image image-list image-check
-          - steps: image test-module oldest-kubernetes
+          - steps: build-kubernetes image test-module oldest-kubernetes
     name: ${{ matrix.steps }}
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     # .ci/install is written for Debian 12. The test node creates namespaces and cgroups.
     container: &debian
       image: golang:1.26-bookworm
@@ -43,6 +43,12 @@ jobs:
       - &trust-checkout
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: ./.github/actions/micromamba
+      - name: Cache the build of Kubernetes
+        if: contains(matrix.steps, 'build-kubernetes')
+        uses: &cache actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: /opt/kubernetes
+          key: newest-kubernetes-${{ hashFiles('.ci/versions', 'test/kubernetes/*/go.mod') }}
       - run: .ci/step install && .ci/step compile
       - name: Run the steps
         run: for step in $STEPS; do .ci/step "$step"; done
@@ -52,12 +58,16 @@ jobs:
   every-kubernetes:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' || github.ref_type == 'tag'
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 240
     container: *debian
     steps:
       - *checkout
       - *trust-checkout
       - uses: ./.github/actions/micromamba
+      - uses: *cache
+        with:
+          path: /opt/kubernetes
+          key: every-kubernetes-${{ hashFiles('.ci/versions', 'test/kubernetes/*/go.mod') }}
       - run: .ci/step install
       - run: make e2e-versions
 
