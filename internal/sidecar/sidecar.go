@@ -41,7 +41,9 @@ type Sidecar struct {
 
 // New touches nothing.
 func New(c config.Config) (*Sidecar, error) {
-	driver, err := health.New(health.Config{Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true})
+	driver, err := health.New(health.Config{
+		Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true, SkipProbe: !c.ProbeDriver,
+	})
 	if err != nil {
 		return nil, err
 	}

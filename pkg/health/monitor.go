@@ -43,6 +43,8 @@ type Config struct {
 	// OnDemand is for plugins that call their storage backend in every probe. Run then leaves a ready plugin
 	// alone, and probes a failing one with backoff. Call Refresh before you read State.
 	OnDemand bool
+	// SkipProbe is for a CSI driver whose Probe is slow or fails although it works. A probe then calls GetPluginInfo.
+	SkipProbe bool
 }
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.
@@ -72,6 +74,9 @@ func New(config Config) (*Monitor, error) {
 	kind, err := plugin.KindOf(config.Type)
 	if err != nil {
 		return nil, fmt.Errorf("invalid Type: %w", err)
+	}
+	if config.SkipProbe {
+		kind = plugin.WithoutProbe(kind)
 	}
 	address, isPath, err := paths.For(runtime.GOOS).Address(config.Address)
 	if err != nil {

@@ -175,7 +175,9 @@ func TestMigratedNativeSidecarWithNoPortRuns(t *testing.T) {
 // Nothing has ever called these drivers' Probe, and they mount well.
 func TestMigrationDoesNotStallOnAnUnusedProbe(t *testing.T) {
 	t.Parallel()
-	for set, fault := range map[daemonSet]string{"slow-probe": "--probe-delay=4s", "no-probe": "--probe-unimplemented"} {
+	for set, fault := range map[daemonSet]string{
+		"slow-probe": "--probe-delay=4s", "failing-probe": "--probe-error=broken", "no-probe": "--probe-unimplemented",
+	} {
 		t.Run(string(set), func(t *testing.T) {
 			t.Parallel()
 			manifest := replace(t, read(t, "testdata/native-sidecar.yaml"), "args: [", "args: ["+fault+", ", "native", "sample-csi")

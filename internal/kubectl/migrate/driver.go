@@ -10,6 +10,8 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
 	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/plugintype"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const defaultGracePeriod = 30 * time.Second
@@ -107,9 +109,18 @@ func (s *sidecar) setLifecycleFlags() {
 	}
 }
 
-// tolerateSlowProbe keeps a new readiness probe from stalling the rollout of a driver whose Probe nothing has called so far.
-func (s *sidecar) tolerateSlowProbe() {
-	if s.livenessprobe == nil && !s.flags().has("probe-timeout") {
-		s.setFlag("probe-timeout", "30s")
+// skipUnusedProbe keeps a new readiness probe from stalling the rollout. Without livenessprobe, nothing has called
+// the driver's Probe so far, and it may be slow or fail in a driver that works.
+func (s *sidecar) skipUnusedProbe() {
+	line := s.flags()
+	isUsed := s.livenessprobe != nil || line.has("probe-timeout") || line.has("probe-driver") ||
+		slices.ContainsFunc(s.pod.spec.Find("httpGet"), func(get manifest.Node) bool { return get.Text("path") == api.PathDriverHealthz })
+	if isUsed || line.has("plugin-name") {
+		return
+	}
+	s.setFlag("probe-driver", "false")
+	// The probe then calls GetPluginInfo, which is what --timeout is for.
+	if timeout, _ := time.ParseDuration(s.expand(line.value("timeout"))); timeout > plugintype.DefaultProbeTimeout {
+		s.setFlag("probe-timeout", line.value("timeout"))
 	}
 }

@@ -88,7 +88,7 @@ func TestConversions(t *testing.T) {
 	}{
 		"defaults": {
 			want:   []string{`"--http-endpoint=:9808"]`, `{"path":"/healthz/driver","port":9808}`, `[{"containerPort":9808,"name":"registrar"}]`, `"path":"/readyz"`},
-			absent: []string{"livenessprobe", `"name":"healthz"`, "probe-timeout", "warning"},
+			absent: []string{"livenessprobe", `"name":"healthz"`, "probe-timeout", "probe-driver", "warning"},
 		},
 		"the last of two flags counts": {
 			edits: []string{"#probe-flag", "- --health-port=1\n            - -health-port\n            - '9808'"},
@@ -153,6 +153,14 @@ func TestConversions(t *testing.T) {
 		"a registrar with a port and no livenessprobe": {
 			edits: []string{"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", "- --health-port=9809"},
 			want:  []string{`{"path":"/readyz","port":9809}`, `{"path":"/healthz","port":"healthz"}`, "other:v1"},
+		},
+		"nothing has called the driver's Probe": {
+			edits: []string{"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", "- --timeout=10s"},
+			want:  []string{`"--probe-driver=false","--probe-timeout=10s"`},
+		},
+		"the driver's own probe calls it through the sidecar": {
+			edits:  []string{"livenessprobe:v2.19.0", "other:v1", "path: /healthz", "path: /healthz/driver"},
+			absent: []string{"probe-driver"},
 		},
 		"after the two Helm values": {
 			edits:  []string{"csi-node-driver-registrar:v2.17.0", "registrar:v1", "livenessprobe:v2.19.0", "registrar:v1-livenessprobe"},

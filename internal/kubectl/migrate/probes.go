@@ -164,7 +164,7 @@ func (s *sidecar) setAction(probe manifest.Node, kind string, listener endpoint)
 	path, check := api.PathHealthz, "live"
 	if kind == "readinessProbe" {
 		path, check = api.PathReadyz, "ready"
-		s.tolerateSlowProbe()
+		s.skipUnusedProbe()
 	}
 	for _, action := range []string{"exec", "httpGet", "tcpSocket"} {
 		probe.Delete(action)

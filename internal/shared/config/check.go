@@ -28,7 +28,7 @@ func (r *rawConfig) checkType() error {
 	case !traits.TellsName && nameErr != nil:
 		return flagError("plugin-name", "Kubernetes refuses %q: %w", r.Name, nameErr)
 	}
-	for _, name := range []string{"track-node-info", "track-volume-limit", "watch-csinode"} {
+	for _, name := range []string{"probe-driver", "track-node-info", "track-volume-limit", "watch-csinode"} {
 		if r.given[name] && !traits.HasNodeInfo {
 			return flagError(name, "it is for CSI drivers, and means nothing for a %s: drop it", r.Type)
 		}

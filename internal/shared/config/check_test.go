@@ -90,7 +90,7 @@ func TestFlagsThatMakeNoSenseForTheType(t *testing.T) {
 		{"--plugin-type=DevicePlugin --plugin-name=card", "plugin-name", "such as example.com/card"},
 	}
 	for _, asType := range []string{asDRA, asDevice} {
-		for _, name := range []string{"track-node-info", "track-volume-limit", "watch-csinode"} {
+		for _, name := range []string{"probe-driver", "track-node-info", "track-volume-limit", "watch-csinode"} {
 			tests = append(tests, refusal{asType + "--" + name + "=true", name, "it is for CSI drivers"})
 		}
 	}

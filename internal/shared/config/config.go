@@ -32,6 +32,7 @@ type Config struct {
 
 	Timeout          time.Duration
 	ProbeTimeout     time.Duration
+	ProbeDriver      bool
 	TrackNodeInfo    bool
 	TrackVolumeLimit bool
 	DriverInPod      bool

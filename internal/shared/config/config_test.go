@@ -33,7 +33,7 @@ func variables(values map[string]string) func(string) string {
 func defaults() Config {
 	return Config{
 		Type: api.CSIPlugin, Address: "/run/csi/socket", Endpoint: endpoint, RegistryDir: "/registration",
-		Timeout: time.Second, ProbeTimeout: 3 * time.Second, TrackNodeInfo: true, TrackVolumeLimit: true,
+		Timeout: time.Second, ProbeTimeout: 3 * time.Second, ProbeDriver: true, TrackNodeInfo: true, TrackVolumeLimit: true,
 		HTTPAdmin: "loopback", AdminSocket: AutomaticSocket, Process: Process{LogFormat: "text"},
 	}
 }
@@ -77,6 +77,7 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"probe-timeout":            {value: "9s", change: func(c *Config) { c.ProbeTimeout = 9 * time.Second }},
 		"http-admin":               {value: "off", change: func(c *Config) { c.HTTPAdmin = "off" }},
 		"track-node-info":          {value: "false", change: func(c *Config) { c.TrackNodeInfo = false }},
+		"probe-driver":             {value: "false", change: func(c *Config) { c.ProbeDriver = false }},
 		"track-volume-limit":       {value: "false", change: func(c *Config) { c.TrackVolumeLimit = false }},
 		"registration-socket-name": {value: "d.sock", change: func(c *Config) { c.SocketName = "d.sock" }},
 		"admin-socket":             {value: "/registration/.admin", change: func(c *Config) { c.AdminSocket = "/registration/.admin" }},

@@ -47,6 +47,7 @@ func (r *rawConfig) define(add addGroup) {
 	f.StringVar(&r.SocketName, "registration-socket-name", "", "the registration socket's file `name`, if <driver>-reg.sock is too long")
 	f.DurationVar(&r.Timeout, "timeout", plugintype.DefaultTimeout, "the first deadline for GetPluginInfo; it grows while the driver is slow")
 	f.DurationVar(&r.ProbeTimeout, "probe-timeout", plugintype.DefaultProbeTimeout, "the limit for the driver's Probe")
+	f.BoolVar(&r.ProbeDriver, "probe-driver", true, "call the driver's Probe; with false, it is ready while it answers GetPluginInfo")
 	f.BoolVar(&r.TrackNodeInfo, "track-node-info", true, "register again when a restarted driver has another node ID, limit or topology")
 	f.BoolVar(&r.TrackVolumeLimit, "track-volume-limit", true, "count a changed volume limit as such a change; turn it off if the kubelet keeps the limit current")
 	f.BoolVar(&r.DriverInPod, "driver-in-pod", false, "the driver runs in this pod, so the previous pod's driver does not make this pod ready")

@@ -16,7 +16,7 @@ spec:
           livenessProbe: {httpGet: {path: /healthz, port: healthz}}
         - name: disk-registrar
           image: registry.example/registrar:v1
-          args: [--csi-address=/csi/disk/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/disk.example.com/csi.sock, --track-volume-limit=false, --probe-timeout=30s]
+          args: [--csi-address=/csi/disk/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/disk.example.com/csi.sock, --track-volume-limit=false, --probe-driver=false]
           livenessProbe:
             exec:
               command:
@@ -34,7 +34,7 @@ spec:
             periodSeconds: 5
         - name: nas-registrar
           image: registry.example/registrar:v1
-          args: [--csi-address=/csi/nas/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/nas.example.com/csi.sock, --probe-timeout=30s]
+          args: [--csi-address=/csi/nas/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/nas.example.com/csi.sock, --probe-driver=false]
           livenessProbe:
             exec:
               command:
@@ -68,9 +68,9 @@ spec: {}
 #   disk-registrar: set the image to registry.example/registrar:v1
 #   disk-registrar: set --track-volume-limit=false
 #   disk-registrar: set the livenessProbe to run /registrar check live
-#   disk-registrar: set --probe-timeout=30s
+#   disk-registrar: set --probe-driver=false
 #   disk-registrar: set the readinessProbe to run /registrar check ready
 #   nas-registrar: set the image to registry.example/registrar:v1
 #   nas-registrar: set the livenessProbe to run /registrar check live
-#   nas-registrar: set --probe-timeout=30s
+#   nas-registrar: set --probe-driver=false
 #   nas-registrar: set the readinessProbe to run /registrar check ready

@@ -94,7 +94,7 @@ spec:
       containers:
         - name: node-driver-registrar
           image: registry.example/registrar:v1
-          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock, --shutdown-timeout=0s, --probe-timeout=30s]
+          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock, --shutdown-timeout=0s, --probe-driver=false]
           livenessProbe:
             exec:
               command:
@@ -133,5 +133,5 @@ spec:
 #   node-driver-registrar: set the image to registry.example/registrar:v1
 #   node-driver-registrar: set --shutdown-timeout=0s
 #   node-driver-registrar: set the livenessProbe to run registrar.exe check live
-#   node-driver-registrar: set --probe-timeout=30s
+#   node-driver-registrar: set --probe-driver=false
 #   node-driver-registrar: set the readinessProbe to run registrar.exe check ready
