@@ -127,8 +127,8 @@ func (v version) observe(t *testing.T, routes []string, rejected bool) names {
 	return seen
 }
 
-// addJSON adds the path and type of each field, if the text is JSON.
-func (n names) addJSON(where string, text []byte) {
+// addJSON adds the path and type of each field, if the text is JSON. For the keys in exact it adds the value too.
+func (n names) addJSON(where string, text []byte, exact ...string) {
 	var add func(path string, value any)
 	add = func(path string, value any) {
 		n[fmt.Sprintf("%s with %s of type %T", where, path, value)] = true
@@ -136,6 +136,9 @@ func (n names) addJSON(where string, text []byte) {
 		case map[string]any:
 			for key, field := range value {
 				add(path+"."+key, field)
+				if slices.Contains(exact, key) {
+					n[fmt.Sprintf("%s with %s.%s = %v", where, path, key, field)] = true
+				}
 			}
 		case []any:
 			for _, item := range value {

@@ -5,15 +5,18 @@
 package compat
 
 import (
+	"fmt"
 	"log"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/registrar/registrar/test/process"
 )
 
-// version is a source tree and the binary that was built from it.
-type version struct{ name, source, binary string }
+// version is a source tree and the programs that were built from it. The first release has no kubectl plugin.
+type version struct{ name, source, binary, plugin string }
 
 var (
 	current  = version{name: "current"}
@@ -37,7 +40,7 @@ func buildVersions(dir string) (err error) {
 	if current.source, err = process.Repository(); err != nil {
 		return err
 	}
-	if current.binary, err = process.Build(dir); err != nil {
+	if err = current.build(dir); err != nil {
 		return err
 	}
 	for _, commit := range process.Releases {
@@ -45,11 +48,22 @@ func buildVersions(dir string) (err error) {
 		if release.source, err = process.Checkout(commit, dir); err != nil {
 			return err
 		}
-		if release.binary, err = process.BuildFrom(release.source, release.source); err != nil {
+		if err = release.build(release.source); err != nil {
 			return err
 		}
 		releases = append(releases, release)
 	}
+	return nil
+}
+
+// build does not use the version's own build script, whose compiler flags may need a build cache of their own.
+func (v *version) build(dir string) error {
+	build := exec.Command("go", "build", "-C", v.source, "-buildvcs=false", "-ldflags=-s -w", "-o", dir, "./cmd/...")
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", v.name, err, output)
+	}
+	v.binary = filepath.Join(dir, "registrar")
+	v.plugin, _ = exec.LookPath(filepath.Join(dir, "kubectl-registrar"))
 	return nil
 }
 

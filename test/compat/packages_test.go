@@ -3,12 +3,14 @@
 package compat
 
 import (
+	"fmt"
 	"go/importer"
 	"go/token"
 	"go/types"
 	"io"
 	"os"
 	"os/exec"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -126,6 +128,24 @@ func TestEmbeddedExampleCanBeCopied(t *testing.T) {
 	if imports := current.goCommand(t, "list", "-f", "{{.Imports}}", "./examples/embedded"); strings.Contains(imports, "/internal/") {
 		t.Errorf("another module cannot import all of %s", imports)
 	}
+}
+
+// The tags name the keys that no answer in the other tests happens to have.
+func TestJSONKeysOfPublicTypes(t *testing.T) {
+	keys := func(t *testing.T, v version) names {
+		found := names{}
+		public, _ := v.packages(t)
+		for _, object := range exported(public...) {
+			fields, isStruct := object.Type().Underlying().(*types.Struct)
+			for i := 0; isStruct && i < fields.NumFields(); i++ {
+				if key := reflect.StructTag(fields.Tag(i)).Get("json"); key != "" && key != "-" {
+					found[fmt.Sprintf("%s.%s has the key %s", object.Pkg().Name(), object.Name(), key)] = true
+				}
+			}
+		}
+		return found
+	}
+	forEachRelease(t, func(t *testing.T, release version) { expectKept(t, keys(t, release), keys(t, current)) })
 }
 
 func TestProblemCodes(t *testing.T) {

@@ -21,6 +21,9 @@ func TestProgramUsingEveryExportedNameCompiles(t *testing.T) {
 		if !strings.Contains(source, "new(registration.Problem).WithFix") {
 			t.Fatalf("the program leaves out the methods of aliased types:\n%s", source)
 		}
+		if _, err := os.Stat(filepath.Join(release.source, "pkg/api")); err == nil && !strings.Contains(source, "new(api.Status).Ready") {
+			t.Fatalf("the program leaves out pkg/api:\n%s", source)
+		}
 		// Outside the module the program cannot import an internal package, just as a user's cannot.
 		file := filepath.Join(t.TempDir(), "main.go")
 		testutil.Check(t, os.WriteFile(file, []byte(source), 0o600))

@@ -22,14 +22,9 @@ func Build(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return BuildFrom(repository, dir)
-}
-
-// BuildFrom is Build for another source tree, such as one from Checkout.
-func BuildFrom(source, dir string) (string, error) {
 	binary := filepath.Join(dir, "registrar")
 	build := exec.Command("sh", "scripts/build", binary)
-	build.Dir = source
+	build.Dir = repository
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the registrar: %w\n%s", err, output)
 	}
