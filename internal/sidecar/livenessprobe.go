@@ -20,6 +20,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/driverhttp"
 	"github.com/registrar/registrar/internal/sidecar/history"
 	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 )
@@ -35,9 +36,14 @@ type LivenessProbe struct {
 	portProblems notify.Value[map[string][]api.Problem]
 }
 
-// NewLivenessProbe touches nothing.
+// NewLivenessProbe changes no file.
 func NewLivenessProbe(c config.LivenessProbe) (*LivenessProbe, error) {
-	driver, err := health.New(health.Config{Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true})
+	driver, err := health.New(health.Config{
+		Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true,
+		KeepSocket: true, PodStarted: keep.PodStarted(),
+		// A failure here restarts the driver, so a driver that answers must pass. Readiness is the registrar's to judge.
+		ConfirmMove: func(context.Context) error { return nil },
+	})
 	if err != nil {
 		return nil, err
 	}

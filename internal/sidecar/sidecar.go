@@ -39,15 +39,13 @@ type Sidecar struct {
 	cluster *kube.Client
 }
 
-// New touches nothing.
+// New changes no file.
 func New(c config.Config) (*Sidecar, error) {
-	driver, err := health.New(health.Config{
-		Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true, SkipProbe: !c.ProbeDriver,
-	})
-	if err != nil {
+	s := &Sidecar{config: c, self: describeSidecar(c), hostsFile: systemHostsFile()}
+	var err error
+	if s.driver, err = s.newMonitor(); err != nil {
 		return nil, err
 	}
-	s := &Sidecar{config: c, driver: driver, self: describeSidecar(c), hostsFile: systemHostsFile()}
 	settings := registration.Config{
 		Type:              c.Type,
 		Name:              c.Name,
@@ -55,7 +53,7 @@ func New(c config.Config) (*Sidecar, error) {
 		SupportedVersions: c.Versions,
 		RegistryDir:       c.RegistryDir,
 		SocketName:        c.SocketName,
-		Driver:            driver,
+		Driver:            s.driver,
 		SkipNodeInfo:      !c.TrackNodeInfo,
 		IgnoreVolumeLimit: !c.TrackVolumeLimit,
 		Sidecar:           s.self,

@@ -1,0 +1,30 @@
+package keep
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/registrar/registrar/internal/sidecar/socket"
+)
+
+// held is one socket, which stays within reach when its file is removed or replaced.
+type held struct {
+	file  *os.File
+	info  fs.FileInfo
+	inode uint64
+	// address leads to the socket through the descriptor.
+	address     string
+	predatesPod bool
+	// linkErr says why the socket has no hard link.
+	linkErr error
+}
+
+func (h *held) is(file fs.FileInfo) bool { return file != nil && os.SameFile(h.info, file) }
+
+// listens is true for a frozen process too. It is false if we may not connect, because we would never see that one end.
+func (h *held) listens() bool {
+	found := socket.Native().Inspect(h.address)
+	return found.Kind == socket.Live || found.Kind == socket.Unreachable && !socket.IsDenied(found.Err)
+}
+
+func (h *held) close() { _ = h.file.Close() }
