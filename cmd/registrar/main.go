@@ -4,10 +4,7 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/registrar/registrar/internal/sidecar/cli"
 	"github.com/registrar/registrar/internal/sidecar/cli/logging"
@@ -16,8 +13,6 @@ import (
 
 func main() {
 	logging.CaptureLibraries()
-	// On Windows, console close, logoff and shutdown arrive as SIGTERM too.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(cli.Run(ctx, os.Args, os.Stdout, os.Stderr))
+	stop, stopNow := cli.Signals()
+	os.Exit(cli.Run(stop, stopNow, os.Args, os.Stdout, os.Stderr))
 }

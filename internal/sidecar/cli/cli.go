@@ -28,7 +28,8 @@ import (
 var errShown = errors.New("failed")
 
 // Run runs the program, whose name is args[0], and returns its exit status.
-func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+// It stops when ctx ends. The sidecar may first wait for its driver to exit, until stopNow ends too.
+func Run(ctx, stopNow context.Context, args []string, stdout, stderr io.Writer) int {
 	var err error
 	name, help := "registrar", writeHelp
 	switch {
@@ -38,7 +39,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case len(args) > 1 && !strings.HasPrefix(args[1], "-") && args[1] != "":
 		err = runCommand(ctx, args[1], args[2:], newTerminal(stdout), control.DefaultLocation())
 	default:
-		err = runSidecar(ctx, args, stdout, stderr)
+		err = runSidecar(ctx, stopNow, args, stdout, stderr)
 	}
 
 	switch _, syntax := errors.AsType[config.SyntaxError](err); {
@@ -61,7 +62,7 @@ func environment() config.Environment {
 	return config.Environment{Paths: paths.For(runtime.GOOS), Getenv: os.Getenv}
 }
 
-func runSidecar(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+func runSidecar(ctx, stopNow context.Context, args []string, stdout, stderr io.Writer) error {
 	c, err := config.Parse(args[1:], environment())
 	if err != nil {
 		return err
@@ -86,7 +87,13 @@ func runSidecar(ctx context.Context, args []string, stdout, stderr io.Writer) er
 			}
 		}
 	})
-	program.Run(klog.NewContext(ctx, klog.Background()))
+	running, stop := context.WithCancel(klog.NewContext(stopNow, klog.Background()))
+	defer stop()
+	context.AfterFunc(ctx, func() {
+		program.AwaitDriverExit(running)
+		stop()
+	})
+	program.Run(running)
 	return nil
 }
 

@@ -38,7 +38,7 @@ type outcome struct {
 
 func run(ctx context.Context, args ...string) outcome {
 	var stdout, stderr screen
-	status := Run(ctx, append([]string{"registrar"}, args...), &stdout, &stderr)
+	status := Run(ctx, ctx, append([]string{"registrar"}, args...), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 

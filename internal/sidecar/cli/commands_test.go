@@ -159,7 +159,7 @@ func TestWatchShowsEachEventOnceAndEndsQuietly(t *testing.T) {
 	var out screen
 	var status int
 	stop := testutil.Go(t, func(ctx context.Context) {
-		status = Run(ctx, []string{"registrar", "status", "--watch", "--admin-socket=" + c.socket}, &out, &out)
+		status = Run(ctx, ctx, []string{"registrar", "status", "--watch", "--admin-socket=" + c.socket}, &out, &out)
 	})
 	testutil.Eventually(t, "the status is shown", func() bool { return strings.Contains(out.String(), "-> Registered") })
 	c.Registrar.Report("test", problem.New(api.PortInUse, "taken"))
