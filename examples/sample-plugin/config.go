@@ -20,7 +20,6 @@ import (
 type config struct {
 	kind       string
 	endpoint   string
-	naive      bool
 	startDelay time.Duration
 	overrides  string
 	behavior   sampleplugin.Behavior
@@ -65,7 +64,7 @@ func parse(args []string) (config, error) {
 		b.OnCall = logCall
 		return nil
 	})
-	flags.BoolVar(&cfg.naive, "naive-socket", false, "fault: unlink the socket at exit, even a successor's, and never take it back")
+	flags.Bool("naive-socket", true, "has no effect: like other drivers, it always removes the socket's path at its start and at its exit")
 	flags.DurationVar(&cfg.startDelay, "start-delay", 0, "fault: wait before creating the socket")
 	flags.DurationVar(&b.InfoDelay, "info-delay", 0, "fault: slow down GetPluginInfo")
 	flags.DurationVar(&b.NodeInfoDelay, "node-info-delay", 0, "fault: slow down NodeGetInfo")
@@ -91,13 +90,6 @@ func (c config) newPlugin() (sampleplugin.Plugin, error) {
 		return sampleplugin.NewDRADriver(c.behavior), nil
 	}
 	return nil, fmt.Errorf("--type is %q: use csi, device or dra", c.kind)
-}
-
-func (c config) socketOptions() []sampleplugin.Option {
-	if c.naive {
-		return nil
-	}
-	return []sampleplugin.Option{sampleplugin.Reclaim}
 }
 
 func addTo(segments map[string]string) func(string) error {

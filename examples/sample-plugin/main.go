@@ -53,7 +53,7 @@ func run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	server, err := sampleplugin.Serve(cfg.endpoint, plugin, cfg.socketOptions()...)
+	server, err := sampleplugin.Serve(cfg.endpoint, plugin)
 	if err != nil {
 		return err
 	}

@@ -37,20 +37,6 @@ func TestSurgeWithANewLimit(t *testing.T) {
 	driver.expectWorking()
 }
 
-func TestSurgeOfANaiveDriver(t *testing.T) {
-	t.Parallel()
-	driver, naive := newDriver(t), pluginFlags("--naive-socket")
-	first := driver.startRegistered(naive)
-	second := driver.startBeside(naive)
-	driver.stop(first) // and with it goes the second driver's socket
-
-	expectProblem(t, awaitProblem(t, second, "DriverSocketMissing").Problems, "DriverSocketMissing", "/csi/csi.sock")
-	awaitHTTP(t, second, "/healthz/driver", http.StatusInternalServerError)
-	driver.restart(second, pluginContainer, "SIGTERM") // as its liveness probe would
-	awaitHTTP(t, second, "/readyz", http.StatusOK)
-	driver.expectWorking()
-}
-
 // Like TestRecovery it measures time, so it does not share the node with other tests.
 func TestMixedPairs(t *testing.T) {
 	const longestGap = 3 * time.Second

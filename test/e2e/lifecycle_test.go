@@ -62,11 +62,12 @@ func TestHealthySidecarIsSilent(t *testing.T) {
 func TestDriverProbeRestartsOnlyTheDriver(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
-	// A naive driver does not notice that its socket is gone, and still serves old connections.
-	pod := driver.startRegistered(pluginFlags("--naive-socket"), func(p *podSpec) { p.PluginLiveness = eagerProbe("/healthz/driver") })
+	pod := driver.startRegistered(func(p *podSpec) { p.PluginLiveness = eagerProbe("/healthz/driver") })
 	awaitHTTP(t, pod, "/healthz/driver", http.StatusOK)
 
-	testutil.Check(t, os.Remove(driver.socket()))
+	// The driver still serves old connections. The sidecar would put a missing socket back, but replaces no other file.
+	testutil.Check(t, os.WriteFile(driver.socket()+".new", nil, 0o644))
+	testutil.Check(t, os.Rename(driver.socket()+".new", driver.socket()))
 	awaitRestart(t, pod, pluginContainer, 0)
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)
 	driver.expectWorking()

@@ -88,7 +88,7 @@ func TestMountedDirectoryIsNoLongerTheHosts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			driver := newDriver(t)
-			pod := driver.startRegistered(registryAt(driver.privateRegistry()), withoutLiveness, pluginFlags("--naive-socket"))
+			pod := driver.startRegistered(registryAt(driver.privateRegistry()), withoutLiveness)
 
 			testutil.Check(t, tc.takeAway(driver, tc.dir(driver)))
 			driver.restart(pod, pluginContainer, "SIGTERM") // its new container mounts a new directory
@@ -172,7 +172,7 @@ func TestTwoDriversShareAnEndpoint(t *testing.T) {
 		t.Errorf("the first driver was out of the CSINode for %v", gap)
 	}
 
-	second.stop(secondPod) // the first driver takes its socket back
+	second.stop(secondPod) // the first sidecar puts its driver's socket back
 	awaitHTTP(t, firstPod, "/readyz", http.StatusOK)
 	first.expectWorking()
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"google.golang.org/grpc"
@@ -16,31 +15,6 @@ import (
 )
 
 const nobody = ""
-
-func TestHandover(t *testing.T) {
-	for name, tc := range map[string]struct {
-		option Option
-		end    func(old, fresh *Server)
-		want   string
-	}{
-		"update":       {Reclaim, func(old, _ *Server) { old.Stop() }, "new"},
-		"rollback":     {Reclaim, func(_, fresh *Server) { fresh.Stop() }, "old"},
-		"crash":        {Reclaim, func(_, fresh *Server) { fresh.Kill() }, "old"},
-		"both running": {Reclaim, func(_, _ *Server) {}, "new"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			path := socketPath(t)
-			tc.end(serve(t, path, "old", tc.option), serve(t, path, "new", tc.option))
-			time.Sleep(2 * reclaimInterval) // time for a wrong move, too
-			for deadline := time.Now().Add(5 * time.Second); whoAnswers(t, path) != tc.want; time.Sleep(reclaimInterval) {
-				if time.Now().After(deadline) {
-					t.Fatalf("%q answers, want %q", whoAnswers(t, path), tc.want)
-				}
-			}
-		})
-	}
-}
 
 func TestStopRemovesASuccessorsSocket(t *testing.T) {
 	path := socketPath(t)
@@ -83,8 +57,8 @@ func TestControllerCallsAreCounted(t *testing.T) {
 
 func socketPath(t *testing.T) string { return filepath.Join(testutil.Dir(t), "csi.sock") }
 
-func serve(t *testing.T, path, name string, options ...Option) *Server {
-	server, err := Serve(path, NewCSIDriver(Behavior{Name: name}), options...)
+func serve(t *testing.T, path, name string) *Server {
+	server, err := Serve(path, NewCSIDriver(Behavior{Name: name}))
 	if err != nil {
 		t.Fatal(err)
 	}
