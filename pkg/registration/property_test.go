@@ -25,10 +25,11 @@ var (
 	seedCount = flag.Uint64("seeds", 24, "how many seeds it plays")
 )
 
-// TestConvergesAfterRandomFaults checks two invariants:
+// TestConvergesAfterRandomFaults checks three invariants:
 //
-//  1. Once faults stop, the sidecars are ready, and that means that the kubelet has the driver as it is now.
-//  2. A registration that works is lost only through a fault that must cost it.
+//  1. No sidecar is ready for longer than the watchdog allows while mounts would fail, also while faults go on.
+//  2. Once faults stop, the sidecars are ready, and that means that the kubelet has the driver as it is now.
+//  3. A registration that works is lost only through a fault that must cost it.
 func TestConvergesAfterRandomFaults(t *testing.T) {
 	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
@@ -41,6 +42,7 @@ func TestConvergesAfterRandomFaults(t *testing.T) {
 			// The first seeds get the kubelet that retries nothing, which hides the fewest mistakes.
 			release := []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From136}[(seed-1)/count%2]
 			f.node = newNode(t, pick(random, []strategy{native, native, windows}), release)
+			f.watchdog = startWatchdog(f.node)
 			f.Kubelet.SetLabel(reservedKey, "a")
 			f.addSidecar()
 
@@ -48,9 +50,11 @@ func TestConvergesAfterRandomFaults(t *testing.T) {
 				f.inject(pick(random, faults))
 				time.Sleep(pick(random, []time.Duration{0, time.Millisecond, testnode.KubeletSecond, 4 * testnode.KubeletSecond}))
 			}
+			f.holdFaults()
 			f.settle()
 			// A later fault often repairs what an earlier one left, so each also comes alone.
 			f.inject(faults[seed%count])
+			f.holdFaults()
 			f.settle()
 
 			before := f.counts()
@@ -77,6 +81,7 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 // faultInjector is a node with one to three working sidecars, and the faults that can hit it.
 type faultInjector struct {
 	*node
+	*watchdog
 	random *rand.Rand
 	// frozen sidecars stay so to the end, and misconfigured ones until the faults stop.
 	sidecars, frozen, misconfigured []*sidecar
@@ -207,12 +212,12 @@ func (f *faultInjector) loseRejection() {
 
 func (f *faultInjector) addSidecar() {
 	if len(f.sidecars) < 3 {
-		f.sidecars = append(f.sidecars, f.start())
+		f.sidecars = append(f.sidecars, f.watch(f.start()))
 	}
 }
 
 func (f *faultInjector) addMisconfigured() {
-	f.misconfigured = append(f.misconfigured, f.start(withTypo))
+	f.misconfigured = append(f.misconfigured, f.watch(f.start(withTypo)))
 }
 
 // updateWithTypo expects the node to recover while the successor still runs.
@@ -250,6 +255,8 @@ func (f *faultInjector) freezeOwner() {
 	}
 	f.awaitConvergence()
 	owner := f.removeSidecar(f.owner())
+	f.setLimit(frozenOwnerLimit)
+	defer f.setLimit(wronglyReadyLimit)
 	owner.frozen.Store(true)
 	f.frozen = append(f.frozen, owner)
 	f.restartKubelet()
@@ -259,7 +266,7 @@ func (f *faultInjector) freezeOwner() {
 // update starts a successor, and returns the former owner.
 func (f *faultInjector) update() *sidecar {
 	old := f.owner()
-	f.sidecars = append(f.sidecars, f.startSettled())
+	f.sidecars = append(f.sidecars, f.watch(f.startSettled()))
 	return f.removeSidecar(old)
 }
 
