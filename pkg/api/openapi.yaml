@@ -201,6 +201,7 @@ components:
           properties:
             lastContact: {type: string, format: date-time}
             lastError: {type: string, description: "The latest rejection, verbatim up to 4 KiB. An acceptance clears it."}
+            nextAttempt: {type: string, format: date-time, description: "About when the kubelet will try again, if it retries a rejection by itself."}
         driver:
           type: object
           required: [reachable, ready]

@@ -53,6 +53,8 @@ type KubeletStatus struct {
 	LastContact time.Time `json:"lastContact,omitzero"`
 	// LastError is the text of the latest rejection, up to 4 KiB. An acceptance clears it.
 	LastError string `json:"lastError,omitempty"`
+	// NextAttempt is about when the kubelet will try again, if it retries a rejection by itself.
+	NextAttempt time.Time `json:"nextAttempt,omitzero"`
 }
 
 // DriverStatus is what the driver last said.

@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -81,6 +82,11 @@ func (b *bubble) Create() error {
 	return nil
 }
 
+func (b *bubble) Withdraw() error {
+	b.locked(func() { b.atPath = regsocket.Missing })
+	return nil
+}
+
 func (*bubble) Close() error { return nil }
 
 func (b *bubble) startDriver() {
@@ -99,7 +105,7 @@ func (b *bubble) stopDriver() {
 
 func (b *bubble) deleteSocket() {
 	b.locked(func() { b.atPath = regsocket.Missing })
-	b.service.PathChanged.Raise()
+	b.service.Changed.Raise()
 	synctest.Wait()
 }
 
@@ -110,7 +116,7 @@ func (b *bubble) getInfo() regsocket.Event {
 }
 
 func (b *bubble) say(handshake regsocket.Event, kind regsocket.EventKind) {
-	handshake.Kind, handshake.Error = kind, "RegisterPlugin error -- plugin registration failed with err: no"
+	handshake.Kind, handshake.Error = kind, "RegisterPlugin error -- plugin registration failed with err: "+cmp.Or(handshake.Error, "no")
 	b.service.Events <- handshake
 	synctest.Wait()
 }

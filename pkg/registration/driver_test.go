@@ -228,7 +228,7 @@ func TestIgnoreVolumeLimitKeepsTheHandover(t *testing.T) {
 	n.awaitKubelet("has the new node ID", func(p fakekubelet.Plugin) bool { return p.NodeID == "n2" })
 }
 
-// Up to 1.35 each end of the other instance disconnects ours, and the kubelet does not say so.
+// Up to 1.36 each end of the other instance disconnects ours, and the kubelet does not say so.
 func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		n.name = "example.com/card"
@@ -258,6 +258,37 @@ func TestDevicePluginRegistersAgainWhenAnotherInstanceEnds(t *testing.T) {
 		}
 		n.expectCountsToStay(n.counts())
 	})
+}
+
+func TestDevicePluginsOverlapAtOneEndpoint(t *testing.T) {
+	t.Parallel()
+	for _, release := range []fakekubelet.Release{fakekubelet.From136, fakekubelet.From137} {
+		// Two sidecars that start together, as after a reboot, may not see each other.
+		for name, hidden := range map[string]bool{"in turn": false, "unseen": true} {
+			t.Run(release.String()+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				n := newNode(t, native, release)
+				n.name = "example.com/card"
+				n.Serve(sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 2}))
+				start := func(socketName string) *sidecar {
+					s := n.start(func(c *registration.Config) { c.Type, c.Name, c.SocketName = api.DevicePlugin, n.name, socketName })
+					s.awaitReady(api.Registered)
+					return s
+				}
+				old := start("old.sock")
+				old.dropping.Store(hidden)
+				survivor := start("new.sock")
+				if rejections := n.counts().Rejections; !hidden && rejections > 0 {
+					t.Errorf("the kubelet rejected a sidecar %d times", rejections)
+				}
+
+				old.stop()
+				n.Restart(func(b *sampleplugin.Behavior) { b.Devices = 5 })
+				n.awaitKubelet("has five devices", func(p fakekubelet.Plugin) bool { return p.Devices == 5 })
+				survivor.awaitReady(api.Registered)
+			})
+		}
+	}
 }
 
 func TestAnotherDriverAnswersForAConfiguredName(t *testing.T) {

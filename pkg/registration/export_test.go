@@ -1,10 +1,13 @@
 package registration
 
-import "github.com/registrar/registrar/internal/sidecar/regsocket"
+import (
+	"github.com/registrar/registrar/internal/sidecar/drivername"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
+)
 
 // These let the tests on real sockets use package testnode, which imports this one.
 
-const RepairDelay, RenameDelay, GiveBackDelay = repairDelay, renameDelay, giveBackDelay
+const RepairDelay, RenameDelay, GiveBackDelay = repairDelay, drivername.RenameDelay, giveBackDelay
 
 var ErrNoDriver, ErrStopping, ErrStandby = errNoDriver, errStopping, errStandby
 

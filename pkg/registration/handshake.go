@@ -36,10 +36,9 @@ type kubeletState struct {
 	failingSince time.Time
 	retryAt      time.Time
 	retryReason  reason
-	// rejectedAt is the last rejection of the present socket.
-	rejectedAt time.Time
-	// retries is set if the kubelet was seen to retry a rejection itself, as it does from 1.36 on.
-	retries bool
+	rejectedAt   time.Time
+	// backoff is twice the kubelet's last pause, if it was seen to retry a rejection itself. Otherwise it is 0.
+	backoff time.Duration
 }
 
 // handshake runs from a GetInfo to its result.
@@ -69,8 +68,8 @@ func (r *reconciler) handleKubeletEvent(event regsocket.Event) {
 		if current {
 			r.totals.Duration.Observe(k.accept(h, now))
 			k.staleConn = event.Conn - 1 // after a pause, the end of an earlier handshake may still be on its way
-			s.owesPath = false
-			s.node.expect(h.instance)
+			s.proven = true
+			s.node.Accept(h.instance)
 			r.request.answer(nil)
 		}
 	case regsocket.EventRejected:
@@ -78,6 +77,7 @@ func (r *reconciler) handleKubeletEvent(event regsocket.Event) {
 		k.failedHandshake = h.started
 		if current {
 			k.reject(h, event.Error, now, r.jitter())
+			s.node.Doubt()
 			r.request.answer(errors.New("the kubelet rejected the plugin: " + event.Error))
 		}
 	case regsocket.EventResultLost:
@@ -119,15 +119,66 @@ func (k *kubeletState) accept(h handshake, now time.Time) time.Duration {
 }
 
 func (k *kubeletState) reject(h handshake, kubeletError string, now time.Time, jitter float64) {
+	// No message tells the kubelet's version, but two rejections of one socket show that it retries.
+	switch pause := max(h.started.Sub(k.rejectedAt), time.Second); {
+	case k.rejectedThisSocket():
+		k.backoff = 2 * pause
+	case pause >= min(k.backoff, plugin.KubeletMaxBackoff)/2: // its backoff outlives the socket
+		k.backoff = 2 * min(pause, k.backoff)
+	default: // it did not wait, so it has restarted
+		k.backoff = 0
+	}
 	k.result, k.lastError, k.lastContact, k.instance, k.waitingSince = resultRejected, kubeletError, now, h.instance, time.Time{}
 	k.startFailing(now)
-	delay := retryDelay(k.failingFor(now), firstRetry, jitter)
-	// No message tells the kubelet's version, but two rejections of one socket show its behavior.
-	// We act only if its next retry does not come: then the second rejection followed a restart.
-	if k.retries = !k.rejectedAt.IsZero(); k.retries {
-		delay = max(delay, kubeletRetryDeadline(now.Sub(k.rejectedAt)))
+	k.rejectedAt, k.retryReason = now, reasonRejected
+	k.retryAfter(now, retryDelay(k.failingFor(now), firstRetry, jitter))
+}
+
+// retryAfter plans our next attempt. A kubelet that retries comes first: we act only if its attempt does not come.
+func (k *kubeletState) retryAfter(now time.Time, delay time.Duration) {
+	k.retryAt = now.Add(delay)
+	switch overdue := k.rejectedAt.Add(min(k.backoff+firstRetry, plugin.KubeletBackoffLimit)); {
+	case !now.Before(overdue):
+		k.backoff = 0
+	case k.backoff > 0 && overdue.After(k.retryAt):
+		k.retryAt = overdue
 	}
-	k.rejectedAt, k.retryAt, k.retryReason = now, now.Add(delay), reasonRejected
+}
+
+// rejectedThisSocket says whether the last result is a rejection, and no socket has been created since.
+func (k *kubeletState) rejectedThisSocket() bool {
+	return k.result == resultRejected && k.waitingSince.IsZero()
+}
+
+// nextAttempt is when a kubelet that retries will have called again, or the zero time.
+func (k *kubeletState) nextAttempt() time.Time {
+	if k.backoff == 0 {
+		return time.Time{}
+	}
+	return k.rejectedAt.Add(min(k.backoff, plugin.KubeletMaxBackoff) + plugin.KubeletPass)
+}
+
+// tryAnywayAt is when to let the kubelet try again although we expect another rejection.
+func (k *kubeletState) tryAnywayAt(apiRejected bool) time.Time {
+	limit := maxWithdrawal
+	if apiRejected {
+		limit = maxRetry // the pod's connection to the API server is not the kubelet's, so this forecast is the least certain
+	}
+	return k.rejectedAt.Add(min(max(k.failingFor(k.rejectedAt), firstWithdrawal), limit))
+}
+
+// follow replaces our own state while a peer has the path. failure is the zero value unless the peer is failing.
+func (k *kubeletState) follow(failure regsocket.OwnerStatus, lastConn regsocket.ConnID, now time.Time) {
+	next := kubeletState{lastContact: k.lastContact, failedHandshake: k.failedHandshake, staleConn: lastConn, retryReason: reasonSilent}
+	switch {
+	case failure.LastError != "":
+		next.result, next.lastError, next.rejectedAt = resultRejected, failure.LastError, failure.LastContact
+		next.failingSince = k.failingSince
+		next.startFailing(now)
+	case failure.Problem != nil && !failure.InFlight: // the kubelet has not called it
+		next.waitingSince = now.Add(-silenceLimit)
+	}
+	*k = next
 }
 
 // loseAcceptance is for any sign that the kubelet may have dropped the plugin. Without an acceptance, a retry is planned already.
@@ -143,7 +194,8 @@ func (k *kubeletState) awaitResult(now time.Time, jitter float64) {
 		k.waitingSince = now
 	}
 	k.startFailing(now)
-	k.retryAt, k.retryReason, k.failedHandshake = now.Add(retryDelay(k.failingFor(now), silenceLimit, jitter)), reasonSilent, time.Time{}
+	k.retryReason, k.failedHandshake = reasonSilent, time.Time{}
+	k.retryAfter(now, retryDelay(k.failingFor(now), silenceLimit, jitter))
 }
 
 // invalidate forgets an acceptance and the handshakes in progress, because the socket that they were about is gone.
@@ -151,7 +203,7 @@ func (k *kubeletState) invalidate(lastConn regsocket.ConnID) {
 	if k.result == resultAccepted {
 		k.result, k.retryReason = resultNone, reasonMissing
 	}
-	k.staleConn, k.handshakes, k.rejectedAt, k.retries = lastConn, nil, time.Time{}, false
+	k.staleConn, k.handshakes = lastConn, nil
 }
 
 func (k *kubeletState) startFailing(now time.Time) {
@@ -194,14 +246,9 @@ func (k *kubeletState) silentAt() time.Time {
 	return k.waitingSince.Add(silenceLimit)
 }
 
-// deservesEarlyRetry says whether the driver has restarted since the rejection, which may have fixed its cause.
-func (k *kubeletState) deservesEarlyRetry(instance uint64) bool {
-	return !k.rejectedAt.IsZero() && !k.retries && k.instance != instance
-}
-
-// deadlines lists the times at which one of the predicates above changes.
+// deadlines lists the times at which the status changes by itself.
 func (k *kubeletState) deadlines() []time.Time {
-	times := []time.Time{k.retryAt, k.silentAt()}
+	times := []time.Time{k.silentAt(), k.nextAttempt()}
 	for _, h := range k.handshakes {
 		times = append(times, h.started.Add(slowHandshake), h.started.Add(plugin.KubeletAttemptLimit))
 	}

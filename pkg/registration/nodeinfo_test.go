@@ -21,6 +21,11 @@ func inZone(key, zone string) NodeInfo {
 	return NodeInfo{NodeID: "n1", Topology: map[string]string{key: zone}}
 }
 
+type clusterAnswer struct {
+	node api.Node
+	err  error
+}
+
 // withCluster gives the test the API server's next answer to set.
 func withCluster(t *testing.T, test func(*bubble, *notify.Value[clusterAnswer])) {
 	var answer notify.Value[clusterAnswer]

@@ -40,7 +40,7 @@ func TestConvergesAfterRandomFaults(t *testing.T) {
 			faults := f.damagingFaults()
 			count := uint64(len(faults))
 			// The first seeds get the kubelet that retries nothing, which hides the fewest mistakes.
-			release := []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From136}[(seed-1)/count%2]
+			release := []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From137}[(seed-1)/count%2]
 			f.node = newNode(t, pick(random, []strategy{native, native, windows}), release)
 			f.watchdog = startWatchdog(f.node)
 			f.Kubelet.SetLabel(reservedKey, "a")

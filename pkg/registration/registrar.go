@@ -36,8 +36,10 @@ type Registrar struct {
 	reports  notify.Value[map[string][]Problem]
 	taints   notify.Value[[]api.TaintStatus]
 	requests chan caller
-	started  atomic.Bool
-	stopped  chan struct{}
+	// wake makes the reconciler do another pass.
+	wake    notify.Signal
+	started atomic.Bool
+	stopped chan struct{}
 }
 
 // New checks config and touches nothing. An error means that config can never work.
@@ -52,6 +54,7 @@ func New(config Config) (*Registrar, error) {
 		open:     regsocket.Native().Open,
 		jitter:   rand.Float64,
 		requests: make(chan caller),
+		wake:     notify.NewSignal(),
 		stopped:  make(chan struct{}),
 	}
 	r.status.Store(firstStatus(settings))
@@ -117,17 +120,22 @@ func (r *Registrar) Reregister(ctx context.Context) error {
 // Report lists problems that the caller has found in the Status, in place of those last
 // reported under the same source. They affect neither registration nor readiness.
 func (r *Registrar) Report(source string, problems ...Problem) {
+	changed := false
 	r.reports.Update(func(old map[string][]Problem) (map[string][]Problem, bool) {
 		next := map[string][]Problem{}
 		maps.Copy(next, old)
-		next[source] = slices.Clone(problems)
-		return next, !slices.Equal(old[source], problems)
+		next[source], changed = slices.Clone(problems), !slices.Equal(old[source], problems)
+		return next, changed
 	})
+	if changed {
+		r.wake.Raise()
+	}
 }
 
 // ReportStartupTaints sets Status.StartupTaints, for a caller that removes taints once the plugin is ready.
 func (r *Registrar) ReportStartupTaints(taints []api.TaintStatus) {
-	r.taints.Update(func(old []api.TaintStatus) ([]api.TaintStatus, bool) {
-		return slices.Clone(taints), !slices.Equal(old, taints)
-	})
+	if !slices.Equal(r.taints.Get(), taints) {
+		r.taints.Store(slices.Clone(taints))
+		r.wake.Raise()
+	}
 }

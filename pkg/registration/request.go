@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 )
 
 var (
@@ -33,7 +34,7 @@ func (r *reconciler) joinRequest(caller context.Context) *request {
 	// and a handshake in progress may have read what the caller has since changed.
 	if r.request == nil {
 		r.request = &request{done: make(chan struct{})}
-	} else if s := r.socket; s != nil && (s.kubelet.silent(r.now) || s.kubelet.inProgress(r.now)) {
+	} else if s := r.socket; s != nil && (s.kubelet.silent(time.Now()) || s.kubelet.inProgress(time.Now())) {
 		r.request.created = false
 	}
 	r.request.callers = append(r.request.callers, caller)
@@ -52,14 +53,14 @@ func (r *reconciler) dropAbandonedRequest() {
 }
 
 // finishRequest refuses a request that cannot be met, and releases the callers of one that is decided.
-func (r *reconciler) finishRequest() {
+func (r *reconciler) finishRequest(blocked *Problem) {
 	switch s := r.socket; {
 	case r.request == nil:
 		return
 	case s == nil, !r.driver.Reachable && !r.request.created:
 		r.request.decide(errNoDriver)
-	case s.blocked != nil:
-		r.request.decide(*s.blocked)
+	case blocked != nil:
+		r.request.decide(*blocked)
 	case s.owner == ownerPeer:
 		r.request.decide(errStandby)
 	}

@@ -3,10 +3,12 @@ package registration_test
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -136,4 +138,72 @@ func TestAnotherDriverWithTheSameSocketNameIsLeftAlone(t *testing.T) {
 		other.start(sameName).awaitOnly(api.SocketPathOccupied)
 		n.expectUndisturbed()
 	})
+}
+
+func TestSuccessorDoesNotInheritWhileNodeGetInfoFails(t *testing.T) {
+	n := seamlessNode(t)
+	n.startSettled()
+	n.Plugin.Set(breakNodeInfo)
+	second := n.start()
+	if status := second.awaitOnly(api.NodeInfoFailed); status.Ready || status.State != api.Standby {
+		t.Errorf("the status is %+v, so the rollout would go on", status)
+	}
+	n.Plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
+	second.awaitReady(api.Registered)
+	n.expectUndisturbed()
+}
+
+// The kubelet would accept this successor, because it finds the predecessor's driver at the endpoint.
+func TestSuccessorWhoseDriverIsInAnotherDirectoryStaysUnready(t *testing.T) {
+	n := seamlessNode(t)
+	first := n.startSettled()
+	next := *n
+	next.Node = new(*n.Node)
+	next.Endpoint, next.Server = filepath.Join(testutil.Dir(t), "csi.sock"), nil
+	next.Serve(n.Driver)
+	second := next.start(func(c *registration.Config) { c.Endpoint = n.Endpoint })
+	if second.awaitOnly(api.WrongEndpointPath).Ready {
+		t.Error("the successor is ready, so the rollout would go on")
+	}
+	n.expectUndisturbed()
+
+	first.stop()
+	n.Server.Stop()
+	second.await("is rejected", testnode.In(api.Rejected))
+	second.awaitOnly(api.WrongEndpointPath)
+}
+
+func TestSilenceOfTheKubeletOutlastsATakeover(t *testing.T) {
+	n := seamlessNode(t)
+	n.Kubelet.Stop()
+	first := n.start()
+	first.awaitOnly(api.KubeletSilent)
+	second := n.start()
+	first.await("is in standby", testnode.In(api.Standby))
+	if status := second.await("has the socket", testnode.In(api.WaitingForKubelet)); !testnode.Has(api.KubeletSilent)(status) {
+		t.Errorf("the successor's problems are %+v", status.Problems)
+	}
+}
+
+func TestTwoSidecarsDoNotTakeTurnsAtBeingRejected(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, native, fakekubelet.From137)
+	first, second := n.startSettled(), n.startSettled()
+	first.awaitReady(api.Standby)
+	n.Plugin.Set(breakNodeInfo)
+	testutil.Check(t, n.Kubelet.Restart())
+	for _, s := range []*sidecar{first, second} {
+		s.await("is rejected", testnode.In(api.Rejected))
+	}
+	testutil.Eventually(t, "the kubelet is left alone", func() bool {
+		before := n.counts()
+		time.Sleep(3 * quietPeriod)
+		_, err := os.Lstat(n.Socket)
+		return n.counts() == before && err != nil
+	})
+
+	n.Plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
+	for _, s := range []*sidecar{first, second} {
+		s.await("is ready", func(status api.Status) bool { return status.Ready })
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/sidecar/peer"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -40,20 +41,21 @@ func withRepair(t Totals, why reason) Totals {
 }
 
 // computeStatus derives the snapshot from what the reconciler knows. It also returns the problems that others hide.
-func (r *reconciler) computeStatus(reports map[string][]Problem, taints []api.TaintStatus) (_ Status, symptoms []Problem) {
+func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status, symptoms []Problem) {
 	status := firstStatus(r.settings)
-	status.Name, status.StartupTaints = cmp.Or(status.Name, r.driver.Name), taints
+	status.Name, status.StartupTaints = cmp.Or(status.Name, r.driver.Name), r.taints.Get()
 	status.Totals, status.Attempts = r.totals, r.totals.Accepted+r.totals.Rejected
 	status.Driver = DriverStatus{Address: r.driver.Address, Reachable: r.driver.Reachable, Ready: r.driver.Ready, VendorVersion: r.driver.VendorVersion}
 	r.addProblems(&status, r.driver.Problem, r.identityProblem())
 	if r.socket != nil {
-		r.addSocketStatus(&status)
+		r.addSocketStatus(&status, seen, blocked)
 	}
 	status.Ready = status.Registered && r.driver.Ready
 	status.Live = !slices.ContainsFunc(status.Problems, problem.FailsLiveness)
 	status.Problems, symptoms = problem.SplitSymptoms(status.Problems)
 
 	// Last, because a caller's problems change nothing else.
+	reports := r.reports.Get()
 	for _, source := range slices.Sorted(maps.Keys(reports)) {
 		for _, reported := range reports[source] {
 			r.addProblems(&status, &reported)
@@ -62,17 +64,20 @@ func (r *reconciler) computeStatus(reports map[string][]Problem, taints []api.Ta
 	return status, symptoms
 }
 
-func (r *reconciler) addSocketStatus(status *Status) {
+func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *Problem) {
 	s, k := r.socket, &r.socket.kubelet
 	status.Name, status.Socket, status.SupportedVersions = s.desired.Name, s.path, s.desired.Versions
 	status.Kubelet = KubeletStatus{LastContact: k.lastContact, LastError: k.lastError}
-	status.Driver.NodeInfo = s.node.latest
+	if next := k.nextAttempt(); s.owner == ownerSelf && next.After(seen.now) && !k.inProgress(seen.now) {
+		status.Kubelet.NextAttempt = next
+	}
+	status.Driver.NodeInfo = s.node.Latest()
 	status.Registered = k.result == resultAccepted
 
 	switch {
 	case s.owner == ownerPeer:
 		status.State = Standby
-	case k.inProgress(r.now):
+	case k.inProgress(seen.now):
 		status.State = Registering
 	case k.result == resultAccepted:
 		status.State = Registered
@@ -83,12 +88,12 @@ func (r *reconciler) addSocketStatus(status *Status) {
 	}
 
 	if s.owner == ownerPeer {
-		r.addStandbyStatus(status)
+		r.addStandbyStatus(status, seen.peer, blocked)
 	} else {
-		r.addProblems(status, cmp.Or(s.blocked, s.gaveBack, r.kubeletProblem()))
+		r.addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now)))
 	}
-	if k.result == resultAccepted && r.driver.Reachable {
-		r.addProblems(status, r.nodeProblem())
+	if k.result == resultAccepted {
+		r.addProblems(status, seen.node.Problem)
 	}
 	for _, warning := range s.setup.Warnings() {
 		r.addProblems(status, &warning)
@@ -96,39 +101,39 @@ func (r *reconciler) addSocketStatus(status *Status) {
 }
 
 // addStandbyStatus shows the owner's registration as ours, if it is the one that we want.
-func (r *reconciler) addStandbyStatus(status *Status) {
-	s, p := r.socket, r.socket.peer
+func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Problem) {
+	s := r.socket
 	if owner := p.Status; owner != nil {
 		status.Kubelet = KubeletStatus{LastContact: owner.LastContact, LastError: owner.LastError}
-		status.Driver.NodeInfo = *cmp.Or(owner.Node, &s.node.latest)
+		status.Driver.NodeInfo = *cmp.Or(owner.Node, &status.Driver.NodeInfo)
 	}
-	switch {
-	case s.gaveBack != nil && p.differs(s.desired):
-		r.addProblems(status, s.gaveBack)
-	case r.name.former != "":
+	switch former := r.name.Former(); {
+	case s.mistake != nil:
+		r.addProblems(status, s.mistake)
+	case former != "":
 		// The other installation's registrar came too late for us to keep our name.
-		r.addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, r.name.former))
+		r.addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, former))
 	default:
 		// A successor that cannot take over is not ready, so that the rollout stops and the predecessor stays.
-		status.Registered = s.hasOwned && p.registers(s.desired)
-		r.addProblems(status, s.blocked, p.problem(s.path, s.desired))
+		status.Registered = s.hasOwned && p.Registers(s.desired)
+		r.addProblems(status, blocked, p.Problem(s.path, s.desired))
 	}
 }
 
 // kubeletProblem explains the kubelet's last result, or why there is none.
-func (r *reconciler) kubeletProblem() *Problem {
+func (r *reconciler) kubeletProblem(now time.Time) *Problem {
 	s, k := r.socket, &r.socket.kubelet
 	var rejection *Problem
 	if k.result == resultRejected {
 		rejection = new(r.explainRejection())
 	}
-	switch age, _ := k.runningFor(r.now); {
+	switch age, _ := k.runningFor(now); {
 	// A NodeGetInfo that keeps timing out stays one problem through the retries.
 	case age >= slowHandshake && (rejection == nil || rejection.Code != api.NodeInfoFailed):
 		return new(r.explainSlowHandshake())
 	case k.result == resultAccepted && !r.settings.traits.DialsEndpoint:
 		return s.setup.SuspectEndpoint()
-	case s.owner == ownerSelf && k.silent(r.now):
+	case s.owner == ownerSelf && k.silent(now):
 		return new(s.setup.ExplainSilence())
 	}
 	return rejection
@@ -156,36 +161,43 @@ func (r *reconciler) addProblems(status *Status, problems ...*Problem) {
 	}
 }
 
-// updateStatus gives a snapshot to the log, to readers, to sidecars in standby and
-// to callers of Reregister. It returns when the log needs another pass, or the zero time.
-func (r *reconciler) updateStatus(status Status, symptoms []Problem) time.Time {
+// publish gives a snapshot to the log, to readers and to sidecars in standby.
+// It returns when the log needs another pass, or the zero time.
+func (r *reconciler) publish(status Status, symptoms []Problem, now time.Time) time.Time {
 	previous := r.Status()
 	status.Problems = slices.Clone(status.Problems)
 	nextRecord := r.history.Observe(previous, &status, symptoms)
+	// After the log, which would otherwise get a line for each new time.
+	if next := status.Kubelet.NextAttempt; !next.IsZero() {
+		rejection := r.explainRejection().Code
+		if i := slices.IndexFunc(status.Problems, func(p Problem) bool { return p.Code == rejection }); i >= 0 {
+			status.Problems[i] = problem.WithNextAttempt(status.Problems[i], next)
+		}
+	}
 	if !reflect.DeepEqual(previous, status) {
 		r.status.Store(status)
 	}
 	if s := r.socket; s != nil {
-		next := r.ownerStatus()
+		next := r.ownerStatus(now)
 		s.service.Status.Update(func(old *regsocket.OwnerStatus) (*regsocket.OwnerStatus, bool) {
 			return next, !reflect.DeepEqual(old, next)
 		})
 	}
-	r.finishRequest()
 	return nextRecord
 }
 
-func (r *reconciler) ownerStatus() *regsocket.OwnerStatus {
+func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 	s, k := r.socket, &r.socket.kubelet
 	if s.owner != ownerSelf {
 		return nil
 	}
 	return &regsocket.OwnerStatus{
 		Registered:  k.result == resultAccepted,
-		InFlight:    k.inProgress(r.now),
-		Node:        s.node.accepted,
+		InFlight:    k.inProgress(now),
+		Node:        s.node.Accepted(),
+		DriverDir:   r.driverDir(),
 		LastContact: k.lastContact,
 		LastError:   k.lastError,
-		Problem:     r.kubeletProblem(),
+		Problem:     r.kubeletProblem(now),
 	}
 }

@@ -152,10 +152,11 @@ func TestResultOnAnEarlierSocketDoesNotCount(t *testing.T) {
 
 func TestNothingIsCreatedWhileTheDriverIsAway(t *testing.T) {
 	inBubble(t, func(b *bubble) {
-		b.reject()
+		b.accept()
 		b.stopDriver()
+		b.deleteSocket()
 		b.sleep(time.Hour)
-		b.expect(Rejected, api.DriverSocketRefused)
+		b.expect(WaitingForDriver, api.DriverSocketRefused)
 		b.expectCreated(1)
 		b.startDriver()
 		b.expectCreated(2)

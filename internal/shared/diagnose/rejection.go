@@ -39,12 +39,19 @@ func ReadRejection(kubeletError string, p Plugin) api.Problem {
 	if isEndpointDialError(cause, p.Endpoint) {
 		return p.Sidecar.Adapt(problem.New(api.WrongEndpointPath, "the kubelet cannot reach the driver at %s: %s", cmp.Or(p.Endpoint, "its endpoint"), cause))
 	}
-	for _, known := range slices.Concat(pluginErrors, kubeletErrors) {
-		if known.matches(cause) {
-			return p.Sidecar.Adapt(known.explain(cause, p))
-		}
+	if known := findRejection(cause); known != nil {
+		return p.Sidecar.Adapt(known.explain(cause, p))
 	}
 	return problem.New(api.KubeletRejected, "the kubelet rejected the plugin: %s", cmp.Or(cause, "it gave no reason"))
+}
+
+func findRejection(cause string) *rejection {
+	for _, known := range slices.Concat(pluginErrors, kubeletErrors) {
+		if known.matches(cause) {
+			return &known
+		}
+	}
+	return nil
 }
 
 // causeIn strips the kubelet's own wrapping. It says "timed out" for every failed write to the API server.
@@ -79,6 +86,8 @@ type rejection struct {
 	fragments []string
 
 	code api.ProblemCode
+	// isOutage is set if the kubelet could not use the API server.
+	isOutage bool
 	// summary goes in front of the kubelet's text.
 	summary string
 	// fix replaces the catalog's, if set. sidecarFix replaces it in turn, in the sidecar.

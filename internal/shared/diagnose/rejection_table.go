@@ -180,6 +180,6 @@ var kubeletErrors = []rejection{
 			"the server is currently unable", "the server was unable", "an error on the server", "Internal error occurred", "Timeout: ",
 		},
 		code: api.KubeletRejected, summary: "the API server is unreachable or overloaded, so the kubelet cannot update its Node or CSINode",
-		fix: "Check the API server, and the node's connection to it." + retried,
+		fix: "Check the API server, and the node's connection to it." + retried, isOutage: true,
 	},
 }

@@ -1,7 +1,8 @@
 // Package diagnose names the cause behind the kubelet's silence or rejection.
 //
 // Much of it is guessed from the pod's mount table, which a separate disk, a symlink or a
-// sandboxed runtime can distort. So its findings are only ever shown, never acted on.
+// sandboxed runtime can distort. So a guess never costs a registration that works. The sidecar acts on only
+// one, SuspectEndpoint: a successor with that finding leaves the registration with its predecessor.
 package diagnose
 
 import (
@@ -42,7 +43,7 @@ type Setup struct {
 	// Sidecar writes the fixes. It is nil for a library user.
 	Sidecar *problem.Sidecar
 
-	mounts *mounts // read on first use: a healthy sidecar never needs them
+	mounts *mounts // read on first use
 }
 
 func (s *Setup) table() mounts {
@@ -145,6 +146,17 @@ func (s *Setup) SuspectEndpoint() *api.Problem {
 		return nil
 	}
 	return new(s.wrongEndpoint("the advertised endpoint " + s.Endpoint + " does not seem to be the driver's socket on the host"))
+}
+
+// ExplainOtherDirectory is for a driver that listens in another directory than the one in which the kubelet found the previous pod's.
+func (s *Setup) ExplainOtherDirectory() api.Problem {
+	return s.wrongEndpoint("the advertised endpoint " + s.Endpoint + " is the previous pod's driver, and this pod's driver listens in another directory")
+}
+
+// DriverSocketIsPrivate says whether the driver's socket is in a directory that belongs to this pod alone.
+func (s *Setup) DriverSocketIsPrivate() bool {
+	m := s.table()
+	return m.inPod && isPrivate(m.driver)
 }
 
 // wrongEndpoint adds the likely right value, if the mounts reveal it.

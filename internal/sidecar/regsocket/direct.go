@@ -77,11 +77,11 @@ func (s *directSocket) unbind() error {
 	return nil
 }
 
-func (s *directSocket) GiveBack() { _ = s.unbind() } // the next Inspect shows a failure
+func (s *directSocket) GiveBack() error { return s.unbind() }
 
 func (*directSocket) Reserve() {}
 
-func (*directSocket) TakeOver() error { return errors.ErrUnsupported }
+func (s *directSocket) TakeOver() error { return s.explain(errors.ErrUnsupported) }
 
 func (*directSocket) Recreate() {}
 

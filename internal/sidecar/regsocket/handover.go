@@ -32,6 +32,9 @@ const (
 	pingPeriod  = 2 * time.Second
 )
 
+// PrivateDir is the DriverDir of a directory that belongs to one pod, such as an emptyDir.
+const PrivateDir = "private"
+
 // ErrPeerTimeout means that the owner of the path is there, and does not answer.
 var ErrPeerTimeout = errors.New("the socket's owner did not answer in time")
 
@@ -42,9 +45,11 @@ type OwnerStatus struct {
 	// InFlight is true while the kubelet is in a handshake.
 	InFlight bool `json:"inFlight,omitempty"`
 	// Node is the node information that the kubelet accepted, if the owner knows it.
-	Node        *api.NodeInfo `json:"node,omitempty"`
-	LastContact time.Time     `json:"lastContact,omitzero"`
-	LastError   string        `json:"lastError,omitempty"`
+	Node *api.NodeInfo `json:"node,omitempty"`
+	// DriverDir identifies the directory of the driver's socket, if the owner knows it. See DirOf.
+	DriverDir   string    `json:"driverDir,omitempty"`
+	LastContact time.Time `json:"lastContact,omitzero"`
+	LastError   string    `json:"lastError,omitempty"`
 	// Problem says why the owner is not registered.
 	Problem *api.Problem `json:"problem,omitempty"`
 }
@@ -62,9 +67,13 @@ var handoverService = grpc.ServiceDesc{
 	Streams:     []grpc.StreamDesc{{StreamName: "Follow", ServerStreams: true, Handler: sendStatus}},
 }
 
-func sendStatus(service any, stream grpc.ServerStream) error {
+func sendStatus(server any, stream grpc.ServerStream) error {
+	service := server.(*Service)
+	service.followers.Add(1)
+	defer service.followers.Add(-1)
+	service.Changed.Raise()
 	for {
-		current, outdated := service.(*Service).Status.Load()
+		current, outdated := service.Status.Load()
 		if current != nil {
 			encoded, err := json.Marshal(current)
 			if err != nil {

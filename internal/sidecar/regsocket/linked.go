@@ -115,12 +115,12 @@ func (s *linkedSocket) Reserve() { _ = s.bind() } // TakeOver and Create try aga
 
 func (s *linkedSocket) TakeOver() error {
 	if err := s.bind(); err != nil {
-		return err
+		return s.explain(err)
 	}
 	s.removeStale()
 	// Only a rename replaces the slot in one step.
 	if err := s.sys.Rename(s.private, s.slot); err != nil {
-		return err
+		return s.explain(err)
 	}
 	// If a third process took the slot in between, the new link is to its socket.
 	if s.sys.Link(s.slot, s.private) == nil && !s.isAt(s.private, s.bound) {
@@ -137,10 +137,11 @@ func (s *linkedSocket) Recreate() {
 }
 
 // GiveBack puts upstream's socket back, because upstream never creates it again. Our own sidecars repair a missing path.
-func (s *linkedSocket) GiveBack() {
-	if s.replaced == "" || s.sys.Rename(s.replaced, s.path) != nil {
-		_ = s.sys.Remove(s.path) // the next Inspect shows a failure
+func (s *linkedSocket) GiveBack() error {
+	if s.replaced != "" && s.sys.Rename(s.replaced, s.path) == nil {
+		return nil
 	}
+	return s.Withdraw()
 }
 
 // Close leaves the public name and the slot in place if another process is there to take over. Each of two

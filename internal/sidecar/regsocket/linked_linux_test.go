@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
@@ -17,7 +18,7 @@ import (
 var disk = Info{api.CSIPlugin, "disk.example.com", "/var/lib/kubelet/plugins/disk.example.com/csi.sock", []string{"1.0.0"}}
 
 func open(t *testing.T, sys System, path string) *linkedSocket {
-	s := openLinked(sys, path, NewService(disk)).(*linkedSocket)
+	s := openLinked(sys, path, NewService(disk, notify.NewSignal())).(*linkedSocket)
 	t.Cleanup(func() { testutil.Check(t, s.Close()) })
 	return s
 }
@@ -58,7 +59,7 @@ func TestRemoveLeftoversSeesAStandbyThatIsTakingOver(t *testing.T) {
 
 func TestCloseLeavesASlotThatCannotBeTested(t *testing.T) {
 	path := filepath.Join(testutil.Dir(t), "disk.example.com-reg.sock")
-	owner := openLinked(Native(), path, NewService(disk))
+	owner := openLinked(Native(), path, NewService(disk, notify.NewSignal()))
 	testutil.Check(t, owner.Create())
 
 	// The successor has no private name yet. A full queue stands for another user's socket, which root could open.

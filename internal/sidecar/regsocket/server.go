@@ -34,7 +34,7 @@ func (s *server) start(sys System, path string, service *Service, matters func(n
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopWatching = cancel
 	s.watching.Go(func() {
-		watch.Dir(ctx, filepath.Dir(path), func(name string) bool { return name == filepath.Base(path) || matters(name) }, service.PathChanged.Raise)
+		watch.Dir(ctx, filepath.Dir(path), func(name string) bool { return name == filepath.Base(path) || matters(name) }, service.Changed.Raise)
 	})
 }
 
@@ -60,6 +60,8 @@ func (s *server) stopListening() {
 func (s *server) Follow(ctx context.Context, report func(Peer)) error {
 	return follow(ctx, s.path, report)
 }
+
+func (s *server) Withdraw() error { return s.sys.removeIfPresent(s.path) }
 
 func (s *server) stop() {
 	s.stopListening() // first, so that a peer that sees its connection close finds the socket dead

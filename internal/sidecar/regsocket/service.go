@@ -2,6 +2,7 @@ package regsocket
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,11 @@ type Info struct {
 
 // SamePlugin compares the type and the name.
 func (i Info) SamePlugin(other Info) bool { return i.Type == other.Type && i.Name == other.Name }
+
+// SameEndpoint says whether both endpoints are spellings of one path.
+func (i Info) SameEndpoint(other Info) bool {
+	return filepath.Clean(i.Endpoint) == filepath.Clean(other.Endpoint)
+}
 
 // Equal compares everything.
 func (i Info) Equal(other Info) bool {
@@ -69,25 +75,29 @@ type Service struct {
 
 	// Events must be read until the Socket is closed.
 	Events chan Event
-	// PathChanged is raised when Inspect may have a new result.
-	PathChanged notify.Signal
+	// Changed is raised when Inspect or IsFollowed may have a new result.
+	Changed notify.Signal
 
 	// instance tells this process from any other at the same path.
-	instance string
-	lastConn atomic.Uint64
-	closed   chan struct{}
+	instance  string
+	lastConn  atomic.Uint64
+	followers atomic.Int32
+	closed    chan struct{}
 }
 
 // NewService returns a Service for one Socket.
-func NewService(info Info) *Service {
+func NewService(info Info, changed notify.Signal) *Service {
 	const burst = 16 // the reconciler is never busy for longer than a dial
-	s := &Service{Events: make(chan Event, burst), PathChanged: notify.NewSignal(), instance: socket.NewID(), closed: make(chan struct{})}
+	s := &Service{Events: make(chan Event, burst), Changed: changed, instance: socket.NewID(), closed: make(chan struct{})}
 	s.Info.Store(info)
 	return s
 }
 
 // LastConn returns the newest connection so far.
 func (s *Service) LastConn() ConnID { return ConnID(s.lastConn.Load()) }
+
+// IsFollowed says whether another sidecar, of any release, is reading Status.
+func (s *Service) IsFollowed() bool { return s.followers.Load() > 0 }
 
 // NextConn numbers a new connection.
 func (s *Service) NextConn() ConnID { return ConnID(s.lastConn.Add(1)) }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,14 +16,6 @@ import (
 
 // siblingPeriod is how often a sibling is checked. No file event tells that a process has ended.
 const siblingPeriod = 500 * time.Millisecond
-
-// IsRegistered says whether a live socket in dir advertises the plugin at its endpoint.
-func (sys System) IsRegistered(ctx context.Context, dir string, plugin Info) bool {
-	return slices.ContainsFunc(visibleFiles(dir), func(path string) bool {
-		info, ok := sys.ask(ctx, path)
-		return ok && info.SamePlugin(plugin) && info.Endpoint == plugin.Endpoint
-	})
-}
 
 // WatchSiblings calls ended when another instance of the plugin, with a registration socket of its own beside path,
 // ends or removes that socket. address is our own endpoint as this process sees it. It returns when ctx ends.
@@ -96,7 +86,7 @@ func (s *siblings) discover(ctx context.Context) {
 		endpoint := filepath.Join(filepath.Dir(s.address), filepath.Base(info.Endpoint))
 		// Where files cannot be compared we ask at every check, and an endpoint that has ended must not end again.
 		_, known := s.sockets[endpoint]
-		if !known && info.Endpoint != s.plugin.Endpoint && filepath.Dir(info.Endpoint) == filepath.Dir(s.plugin.Endpoint) {
+		if !known && !info.SameEndpoint(s.plugin) && filepath.Dir(info.Endpoint) == filepath.Dir(s.plugin.Endpoint) {
 			s.sockets[endpoint] = socket.Live
 		}
 	}
@@ -114,29 +104,4 @@ func (s *siblings) anyEnded() (ended bool) {
 
 func (s *siblings) anyLive() bool {
 	return slices.Contains(slices.Collect(maps.Values(s.sockets)), socket.Live)
-}
-
-func (sys System) ask(ctx context.Context, path string) (Info, bool) {
-	if sys.Inspect(path).Kind != socket.Live {
-		return Info{}, false
-	}
-	conn, err := socket.Client(path)
-	if err != nil {
-		return Info{}, false
-	}
-	defer conn.Close()
-	info, _, err := getInfo(ctx, conn, peerTimeout)
-	return info, err == nil
-}
-
-func isVisible(name string) bool { return !strings.HasPrefix(name, ".") }
-
-func visibleFiles(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // Create reports a directory that cannot be used
-	for _, entry := range entries {
-		if isVisible(entry.Name()) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
 }

@@ -21,8 +21,10 @@ type Socket interface {
 	Create() error
 	// Follow reports on the process that owns the path, until that process ends or stops answering.
 	Follow(ctx context.Context, report func(Peer)) error
+	// Withdraw removes the socket at the path, which must be ours or dead.
+	Withdraw() error
 	// GiveBack undoes a Create, so that the previous owner can have the path again.
-	GiveBack()
+	GiveBack() error
 	// Close stops serving, and removes the files that are ours and that no other process needs.
 	Close() error
 
@@ -30,7 +32,7 @@ type Socket interface {
 
 	// Reserve shows the owner that we are in standby, so that it leaves the path in place when it exits.
 	Reserve()
-	// TakeOver makes the path ours, and the kubelet does not notice.
+	// TakeOver makes the path ours, and the kubelet does not notice. Its error is an api.Problem.
 	TakeOver() error
 	// Recreate makes the kubelet see a new socket, and leaves the path with its owner.
 	Recreate()

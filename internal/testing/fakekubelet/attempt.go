@@ -46,7 +46,7 @@ func (r *reconciler) attempt(ctx context.Context, path string, created creation)
 
 	if err := notify(ctx, client, result); err != nil {
 		report(AttemptFailed, "NotifyRegistrationStatus: "+err.Error())
-		if result.PluginRegistered && r.kubelet.config.Release == From136 && ctx.Err() == nil {
+		if result.PluginRegistered && r.kubelet.config.Release >= From136 && ctx.Err() == nil {
 			r.deregister(path, plugin)
 		}
 		return false
@@ -76,7 +76,7 @@ func (r *reconciler) register(ctx context.Context, path string, rec record) erro
 	// Up to 1.35 this record outlives a failure, which is why nothing retries it.
 	r.addRecord(path, rec)
 	if err := handler.Register(ctx, rec.plugin); err != nil {
-		if r.kubelet.config.Release == From136 {
+		if r.kubelet.config.Release >= From136 {
 			r.dropRecord(path)
 		}
 		return fmt.Errorf("plugin registration failed with err: %w", err)

@@ -66,7 +66,7 @@ func (n *Node) validateEntry(driver Plugin, release Release) error {
 func mayReplace(old, driver Plugin, release Release) bool {
 	return old.NodeID == driver.NodeID &&
 		slices.Equal(topologyKeys(old), topologyKeys(driver)) &&
-		(old.MaxVolumes == driver.MaxVolumes || release == From136)
+		(old.MaxVolumes == driver.MaxVolumes || release >= From136)
 }
 
 func topologyKeys(driver Plugin) []string {

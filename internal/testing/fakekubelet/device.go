@@ -17,20 +17,32 @@ var qualifiedName = regexp.MustCompile(`^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z
 // deviceHandler registers device plugins. One is usable only while its
 // ListAndWatch stream lasts, and nothing reopens that stream.
 type deviceHandler struct {
-	node    *Node
-	clock   clock
+	*Kubelet
 	running *sync.WaitGroup
 
-	mu    sync.Mutex
-	conns map[deviceKey]*grpc.ClientConn
+	mu sync.Mutex
+	// clients are the connections that can be disconnected. From 1.37, connected is a second
+	// record of their keys, which only a disconnect erases.
+	clients   map[deviceKey]deviceClient
+	connected map[deviceKey]bool
 }
 
 type deviceKey struct{ name, endpoint string }
 
-func keyOf(plugin Plugin) deviceKey { return deviceKey{plugin.Name, plugin.Endpoint} }
+type deviceClient struct {
+	plugin Plugin
+	cancel context.CancelFunc
+}
 
-func newDeviceHandler(node *Node, c clock, running *sync.WaitGroup) *deviceHandler {
-	return &deviceHandler{node: node, clock: c, running: running, conns: map[deviceKey]*grpc.ClientConn{}}
+func (h *deviceHandler) keyOf(plugin Plugin) deviceKey {
+	if h.config.Release < From137 {
+		return deviceKey{name: plugin.Name}
+	}
+	return deviceKey{plugin.Name, plugin.Endpoint}
+}
+
+func newDeviceHandler(k *Kubelet, running *sync.WaitGroup) *deviceHandler {
+	return &deviceHandler{Kubelet: k, running: running, clients: map[deviceKey]deviceClient{}, connected: map[deviceKey]bool{}}
 }
 
 func (*deviceHandler) Validate(plugin Plugin) error {
@@ -61,17 +73,24 @@ func (h *deviceHandler) Register(ctx context.Context, plugin Plugin) error {
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.conns[keyOf(plugin)] != nil {
+	key := h.keyOf(plugin)
+	if h.connected[key] {
+		// The kubelet cleans up by key, so it also forgets the first client, and can never disconnect that.
+		delete(h.clients, key)
 		conn.Close()
 		return fmt.Errorf("device plugin already connected: %s", plugin.Endpoint)
 	}
-	h.conns[keyOf(plugin)] = conn
-	h.node.add(plugin)
+	if older, found := h.clients[key]; found && !older.plugin.sameInstance(plugin) {
+		h.remove(older.plugin)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	h.clients[key], h.connected[key] = deviceClient{plugin, cancel}, h.config.Release >= From137
+	h.add(plugin)
 	h.running.Go(func() {
 		defer conn.Close()
 		h.listAndWatch(ctx, conn, plugin)
 		if ctx.Err() == nil {
-			h.lost(conn, plugin)
+			h.Deregister(plugin)
 		}
 	})
 	return nil
@@ -84,30 +103,19 @@ func (h *deviceHandler) listAndWatch(ctx context.Context, conn *grpc.ClientConn,
 	}
 	for list, err := stream.Recv(); err == nil; list, err = stream.Recv() {
 		plugin.Devices = len(list.Devices)
-		h.node.update(plugin)
+		h.update(plugin)
 	}
 }
 
-// lost drops the plugin, unless it has been registered again since conn was made.
-func (h *deviceHandler) lost(conn *grpc.ClientConn, plugin Plugin) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.conns[keyOf(plugin)] == conn {
-		h.drop(plugin)
-	}
-}
-
+// Deregister disconnects whichever client has the plugin's key now.
 func (h *deviceHandler) Deregister(plugin Plugin) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if conn := h.conns[keyOf(plugin)]; conn != nil {
-		conn.Close()
-		h.drop(plugin)
+	key := h.keyOf(plugin)
+	if client, found := h.clients[key]; found {
+		client.cancel()
+		delete(h.clients, key)
+		delete(h.connected, key)
+		h.remove(client.plugin)
 	}
-}
-
-// drop forgets a plugin. The caller holds mu.
-func (h *deviceHandler) drop(plugin Plugin) {
-	delete(h.conns, keyOf(plugin))
-	h.node.remove(plugin)
 }

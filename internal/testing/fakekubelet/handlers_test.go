@@ -126,3 +126,16 @@ func TestDevicePluginNeedsANewSocketAfterItsRestart(t *testing.T) {
 		t.Errorf("counts are %+v; want %+v", got, want)
 	}
 }
+
+func TestSecondRegistrationBlocksADeviceEndpointFrom137(t *testing.T) {
+	h := newHarness(t, fakekubelet.Config{Release: fakekubelet.From137})
+	widgets := sampleplugin.NewDevicePlugin(sampleplugin.Behavior{Devices: 3})
+	server := h.serve("device.sock", widgets)
+	plugin := fakekubelet.Plugin{Type: registerapi.DevicePlugin, Name: resourceName, Endpoint: h.endpoint("device.sock"), Versions: []string{"v1beta1"}}
+	h.wantAccepted(h.advertise("a.sock", plugin))
+	h.wantRejected(h.advertise("b.sock", plugin), "device plugin already connected")
+
+	server.Stop()
+	h.serve("device.sock", widgets)
+	h.wantRejected(h.advertise("a.sock", plugin), "device plugin already connected")
+}

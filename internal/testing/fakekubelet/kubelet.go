@@ -8,6 +8,8 @@
 //   - Up to 1.35 a rejected registration is not retried.
 //   - A CSI driver is deregistered by name, whichever socket went away, and its
 //     topology labels stay on the node.
+//   - Up to 1.36 the end of any instance of a device plugin disconnects the newest.
+//     From 1.37 a second registration of an endpoint blocks it until a restart.
 package fakekubelet
 
 import (
@@ -25,14 +27,11 @@ const (
 	UpTo135 Release = iota
 	// From136 retries that, and deregisters a plugin that does not take its acceptance.
 	From136
+	// From137 also tells the instances of a device plugin apart, by the text of their endpoints.
+	From137
 )
 
-func (r Release) String() string {
-	if r == From136 {
-		return "1.36"
-	}
-	return "1.35"
-}
+func (r Release) String() string { return [...]string{"1.35", "1.36", "1.37"}[r] }
 
 // Config describes a kubelet. Only Dir is required.
 type Config struct {

@@ -50,7 +50,7 @@ func newReconciler(k *Kubelet, running *sync.WaitGroup) *reconciler {
 		handlers: map[string]handler{
 			registerapi.CSIPlugin:    NewCSIHandler(k.Node, k.config.Release),
 			registerapi.DRAPlugin:    draHandler{node: k.Node},
-			registerapi.DevicePlugin: newDeviceHandler(k.Node, k.clock, running),
+			registerapi.DevicePlugin: newDeviceHandler(k, running),
 		},
 		running: running,
 		desired: map[string]creation{},

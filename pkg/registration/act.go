@@ -1,0 +1,86 @@
+package registration
+
+import (
+	"errors"
+	"time"
+
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
+)
+
+// act carries out a decision. It returns false if there was nothing to do.
+func (r *reconciler) act(next action, seen observation) bool {
+	s := r.socket
+	switch next.kind {
+	case create:
+		r.create(next.reason, seen)
+	case inherit:
+		r.inherit(seen)
+	case withdraw:
+		if s.Withdraw() != nil {
+			return false // the kubelet keeps trying, as it would with any other registrar
+		}
+		s.vacate(seen)
+		r.history.Record("Withdrawn", "removed %s while the kubelet would reject the plugin again, so that its backoff does not grow", s.path)
+	case giveBack:
+		cause := r.explainRejection()
+		cause.Message += "; the socket was given back to the previous pod, and this one does not try again while that pod runs"
+		if s.GiveBack() != nil {
+			return false
+		}
+		s.mistake, s.displaced = &cause, false
+		s.vacate(seen)
+		r.history.Record("GaveBack", "gave %s back to the previous pod, because the kubelet rejected this one", s.path)
+	case recreate:
+		s.Recreate()
+		s.kubelet.failedHandshake = time.Time{}
+	case wait:
+		return false
+	}
+	return true
+}
+
+func (r *reconciler) create(why reason, seen observation) {
+	s := r.socket
+	isRepair := s.hasOwned
+	if !r.claimPath(s.Create, seen.now) {
+		return
+	}
+	if isRepair {
+		r.totals = withRepair(r.totals, why)
+		r.history.Record("Published", "created %s again: %s", s.path, why)
+	} else {
+		r.history.Record("Published", "created %s", s.path)
+	}
+	if seen.path.Kind == regsocket.OtherSocket {
+		s.displaced = seen.peer.Differs(s.desired)
+	}
+	s.kubelet.awaitResult(seen.now, r.jitter())
+	r.request.markCreated()
+}
+
+func (r *reconciler) inherit(seen observation) {
+	s := r.socket
+	if !r.claimPath(s.TakeOver, seen.now) {
+		return
+	}
+	s.kubelet = kubeletState{result: resultAccepted, lastContact: seen.peer.Status.LastContact, staleConn: s.kubelet.staleConn}
+	s.proven = true
+	r.history.Record("Inherited", "took %s over from another sidecar, with its registration", s.path)
+}
+
+// claimPath puts our socket at the path. If the registry cannot be written, a registration that works stays as it is.
+func (r *reconciler) claimPath(claim func() error, now time.Time) bool {
+	s := r.socket
+	// Both before the socket appears, because the kubelet may call at once.
+	served, lastConn := s.service.Info.Get(), s.service.LastConn()
+	s.service.Info.Store(s.desired)
+	if failure, failed := errors.AsType[Problem](claim()); failed {
+		s.service.Info.Store(served)
+		s.writeErr, s.writeRetryAt = &failure, now.Add(writeRetry)
+		return false
+	}
+	s.owner, s.hasOwned, s.mistake, s.vacantSince = ownerSelf, true, nil, time.Time{}
+	s.kubelet.invalidate(lastConn)
+	s.follower.Stop()
+	return true
+}

@@ -1,0 +1,163 @@
+package registration
+
+import (
+	"time"
+
+	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
+	"github.com/registrar/registrar/internal/sidecar/regsocket"
+)
+
+// action is what one pass does to the registration socket.
+type action struct {
+	kind actionKind
+	// reason is why the socket is created.
+	reason reason
+	// until is when a wait ends if nothing happens, and blocked is a fault that causes it. Both are optional.
+	until   time.Time
+	blocked *Problem
+}
+
+type actionKind int
+
+const (
+	wait     actionKind = iota
+	create              // put a new socket at the path, so that the kubelet registers the plugin
+	withdraw            // remove the socket, so that the kubelet stops trying
+	inherit             // take the path with the peer's acceptance; the kubelet does not notice
+	giveBack            // return the path to the predecessor
+	recreate            // make the kubelet register the peer again
+)
+
+// reason is the value of a metric's label.
+type reason string
+
+const (
+	reasonMissing   reason = "missing"
+	reasonDead      reason = "dead"
+	reasonRejected  reason = "rejected"
+	reasonSilent    reason = "silent"
+	reasonChanged   reason = "changed"
+	reasonRequested reason = "requested"
+)
+
+// decide holds every rule about the registration socket. It does no I/O and changes nothing.
+// In each function below, the first case that applies wins.
+func decide(s state, seen observation) (next action) {
+	switch {
+	case seen.obstacle != nil:
+		return action{blocked: seen.obstacle}
+	case seen.path.Kind == regsocket.OwnSocket:
+		next = whileOwner(s, seen)
+	case seen.path.Kind == regsocket.OtherSocket:
+		next = whileStandby(s, seen)
+	default:
+		next = whileVacant(s, seen)
+	}
+	if s.writeErr != nil && (next.kind == create || next.kind == inherit) {
+		return action{blocked: s.writeErr, until: s.writeRetryAt}
+	}
+	return next
+}
+
+// whileOwner applies while our socket is at the path.
+func whileOwner(s state, seen observation) action {
+	k := s.kubelet
+	switch {
+	case k.rejectedThisSocket() && seen.configRejected && !s.proven && (s.displaced || seen.followed):
+		// Our mistake must stop the rollout, and not the mounts.
+		return action{kind: giveBack}
+	case k.inProgress(seen.now):
+		return action{}
+	case k.rejectedThisSocket() && seen.forecast == willFail && !seen.canServeRequest():
+		// From 1.36 the kubelet retries, and doubles its pause after each failure. Nothing that we do resets that pause.
+		return action{kind: withdraw}
+	case !seen.driverUp:
+		return action{}
+	case seen.requested:
+		return action{kind: create, reason: reasonRequested}
+	case seen.infoChanged, k.result == resultAccepted && seen.node.Kind == nodeinfo.Changed:
+		return action{kind: create, reason: reasonChanged}
+	case k.result == resultAccepted:
+		return action{}
+	case seen.due(k.retryAt), k.rejectedThisSocket() && k.backoff == 0 && k.instance != seen.instance:
+		// Up to 1.35 only a new socket makes the kubelet try again. A restart of the driver may have fixed the cause.
+		return action{kind: create, reason: k.retryReason}
+	}
+	return action{until: k.retryAt}
+}
+
+// whileStandby applies while another live process has the path.
+func whileStandby(s state, seen observation) action {
+	p := seen.peer
+	switch {
+	case !seen.peerAnswered():
+		return action{}
+	case p.Status != nil && p.Status.Registered && p.Status.LastContact.Before(s.kubelet.failedHandshake):
+		// The peer inherited our acceptance just as a newer handshake with us failed, which it cannot know.
+		return action{kind: recreate}
+	case p.IsForeign(seen.desired), !seen.driverUp:
+		return action{}
+	case seen.requested && (!s.hasOwned || s.mistake != nil):
+		// The operator says that what held us back is fixed.
+		return action{kind: create, reason: reasonRequested}
+	case s.mistake != nil:
+		return action{}
+	case p.Frozen():
+		// The kubelet may have called it in the meantime, so its acceptance cannot be inherited.
+		return action{kind: create, reason: reasonDead}
+	case s.hasOwned, p.InHandshake():
+		// A sidecar takes the path from a running peer only once, at its start. Two that kept taking it would never finish.
+		return action{}
+	case !p.Accepted():
+		return action{kind: create, reason: reasonChanged}
+	case seen.node.Kind == nodeinfo.Pending, seen.node.Kind == nodeinfo.Unsafe:
+		// The peer's registration works, and ours may not. We stay unready, so that the rollout stops.
+		return action{blocked: seen.node.Problem}
+	case seen.node.Kind == nodeinfo.Unchanged && seen.inheritable && p.Connected:
+		return action{kind: inherit}
+	}
+	return action{kind: create, reason: reasonChanged}
+}
+
+// whileVacant applies while the path is empty or its socket is dead.
+func whileVacant(s state, seen observation) action {
+	k, dead := s.kubelet, seen.path.Kind == regsocket.DeadSocket
+	repairAt, tryAnywayAt := s.vacantSince.Add(delayBeforeRepair(s, seen)), k.tryAnywayAt(seen.apiRejected)
+	switch {
+	case s.owner == ownerPeer && seen.peer.Connected:
+		// The owner has just died, and its last status may still be on the way.
+		return action{}
+	case s.owner == ownerPeer:
+		return action{kind: inherit}
+	case k.result == resultRejected && seen.forecast != mayPass && !seen.canServeRequest() && !seen.due(tryAnywayAt):
+		// We stay away from the kubelet until the fault has ended. Our forecast may be wrong, so not for ever.
+		if dead {
+			return action{kind: withdraw, until: tryAnywayAt}
+		}
+		return action{until: tryAnywayAt}
+	case !seen.due(repairAt):
+		return action{until: repairAt}
+	case k.result == resultRejected && seen.requested:
+		return action{kind: create, reason: reasonRequested}
+	case k.result == resultRejected:
+		return action{kind: create, reason: reasonRejected}
+	case !seen.driverUp:
+		return action{}
+	case dead:
+		return action{kind: create, reason: reasonDead}
+	}
+	return action{kind: create, reason: reasonMissing}
+}
+
+// delayBeforeRepair leaves a vacant path to a process that has a better claim on it.
+func delayBeforeRepair(s state, seen observation) time.Duration {
+	switch {
+	case s.mistake != nil && seen.path.Reserved:
+		return reservedDelay
+	case s.mistake != nil:
+		return giveBackDelay
+	case s.hasOwned, seen.path.Reserved:
+		return repairDelay
+	}
+	return 0
+}
