@@ -56,7 +56,7 @@ func New(c config.Config) (*Sidecar, error) {
 		Driver:            s.driver,
 		SkipNodeInfo:      !c.TrackNodeInfo,
 		IgnoreVolumeLimit: !c.TrackVolumeLimit,
-		Sidecar:           s.self,
+		Sidecar:           (*api.Sidecar)(s.self),
 	}
 	s.setUpCluster(&settings)
 	if s.Registrar, err = registration.New(settings); err != nil {
@@ -90,7 +90,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin), Sidecar: s.self})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin), Sidecar: (*api.Sidecar)(s.self)})
 	if !s.config.Pprof {
 		return handler
 	}

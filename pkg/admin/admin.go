@@ -37,7 +37,7 @@ type Config struct {
 	// Access defaults to Loopback.
 	Access Access
 	// Sidecar makes errors name the flags of the registrar program. Other programs leave it nil.
-	Sidecar *problem.Sidecar
+	Sidecar *api.Sidecar
 }
 
 // Handler serves /healthz, /livez, /readyz, /healthz/driver, /metrics, /api/v1/ and /,
@@ -73,15 +73,16 @@ func (c Config) driverName() string { return c.Registrar.Status().Name }
 func (c Config) restrict(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client, err := netip.ParseAddrPort(r.RemoteAddr)
+		sidecar := (*problem.Sidecar)(c.Sidecar)
 		switch a := c.Access; {
 		case a == All, (a == Loopback || a == "") && err == nil && client.Addr().IsLoopback():
 			next.ServeHTTP(w, r)
 		case a == Off:
-			httpserver.Fail(w, http.StatusForbidden, c.Sidecar.Choose(
+			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
 				"this route is turned off by --http-admin=off; use the status command in the container",
 				"this route is turned off"))
 		default:
-			httpserver.Fail(w, http.StatusForbidden, c.Sidecar.Choose(
+			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
 				"this route is for loopback clients; use kubectl port-forward, or set --http-admin=all",
 				"this route is for loopback clients; use kubectl port-forward"))
 		}

@@ -48,7 +48,7 @@ type Config struct {
 	ReadNode func(ctx context.Context, driver string) (api.Node, error)
 
 	// Sidecar makes fixes name the flags and commands of the registrar program. Other programs leave it nil.
-	Sidecar *problem.Sidecar
+	Sidecar *api.Sidecar
 }
 
 // Driver is a view of the plugin. The health package's Monitor is one.
@@ -65,6 +65,8 @@ type settings struct {
 	kind      plugin.Kind
 	traits    plugin.Traits
 	trackNode bool
+	// fixes is Sidecar, with the methods that write a fix.
+	fixes *problem.Sidecar
 }
 
 func (c Config) complete() (settings, error) {
@@ -101,7 +103,7 @@ func (c Config) complete() (settings, error) {
 	if c.Driver == nil {
 		c.Driver = inProcess{}
 	}
-	return settings{Config: c, kind: kind, traits: traits, trackNode: trackNode}, nil
+	return settings{Config: c, kind: kind, traits: traits, trackNode: trackNode, fixes: (*problem.Sidecar)(c.Sidecar)}, nil
 }
 
 func (s settings) socketPath(name string) string {

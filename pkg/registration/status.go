@@ -156,7 +156,7 @@ func (r *reconciler) explainSlowHandshake() Problem {
 func (r *reconciler) addProblems(status *Status, problems ...*Problem) {
 	for _, p := range problems {
 		if p != nil && problem.Find(status.Problems, p.Code) == nil {
-			status.Problems = append(status.Problems, r.settings.Sidecar.Adapt(problem.Classify(*p)))
+			status.Problems = append(status.Problems, r.settings.fixes.Adapt(problem.Classify(*p)))
 		}
 	}
 }

@@ -34,10 +34,36 @@ func (k *kubelet) wantNoNewSocket(s *sidecar, problem string, fix func()) {
 	}
 }
 
+// wantWithdrawal checks that a sidecar keeps the kubelet from retrying a fault that it can see, and comes back after the fix.
+func (k *kubelet) wantWithdrawal(s *sidecar, problem string, fix func()) {
+	k.t.Helper()
+	s.awaitProblem(problem)
+	k.awaitNoSocket()
+	attempts := k.attempts.Load()
+	time.Sleep(2 * settling)
+	if s.awaitProblem(problem); k.attempts.Load() > attempts+1 { // one may have been on its way
+		k.t.Errorf("the kubelet has made %d more attempts", k.attempts.Load()-attempts)
+	}
+
+	fix()
+	s.awaitReady()
+	if _, registered := k.Plugin(driverName); !registered {
+		k.t.Error("the sidecar is ready, but the kubelet does not know the driver")
+	}
+}
+
+func (k *kubelet) awaitNoSocket() {
+	k.t.Helper()
+	testutil.Eventually(k.t, "the socket is withdrawn", func() bool {
+		_, err := os.Lstat(filepath.Join(k.registry(), socketName))
+		return errors.Is(err, os.ErrNotExist)
+	})
+}
+
 func TestFailingNodeGetInfo(t *testing.T) {
 	k := startKubelet(t)
 	k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = errors.New("no metadata") })
-	k.wantNoNewSocket(k.startSidecar(), "NodeInfoFailed", func() {
+	k.wantWithdrawal(k.startSidecar(), "NodeInfoFailed", func() {
 		k.driver.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
 	})
 }
@@ -60,12 +86,9 @@ func TestDuplicateDriver(t *testing.T) {
 	k := startKubelet(t)
 	first := k.startSidecar("--registration-socket-name=first.sock")
 	first.awaitReady()
-	k.attempts.Store(0)
-	k.wantNoNewSocket(k.startSidecar(), "DuplicateDriver", func() {
-		k.wantNoEvents()
+	k.wantWithdrawal(k.startSidecar(), "DuplicateDriver", func() {
+		k.awaitCounts(0, 1, 0)
 		testutil.Check(t, first.Stop())
-		k.awaitCounts(waitTimeout, 1, 1)
-		k.takeEvents() // The first socket's removal.
 	})
 }
 

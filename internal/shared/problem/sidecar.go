@@ -8,18 +8,7 @@ import (
 
 // Sidecar writes a fix for the operator of a sidecar, who has flags and commands.
 // A nil *Sidecar writes it for a library user, who has neither.
-type Sidecar struct {
-	// Node is the Node's name, or empty if it is unknown.
-	Node string
-	// Exec returns the start of a shell command that runs this program in its container, such as
-	// "kubectl exec -n NAMESPACE POD -c CONTAINER -- /registrar". It is called only when there is a problem.
-	// If it is nil or returns "", fixes have no such command.
-	Exec func() string
-	// Flags follow the subcommand. They are quoted for a shell already.
-	Flags string
-	// LookUpNode, if set, returns a shell expression that gives the Node's name, for use when Node is empty.
-	LookUpNode func() string
-}
+type Sidecar api.Sidecar
 
 // NodeArgument returns the Node's name as an argument of a shell command, or "" if it is unknown or not a valid name.
 func (s *Sidecar) NodeArgument() string {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/paths"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/version"
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/scan"
@@ -268,6 +269,10 @@ func scanWithoutSidecar(ctx context.Context, dir string) (api.PluginsReport, err
 func (c *command) reregister(ctx context.Context, args []string) error {
 	if err := c.parse(args); err != nil {
 		return err
+	}
+	// If the sidecar cannot be read, the next call says why.
+	if now, err := c.fetchRegistrations(ctx, api.PathRegistrations+"?"+control.NoProbe); err == nil && !now[0].Kubelet.NextAttempt.IsZero() {
+		c.out.line("%s Only a restart of the kubelet makes it try sooner. Waiting for its result.", problem.DescribeNextAttempt(now[0].Kubelet.NextAttempt))
 	}
 	var status api.Status
 	if err := c.call(ctx, http.MethodPost, api.PathReregister, &status); err != nil {
