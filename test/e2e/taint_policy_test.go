@@ -40,12 +40,18 @@ func tryPatch(t *testing.T, token, patch string, flags ...string) (out string, a
 func TestPolicyAllowsOnlyTheRemovalOfOwnTaints(t *testing.T) {
 	t.Parallel()
 	p := newPlugin(t)
-	first, second, foreign := p.taintKey(), p.Name+"/second", p.Name+"/foreign"
-	policy, err := os.ReadFile(shippedManifests + "/" + taintPolicy)
+	first, foreign := p.taintKey(), p.Name+"/foreign"
+	// Six are as many as one request may remove.
+	own, taints := []string{first}, []string{first + harmless}
+	for i := range 5 {
+		own = append(own, fmt.Sprint(p.Name, "/own-", i))
+		taints = append(taints, own[i+1]+"=value"+harmless)
+	}
+	rbac, err := os.ReadFile(shippedManifests + "/" + taintRBAC)
 	testutil.Check(t, err)
-	node.Apply(t, strings.Replace(p.rename(string(policy)), `agent-not-ready"`, `agent-not-ready", "`+second+`"`, 1))
-	p.applyShipped(taintAccount, taintRBAC)
-	addTaints(t, first+harmless, foreign+harmless, second+"=value"+harmless)
+	p.applyShipped(taintAccount, taintPolicy)
+	node.Apply(t, strings.Replace(p.rename(string(rbac)), first, strings.Join(own, ", "), 1))
+	addTaints(t, append(taints, foreign+harmless)...)
 	token := p.tokenOn(node.Name)
 
 	remove := func(key string) string { return `{"op": "remove", "path": "<` + key + `>"}` }
@@ -58,9 +64,19 @@ func TestPolicyAllowsOnlyTheRemovalOfOwnTaints(t *testing.T) {
 		return expect(strings.Contains(out, "ValidatingAdmissionPolicy"), "the policy is not in force: %s", out)
 	})
 
-	for _, key := range []string{first, second} {
-		if out, allowed := tryPatch(t, token, remove(key)); !allowed {
-			t.Errorf("removing %s: %s", key, out)
+	// It goes from the last position to the first, so that no removal moves a later one's taint.
+	removeAll := func(keys ...string) string {
+		var operations []string
+		for _, key := range slices.Backward(nodeTaints(t)) {
+			if slices.Contains(keys, key) {
+				operations = append(operations, remove(key))
+			}
+		}
+		return strings.Join(operations, ",")
+	}
+	for _, patch := range []string{remove(first), remove(own[1]), removeAll(own...)} {
+		if out, allowed := tryPatch(t, token, patch); !allowed {
+			t.Errorf("%s: %s", patch, out)
 		}
 	}
 	expectRefusal := func(token, patch, want string, flags ...string) {
@@ -69,9 +85,11 @@ func TestPolicyAllowsOnlyTheRemovalOfOwnTaints(t *testing.T) {
 			t.Errorf("%s %s: got %s, want a refusal with %q", patch, flags, out, want)
 		}
 	}
+	for count := range len(own) + 1 {
+		expectRefusal(token, removeAll(append([]string{foreign}, own[:count]...)...), "only remove its own")
+	}
 	for want, patches := range map[string][]string{
 		"only remove its own": {
-			remove(foreign),
 			`{"op": "remove", "path": "/spec/taints"}`,
 			add("/spec/taints/-", `{"key": "new", "effect": "NoExecute"}`),
 			add("/spec/taints/-", `{"key": "`+first+`", "effect": "NoExecute"}`),

@@ -1,5 +1,5 @@
-# Allows the service account one change to Nodes: removing its own taints from the node that its pod runs on.
-# It needs Kubernetes 1.30.
+# Limits the accounts that rbac.yaml binds to one change: removing their own taints from the node that their pod runs on.
+# It names no account and no key, and asks RBAC for both, so it needs no edit and survives any renaming. It needs Kubernetes 1.30.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -13,14 +13,13 @@ spec:
         resources: [nodes]
         operations: [UPDATE]
   matchConditions:
-    # This must be the account in rbac.yaml, or nothing is limited. kustomize does not update it
-    # when you set a namespace or a name prefix.
+    # A wildcard includes the made-up verb too. But it also includes update, which our role does not.
     - name: sidecar
-      expression: request.userInfo.username == "system:serviceaccount:kube-system:sample-csi"
+      expression: >-
+        request.userInfo.username.startsWith("system:serviceaccount:") &&
+        authorizer.group("").resource("nodes").check("only-remove-taints").allowed() &&
+        !authorizer.group("").resource("nodes").check("update").allowed()
   variables:
-    # The same keys as in --startup-taint.
-    - name: keys
-      expression: '["sample.example.com/agent-not-ready"]'
     # dyn() lets an expression go through all fields, including those of later Kubernetes versions.
     - name: before
       expression: dyn(oldObject)
@@ -30,16 +29,31 @@ spec:
       expression: 'has(variables.before.spec.taints) ? variables.before.spec.taints : []'
     - name: taintsAfter
       expression: 'has(variables.after.spec.taints) ? variables.after.spec.taints : []'
+    - name: removed
+      expression: variables.taintsBefore.filter(t, !(t in variables.taintsAfter)).map(t, t.key)
+    # The API server allows two authorization checks in an expression.
+    - name: mayRemoveFirstPair
+      expression: >-
+        [0, 1].all(i, i >= size(variables.removed) ||
+        authorizer.group("").resource("nodes").subresource("taints").name(variables.removed[i]).check("remove").allowed())
+    - name: mayRemoveSecondPair
+      expression: >-
+        [2, 3].all(i, i >= size(variables.removed) ||
+        authorizer.group("").resource("nodes").subresource("taints").name(variables.removed[i]).check("remove").allowed())
+    - name: mayRemoveThirdPair
+      expression: >-
+        [4, 5].all(i, i >= size(variables.removed) ||
+        authorizer.group("").resource("nodes").subresource("taints").name(variables.removed[i]).check("remove").allowed())
   validations:
     - message: this account may change only the Node that its pod runs on
       reason: Forbidden
       expression: >-
         request.userInfo.?extra[?"authentication.kubernetes.io/node-name"].orValue([]) == [object.metadata.name]
-    - message: this account may only remove its own startup taints
+    - message: this account may only remove its own startup taints, up to six at once. Its ClusterRole lists their keys
       reason: Forbidden
       expression: >-
-        variables.taintsAfter.all(t, t in variables.taintsBefore) &&
-        variables.taintsAfter.filter(t, !(t.key in variables.keys)) == variables.taintsBefore.filter(t, !(t.key in variables.keys))
+        variables.taintsAfter == variables.taintsBefore.filter(t, t in variables.taintsAfter) && size(variables.removed) <= 6 &&
+        variables.mayRemoveFirstPair && variables.mayRemoveSecondPair && variables.mayRemoveThirdPair
     - message: this account may change nothing in the spec but the taints
       reason: Forbidden
       expression: >-

@@ -6,7 +6,13 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [get, list, watch, patch]
+    # The last verb grants nothing. It tells the policy to limit whoever has this role.
+    verbs: [get, list, watch, patch, only-remove-taints]
+  # Only the policy asks for this. List the same keys as in --startup-taint.
+  - apiGroups: [""]
+    resources: [nodes/taints]
+    resourceNames: [sample.example.com/agent-not-ready]
+    verbs: [remove]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
