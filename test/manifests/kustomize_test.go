@@ -47,11 +47,17 @@ func TestLayoutsGiveValidPodsAndEqualPatches(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			input := read(t, path)
-			want := mustKustomize(t, migrate(t, input), "")
-			if got := mustKustomize(t, input, migrate(t, input, "-o", "kustomize")); got != want {
-				t.Errorf("the patches give:\n%s\nwant:\n%s", got, want)
+			build := func(flags ...string) string {
+				want := mustKustomize(t, migrate(t, input, flags...), "")
+				if got := mustKustomize(t, input, migrate(t, input, append(flags, "-o", "kustomize")...)); got != want {
+					t.Errorf("with %q, the patches give:\n%s\nwant:\n%s", flags, got, want)
+				}
+				return want
 			}
-			validatePods(t, want)
+			validatePods(t, build())
+			if filepath.Base(path) == "windows.yaml" { // it has three workloads
+				build(append(daemonSet("any").features(), "-n", namespace)...)
+			}
 		})
 	}
 }
@@ -71,6 +77,13 @@ func TestPatchesFailWhenTheChartChanges(t *testing.T) {
 	} {
 		if out, err := kustomize(t, replace(t, manifest, edits...), patches); err == nil {
 			t.Errorf("with %s, the patches still apply:\n%s", name, out)
+		}
+	}
+
+	withFeatures := migrate(t, manifest, append(daemonSet("changing").features(), "-o", "kustomize")...)
+	for _, field := range []string{"serviceAccountName: own", "tolerations: [{key: new}]"} {
+		if out, err := kustomize(t, replace(t, manifest, "      containers:", "      "+field+"\n      containers:"), withFeatures); err == nil {
+			t.Errorf("the patches overwrite %s:\n%s", field, out)
 		}
 	}
 

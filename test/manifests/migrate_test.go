@@ -22,11 +22,11 @@ func apply(t *testing.T, manifest string) {
 }
 
 // applyRoute uses a client-side apply, which merges the lists of ports and containers.
-func applyRoute(convert func(t *testing.T, manifest string) string) route {
+func applyRoute(convert func(t *testing.T, manifest string, flags ...string) string) route {
 	return func(t *testing.T, set daemonSet, values string) (forward, back func()) {
 		manifest := upstreamChart(t, set, values)
 		apply(t, manifest)
-		return func() { apply(t, convert(t, manifest)) }, func() { apply(t, manifest) }
+		return func() { apply(t, convert(t, manifest, set.features()...)) }, func() { apply(t, manifest) }
 	}
 }
 
@@ -36,7 +36,9 @@ func replaceRoute(t *testing.T, set daemonSet, values string) (forward, back fun
 		// An update of the status between the two commands is a conflict.
 		testutil.Await(t, node.Timeout, func() error {
 			running := node.Kubectl(t, "get", "daemonset", string(set), "-n", namespace, "-o", "yaml")
-			return pipe(migrate(t, running), "kubectl", "replace", "--validate=false", "-f", "-")
+			migrated := migrate(t, running, set.features()...)
+			testutil.Check(t, pipe(migrated, "kubectl", "apply", "--validate=false", "-l", addedByMigrate, "-f", "-"))
+			return pipe(migrated, "kubectl", "replace", "--validate=false", "-f", "-")
 		})
 	}
 	return forward, func() { node.Kubectl(t, "rollout", "undo", "daemonset", string(set), "-n", namespace) }
@@ -50,6 +52,11 @@ func helmRoute(program string, flags ...string) route {
 		}
 		upgrade := []string{"upgrade", "--install", string(set), "testdata/upstream-chart", "--set", values, "--disable-openapi-validation"}
 		helm(upgrade...)
+		for _, feature := range set.features() {
+			if flags[0] == "--post-renderer" {
+				flags = append(flags, "--post-renderer-args", feature)
+			}
+		}
 		return func() { helm(append(upgrade, flags...)...) }, func() { helm("rollback", string(set)) }
 	}
 }
@@ -58,19 +65,19 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 	t.Parallel()
 	const imageFlag = "--image=" + node.RegistrarImage
 	for set, c := range map[daemonSet]struct {
-		values             string
-		route              route
-		keepsLivenessprobe bool
+		values                            string
+		route                             route
+		keepsLivenessprobe, lacksFeatures bool
 	}{
 		"from-file": {
 			values: "hostNetwork=true,port=29600",
-			route:  applyRoute(func(t *testing.T, manifest string) string { return migrate(t, manifest) }),
+			route:  applyRoute(migrate),
 		},
 		"from-cluster": {values: "hostNetwork=true,port=29610", route: replaceRoute},
 		"patches": {
 			values: "hostNetwork=true,host=localhost,port=29620",
-			route: applyRoute(func(t *testing.T, manifest string) string {
-				return mustKustomize(t, manifest, migrate(t, manifest, "-o", "kustomize"))
+			route: applyRoute(func(t *testing.T, manifest string, flags ...string) string {
+				return mustKustomize(t, manifest, migrate(t, manifest, append(flags, "-o", "kustomize")...))
 			}),
 		},
 		"helm3": {
@@ -85,10 +92,14 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 			values:             "port=9808",
 			route:              helmRoute(helm4, "--set", "registrarImage="+node.RegistrarImage+",livenessprobeImage="+livenessprobeImage),
 			keepsLivenessprobe: true,
+			lacksFeatures:      true,
 		},
 		"csi-node": { // the name in the deprecated component
 			values: "port=9808",
-			route:  applyRoute(func(t *testing.T, manifest string) string { return mustKustomize(t, manifest, bothComponents) }),
+			route: applyRoute(func(t *testing.T, manifest string, _ ...string) string {
+				return mustKustomize(t, manifest, bothComponents)
+			}),
+			lacksFeatures: true,
 		},
 	} {
 		t.Run(string(set), func(t *testing.T) {
@@ -105,10 +116,16 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 			if c.keepsLivenessprobe {
 				count = 3
 			}
-			expectProbesSeeAFrozenDriver(t, expectWorking(t, set, count, node.RegistrarImage), "csi-driver", "node-driver-registrar")
+			pod := expectWorking(t, set, count, node.RegistrarImage)
+			if !c.lacksFeatures {
+				set.taintNode(t, "PreferNoSchedule")
+				set.awaitTaintGone(t)
+			}
+			expectProbesSeeAFrozenDriver(t, pod, "csi-driver", "node-driver-registrar")
 
 			back()
 			expectWorking(t, set, 3, ":upstream")
+			set.expectDefaultAccount(t)
 		})
 	}
 }

@@ -3,6 +3,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,10 @@ import (
 // imageReference has the characters of an image's name, tag and digest.
 var imageReference = regexp.MustCompile(`^[\w\[][\w.\[\]:@+-]*(/[\w.:@+-]+)*$`)
 
-type options struct{ image, file, output string }
+type options struct {
+	image, file, output string
+	features
+}
 
 // NewCommand returns the migrate command. If it fails, it writes nothing to out.
 func NewCommand(in io.Reader, out, errOut io.Writer) *cobra.Command {
@@ -33,7 +37,13 @@ func NewCommand(in io.Reader, out, errOut io.Writer) *cobra.Command {
 Reads up to %d MiB of YAML or JSON, prints the result, and lists the changes on standard error.
 If a workload cannot be converted safely, it prints the reason and no manifests. It needs no cluster.`, manifest.MaxSize>>20),
 		Example: `  # Manifests in a file
-  kubectl registrar migrate --image IMAGE -f driver.yaml | kubectl apply -f -
+  kubectl registrar migrate --image IMAGE -f driver.yaml > migrated.yaml
+  kubectl diff -f migrated.yaml
+  kubectl apply -f migrated.yaml
+
+  # The same, with metrics, Events and a startup taint
+  kubectl registrar migrate --image IMAGE -f driver.yaml -n NAMESPACE \
+    --metrics-port=9809 --emit-events --startup-taint=disk.example.com/agent-not-ready > migrated.yaml
 
   # A running DaemonSet
   kubectl get daemonset csi-node -o yaml | kubectl registrar migrate --image IMAGE | kubectl replace -f -
@@ -54,19 +64,20 @@ If a workload cannot be converted safely, it prints the reason and no manifests.
 			case len(files) == 1:
 				o.file = files[0]
 			}
+			if err := cmp.Or(o.check(), o.features.check(cmd.Flags())); err != nil {
+				return err
+			}
 			return o.run(cmd.Context(), in, out, errOut)
 		},
 	}
 	cmd.Flags().StringVar(&o.image, "image", "", "the sidecar's image, such as registry.example/registrar:v1 (required)")
 	cmd.Flags().StringArrayVarP(&files, "filename", "f", nil, "the `file` to read, in place of standard input")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "yaml", "yaml for the manifests, or kustomize for patches")
+	o.addFlags(cmd.Flags())
 	return cmd
 }
 
 func (o options) run(ctx context.Context, in io.Reader, out, errOut io.Writer) error {
-	if err := o.check(); err != nil {
-		return err
-	}
 	// A read from a terminal or a pipe cannot be canceled, so Ctrl-C leaves it behind.
 	var stream *manifest.Stream
 	read := make(chan error, 1)
@@ -83,7 +94,7 @@ func (o options) run(ctx context.Context, in io.Reader, out, errOut io.Writer) e
 			return errors.New(text.Printable(err.Error()))
 		}
 	}
-	report, err := migrate(stream.Objects(), o.image)
+	report, err := migrate(stream.Objects(), o.image, o.features)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,15 @@ func (c *container) words() []string {
 	return slices.Concat(texts(c.Items("command")), texts(c.Items("args")))
 }
 
+// settings returns the container's command line, and the values of its variables.
+func (c *container) settings() []string {
+	values := c.words()
+	for _, variable := range c.Items("env") {
+		values = append(values, variable.Text("value"))
+	}
+	return values
+}
+
 // variable returns the entry of env that defines a variable. Of several, the last one counts.
 func (c *container) variable(name string) manifest.Node {
 	for _, entry := range slices.Backward(c.Items("env")) {

@@ -74,12 +74,8 @@ func (c *container) mounts(location string) bool {
 
 // names reports whether an argument or a variable of the container is the address of a location.
 func (c *container) names(location string) bool {
-	values := c.words()
-	for _, variable := range c.Items("env") {
-		values = append(values, variable.Text("value"))
-	}
 	expand := c.expander()
-	return slices.ContainsFunc(values, func(value string) bool {
+	return slices.ContainsFunc(c.settings(), func(value string) bool {
 		value = expand(value)
 		value = value[strings.LastIndex(value, "=")+1:]
 		// HostProcess containers see the host's files, whatever they mount.

@@ -165,7 +165,8 @@ func (s *sidecar) removeDeadFlags() {
 		last[f.name] = i
 	}
 	for i, f := range line.flags {
-		if _, isKnown := registrarFlags()[f.name]; !isKnown || f.name == "connection-timeout" || last[f.name] != i {
+		isOverridden := last[f.name] != i && f.name != "startup-taint" // whose values add up
+		if _, isKnown := registrarFlags()[f.name]; !isKnown || f.name == "connection-timeout" || isOverridden {
 			s.removeFlag(f)
 		}
 	}

@@ -108,14 +108,19 @@ func TestUnreadableInputIsRejected(t *testing.T) {
 
 func TestBadCommandLinesAreRejected(t *testing.T) {
 	for want, args := range map[string][]string{
-		"--image is required":       {},
-		"not an image reference":    {"--image", "https://registry.example/registrar"},
-		"runs only livenessprobe":   {"--image", image + "-livenessprobe"},
-		"use yaml or kustomize":     {"--image", image, "-o", "json"},
-		"use -f FILE":               {"--image", image, "driver.yaml"},
-		"-f takes one file":         {"--image", image, "-f", "a.yaml", "-f", "b.yaml"},
-		"testdata is a directory":   {"--image", image, "-f", "testdata"},
-		"open testdata/absent.yaml": {"--image", image, "-f", "testdata/absent.yaml"},
+		"--image is required":         {},
+		"not an image reference":      {"--image", "https://registry.example/registrar"},
+		"runs only livenessprobe":     {"--image", image + "-livenessprobe"},
+		"use yaml or kustomize":       {"--image", image, "-o", "json"},
+		"use -f FILE":                 {"--image", image, "driver.yaml"},
+		"0 is not a port":             {"--image", image, "--metrics-port=0"},
+		"give only the key":           {"--image", image, "--startup-taint=a:NoSchedule"},
+		"a key is empty":              {"--image", image, "--startup-taint="},
+		"managed by Kubernetes":       {"--image", image, "--startup-taint=node.kubernetes.io/not-ready"},
+		"not the name of a namespace": {"--image", image, "-n", "a:b"},
+		"-f takes one file":           {"--image", image, "-f", "a.yaml", "-f", "b.yaml"},
+		"testdata is a directory":     {"--image", image, "-f", "testdata"},
+		"open testdata/absent.yaml":   {"--image", image, "-f", "testdata/absent.yaml"},
 	} {
 		expectError(t, base, args, want)
 	}

@@ -26,13 +26,14 @@ func execute(in io.Reader, args ...string) (stdout, stderr string, err error) {
 }
 
 // convert migrates the input, and checks that a second pass changes nothing.
-func convert(t *testing.T, input string) (output, report string) {
+func convert(t *testing.T, input string, flags ...string) (output, report string) {
 	t.Helper()
-	output, report, err := execute(strings.NewReader(input), "--image", image)
+	flags = append([]string{"--image", image}, flags...)
+	output, report, err := execute(strings.NewReader(input), flags...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again, report, err := execute(strings.NewReader(output), "--image", image); again != output || strings.Contains(report, "\n  ") {
+	if again, report, err := execute(strings.NewReader(output), flags...); again != output || strings.Contains(report, "\n  ") {
 		t.Errorf("a second pass gives %v\n%s\n%s\nwant no change to:\n%s", err, report, again, output)
 	}
 	return output, report
@@ -118,6 +119,9 @@ func FuzzMigrate(f *testing.F) {
 		}
 		if _, _, err := execute(strings.NewReader(input), "--image", image); err == nil {
 			convert(t, input)
+		}
+		if _, _, err := execute(strings.NewReader(input), append([]string{"--image", image}, allFeatures...)...); err == nil {
+			convert(t, input, allFeatures...)
 		}
 	})
 }

@@ -36,10 +36,7 @@ func (s *sidecar) replaceLivenessprobe(in *input) error {
 		return err
 	}
 
-	if f, found := s.flags().lookup("health-port"); found {
-		s.removeFlag(f)
-	}
-	s.setFlag("http-endpoint", address)
+	s.listenOn(address)
 	if timeout != "" {
 		s.setFlag("probe-timeout", timeout)
 	}

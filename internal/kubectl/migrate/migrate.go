@@ -10,7 +10,7 @@ import (
 
 // migrate edits the objects, and returns the lines that tell the user what changed. Its error
 // lists every workload that cannot be converted.
-func migrate(objects []manifest.Object, image string) (report []string, err error) {
+func migrate(objects []manifest.Object, image string, f features) (report []string, err error) {
 	in := newInput(objects)
 	var errs []error
 	reject := func(w *workload, err error) {
@@ -30,7 +30,7 @@ func migrate(objects []manifest.Object, image string) (report []string, err erro
 
 	found := false
 	for _, w := range in.workloads {
-		if err := w.convert(in, image); err != nil {
+		if err := w.convert(in, image, f); err != nil {
 			reject(w, err)
 		}
 		found = found || len(w.sidecars) > 0
@@ -42,21 +42,20 @@ func migrate(objects []manifest.Object, image string) (report []string, err erro
 	return report, errors.Join(errs...)
 }
 
-func (w *workload) convert(in *input, image string) error {
+func (w *workload) convert(in *input, image string, f features) error {
 	for _, s := range w.sidecars {
-		if err := s.convert(in, image); err != nil {
+		if err := s.convert(in, image, f); err != nil {
 			return fmt.Errorf("container %s: %w", s.name(), err)
 		}
 	}
-	if w.Changed() && w.Text("metadata", "uid") != "" {
-		// kubectl apply removes only what an earlier kubectl apply has added.
-		w.warn("this object was read from a cluster: send it back with kubectl replace, because kubectl apply may keep the old container and port")
+	if w.Changed() {
+		w.warnOfRollout()
 	}
 	return nil
 }
 
 // convert turns one registrar, and its livenessprobe if it has one, into our sidecar.
-func (s *sidecar) convert(in *input, image string) error {
+func (s *sidecar) convert(in *input, image string, f features) error {
 	s.setImage(image)
 	if err := s.removeHooks(); err != nil {
 		return err
@@ -69,6 +68,9 @@ func (s *sidecar) convert(in *input, image string) error {
 	}
 	s.setVolumeLimitFlag(in)
 	s.setLifecycleFlags()
+	if err := s.enable(in, f); err != nil {
+		return err
+	}
 	if err := s.checkFlags(); err != nil {
 		return err
 	}

@@ -80,12 +80,26 @@ func podMonitor(endpoint string) string {
 	return "{kind: PodMonitor, metadata: {name: scrape}, spec: {podMetricsEndpoints: [{" + endpoint + "}]}}"
 }
 
+// A conversion is a run on an edited base.
+type conversion struct {
+	edits, flags []string
+	// want and absent are looked for in the result as JSON, followed by the report.
+	want, absent []string
+}
+
+func (c conversion) test(t *testing.T) {
+	output, report := convert(t, edit(t, c.edits...), c.flags...)
+	got := asKubernetesReads(t, output) + "\n" + report
+	expectContains(t, got, c.want...)
+	for _, text := range c.absent {
+		if strings.Contains(got, text) {
+			t.Errorf("%q is in:\n%s", text, got)
+		}
+	}
+}
+
 func TestConversions(t *testing.T) {
-	for name, c := range map[string]struct {
-		edits []string
-		// want and absent are looked for in the result as JSON, followed by the report.
-		want, absent []string
-	}{
+	for name, c := range map[string]conversion{
 		"defaults": {
 			want:   []string{`"--http-endpoint=:9808"]`, `{"path":"/healthz/driver","port":9808}`, `[{"containerPort":9808,"name":"registrar"}]`, `"path":"/readyz"`},
 			absent: []string{"livenessprobe", `"name":"healthz"`, "probe-timeout", "probe-driver", "warning"},
@@ -220,16 +234,7 @@ func TestConversions(t *testing.T) {
 			want:  []string{"cannot tell which CSIDriver"}, absent: []string{`"--track-volume-limit`},
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			output, report := convert(t, edit(t, c.edits...))
-			got := asKubernetesReads(t, output) + "\n" + report
-			expectContains(t, got, c.want...)
-			for _, text := range c.absent {
-				if strings.Contains(got, text) {
-					t.Errorf("%q is in:\n%s", text, got)
-				}
-			}
-		})
+		t.Run(name, c.test)
 	}
 }
 

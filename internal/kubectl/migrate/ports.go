@@ -53,6 +53,13 @@ func (s *sidecar) endpoint() (endpoint, error) {
 	return endpoint{}, nil
 }
 
+func (s *sidecar) listenOn(address string) {
+	if f, found := s.flags().lookup("health-port"); found {
+		s.removeFlag(f)
+	}
+	s.setFlag("http-endpoint", address)
+}
+
 // declaration is an entry in a container's ports.
 type declaration struct {
 	manifest.Node

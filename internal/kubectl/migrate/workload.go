@@ -21,7 +21,8 @@ type workload struct {
 	containers     []*container
 	sidecars       []*sidecar
 
-	changes, warnings []string
+	changes, notes, warnings []string
+	hasNewObjects            bool
 }
 
 func templatePath(object manifest.Node) (path []string, found bool) {
@@ -83,6 +84,10 @@ func (w *workload) changed(format string, args ...any) {
 	w.changes = append(w.changes, fmt.Sprintf(format, args...))
 }
 
+func (w *workload) note(format string, args ...any) {
+	w.notes = append(w.notes, fmt.Sprintf(format, args...))
+}
+
 func (w *workload) warn(format string, args ...any) {
 	w.warnings = append(w.warnings, fmt.Sprintf(format, args...))
 }
@@ -96,6 +101,9 @@ func (w *workload) report() (lines []string) {
 	}
 	for _, change := range w.changes {
 		lines = append(lines, "  "+change)
+	}
+	for _, note := range w.notes {
+		lines = append(lines, fmt.Sprintf("%s: %s", w, note))
 	}
 	for _, warning := range w.warnings {
 		lines = append(lines, fmt.Sprintf("warning: %s: %s", w, warning))

@@ -25,6 +25,24 @@ func Int(value int) Node {
 	return Node{&yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagInt, Value: strconv.Itoa(value)}}
 }
 
+// Bool returns a new boolean value.
+func Bool(value bool) Node {
+	return Node{&yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: strconv.FormatBool(value)}}
+}
+
+// Strings returns a new sequence of strings, which is written on one line.
+func Strings(values ...string) Node {
+	list := List()
+	list.y.Style = yaml.FlowStyle
+	for _, value := range values {
+		list.y.Content = append(list.y.Content, String(value).y)
+	}
+	return list
+}
+
+// MustParse returns a new value from YAML that is part of the program. It is written in block style, with no comments.
+func MustParse(text string) Node { return Node{plain(yaml.MustParse(text).YNode())} }
+
 // Map returns a new, empty mapping.
 func Map() Node { return Node{&yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap}} }
 

@@ -22,6 +22,9 @@ func Operation(op, path string, value Node) Node {
 // plain copies a value without its comments.
 func plain(y *yaml.Node) *yaml.Node {
 	c := &yaml.Node{Kind: y.Kind, Tag: y.Tag, Value: y.Value, Style: y.Style &^ yaml.FlowStyle}
+	if c.Style == yaml.FoldedStyle { // the encoder adds line breaks to some folded text
+		c.Style = yaml.LiteralStyle
+	}
 	if c.Tag == yaml.NodeTagNull {
 		c.Value = "null"
 	}

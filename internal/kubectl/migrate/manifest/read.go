@@ -46,13 +46,16 @@ type document struct {
 	// indirect holds the nodes of before whose content is written elsewhere, under an anchor.
 	indirect map[*yaml.Node]bool
 	isJSON   bool
+	// inserted are the new objects that are written before this document.
+	inserted []Node
 }
 
 // Object is one Kubernetes object. Edits to it show in the output of its Stream.
 type Object struct {
 	Node
-	// Original is the object as it was read.
+	// Original is the object as it was read. It is the zero Node for an object that was inserted.
 	Original Node
+	document *document
 }
 
 // Read reads YAML or JSON documents, in UTF-8 or, with a byte order mark, in UTF-16.
@@ -164,15 +167,24 @@ func (s *Stream) Objects() (objects []Object) {
 		}
 		originals := o.Original.Items("items")
 		for i, item := range o.Items("items") {
-			add(Object{item, originals[i]})
+			add(Object{item, originals[i], o.document})
 		}
 	}
 	for _, d := range s.documents {
+		for _, object := range d.inserted {
+			objects = append(objects, Object{Node: object, document: d})
+		}
 		if d.after != nil {
-			add(Object{Node{d.after}, Node{d.before}})
+			add(Object{Node{d.after}, Node{d.before}, d})
 		}
 	}
 	return objects
+}
+
+// Insert adds an object before the document that holds another.
+func (o Object) Insert(object Node) Object {
+	o.document.inserted = append(o.document.inserted, object)
+	return Object{Node: object, document: o.document}
 }
 
 // Changed reports whether the object was edited.

@@ -10,7 +10,7 @@ import (
 
 // Bytes returns the stream with its edits, as YAML. With no edits it returns the input itself.
 func (s *Stream) Bytes() ([]byte, error) {
-	if !slices.ContainsFunc(s.documents, (*document).changed) {
+	if !slices.ContainsFunc(s.Objects(), Object.Changed) {
 		return s.input, nil
 	}
 	var out []byte
@@ -19,12 +19,27 @@ func (s *Stream) Bytes() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		out = append(append(out, d.separator...), text...)
+		out = append(out, d.separator...)
+		for _, object := range d.inserted {
+			inserted, err := object.YAML()
+			if err != nil {
+				return nil, err
+			}
+			out = append(out, strings.ReplaceAll(inserted+"---\n", "\n", d.newline())...)
+		}
+		out = append(out, text...)
 	}
 	return out, nil
 }
 
 func (d *document) changed() bool { return !equal(d.before, d.after) }
+
+func (d *document) newline() string {
+	if strings.Contains(d.text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
 
 // render returns the text that is closest to the input and reads back as the edited content.
 // Editing lines is not enough if, for example, they define an anchor that is used elsewhere.
@@ -32,10 +47,7 @@ func (d *document) render() (string, error) {
 	if !d.isJSON && !d.changed() {
 		return d.text, nil
 	}
-	newline := "\n"
-	if strings.Contains(d.text, "\r\n") {
-		newline = "\r\n"
-	}
+	newline := d.newline()
 	indent := yaml.SequenceIndentStyle(yaml.DeriveSeqIndentStyle(d.text))
 
 	editor := lineEditor{lines: slices.Collect(strings.Lines(d.text)), indirect: d.indirect, indent: indent, newline: newline}

@@ -14,7 +14,6 @@ spec:
     metadata: {labels: {app.kubernetes.io/name: {{ .Release.Name }}}}
     spec:
       hostNetwork: {{ .Values.hostNetwork }}
-      automountServiceAccountToken: false
       containers:
         - name: liveness-probe
           image: {{ .Values.livenessprobeImage }}
@@ -33,7 +32,11 @@ spec:
             - --csi-address=$(ADDRESS)
             - --kubelet-registration-path=/var/lib/kubelet/plugins/{{ .Release.Name }}/csi.sock
             - --http-endpoint=:{{ add1 .Values.port }}
-          env: [{name: ADDRESS, value: /csi/csi.sock}]
+          env:
+            - {name: ADDRESS, value: /csi/csi.sock}
+            # The test's node has no kube-proxy.
+            - {name: KUBERNETES_SERVICE_HOST, value: 192.0.2.1}
+            - {name: KUBERNETES_SERVICE_PORT, value: "6443"}
           ports: [{name: healthz-reg, containerPort: {{ add1 .Values.port }}}]
           livenessProbe: {httpGet: {path: /healthz, port: healthz-reg}, timeoutSeconds: 10}
           lifecycle:
@@ -44,7 +47,7 @@ spec:
             - {name: registration-dir, mountPath: /registration}
         - name: csi-driver
           image: localhost/sample-plugin:local
-          args: [--name={{ .Release.Name }}.example.com]
+          args: [--name={{ .Release.Name }}.example.com, --overrides=/csi/overrides]
           securityContext: {privileged: true}
           ports: [{name: healthz, containerPort: {{ .Values.port }}, protocol: TCP}]
           startupProbe:

@@ -1,0 +1,59 @@
+package migrate_test
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestWarningsOfWhatARolloutBreaks(t *testing.T) {
+	const (
+		fuse    = "breaks the running mounts"
+		cleanup = "breaks a surge update"
+		volumes = `volumes:
+        - {name: plugins, hostPath: {path: /var/lib/kubelet/plugins}}
+        - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/disk}}
+        - {name: registry, hostPath: {path: /var/lib/kubelet/plugins_registry}}
+        - {name: device, hostPath: {path: /dev/fuse}}`
+	)
+	hook := func(script string) []string {
+		return []string{"#driver", `lifecycle: {preStop: {exec: {command: [sh, -c, '` + script + `']}}}
+          env: [{name: NAME, value: disk}]
+          volumeMounts: [{name: plugins, mountPath: /plugins}, {name: registry, mountPath: /r}]`}
+	}
+	metadata := func(fields string) []string {
+		return []string{"namespace: storage}", "namespace: storage, " + fields + "}"}
+	}
+	for name, c := range map[string]struct {
+		edits []string
+		want  string
+	}{
+		"an ordinary driver":         {},
+		"a mount of the FUSE device": {[]string{"#driver", "volumeMounts: [{name: device, mountPath: /fuse}]"}, fuse},
+		"a FUSE device plugin":       {[]string{"#driver", "resources: {limits: {smarter-devices/fuse: 1}}"}, fuse},
+		"a hook for FUSE mounts":     {hook("umount -a -t fuse.rclone"), fuse},
+		"FUSE in another process":    {[]string{"#driver", "args: [--enable-blobfuse-proxy=true, --name=gcsfuse.csi.example, --fusemountoptions=]"}, ""},
+		"the directory and socket":   {hook("rm -rf /plugins/disk /r/disk-reg.sock"), "removes /plugins/disk, which " + cleanup},
+		"the registry's files":       {hook("sleep 1; rm -f /r/*"), cleanup},
+		"a directory by a variable":  {hook(`rm -rf "/plugins/${NAME}/"`), cleanup},
+		"only the driver's socket":   {hook("rm -f /plugins/disk/socket"), ""},
+		"other files":                {hook("rm -rf /plugins/disk2 /tmp/x && ls /plugins/disk"), ""},
+		"an operator's object":       {metadata("uid: a, ownerReferences: [{kind: Driver, name: rbd}]"), "operator of Driver rbd owns this object, and will revert"},
+		"one with only a label":      {metadata("uid: a, labels: {longhorn.io/managed-by: longhorn-manager}"), "longhorn-manager manages this object"},
+		"an add-on":                  {metadata("uid: a, labels: {addonmanager.kubernetes.io/mode: Reconcile}"), "will revert"},
+		"Helm's object":              {metadata("uid: a, annotations: {meta.helm.sh/release-name: nfs}"), "the Helm release nfs"},
+		"the output of a chart":      {metadata("labels: {app.kubernetes.io/managed-by: Helm}"), ""},
+		"nobody's object":            {metadata("uid: a"), "kubectl replace"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mounts := "volumeMounts: [{name: socket, mountPath: /run/csi}, {name: registry, mountPath: /registration}]"
+			output, report := convert(t, edit(t, append(c.edits, "#pod", volumes, "#registrar-field", mounts, "#probe-field", mounts)...))
+			expectContains(t, report, c.want)
+			if count := strings.Count(report, "warning"); count != min(len(c.want), 1) {
+				t.Errorf("got %d warnings:\n%s", count, report)
+			}
+			if _, report := convert(t, output); strings.Contains(report, "warning") {
+				t.Errorf("with nothing to roll out, the report is:\n%s", report)
+			}
+		})
+	}
+}
