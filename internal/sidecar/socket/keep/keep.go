@@ -29,6 +29,10 @@ const (
 	bindTime = time.Second
 	// exitTime replaces bindTime when a driver has just ended, since it was that driver's exit that broke the path.
 	exitTime = 100 * time.Millisecond
+	// againTime replaces it within againPeriod of a repair. Some drivers remove the path twice: when they stop
+	// listening, and when their last call has ended.
+	againTime   = 300 * time.Millisecond
+	againPeriod = 10 * time.Second
 	// maxBroken is how long a View promises that the path will come back.
 	maxBroken = bindTime + 500*time.Millisecond
 
@@ -75,9 +79,10 @@ type Keeper struct {
 	held        []*held
 	own, atPath *held
 	hadOwn      bool
-	// seen counts the sockets that were ever held, and lastEnd is when one of them last ended.
-	seen    int
-	lastEnd time.Time
+	// seen counts the sockets that were ever held.
+	seen int
+	// lastEnd is when one of them last ended, and lastRepair when one was last put back.
+	lastEnd, lastRepair time.Time
 	// broken is nil unless the path is missing or dead while a held socket could take its place.
 	broken  *breakage
 	view    View
@@ -168,20 +173,24 @@ func (k *Keeper) pollPeriod() time.Duration {
 func (k *Keeper) maintain(log klog.Logger) {
 	k.look()
 	b := k.broken
-	if b == nil {
-		return
-	}
-	wait := bindTime
-	if time.Since(k.lastEnd) < bindTime {
-		wait = exitTime
-	}
-	if min(time.Since(b.since), time.Since(k.lastEnd)) < wait {
+	if b == nil || min(time.Since(b.since), time.Since(k.lastEnd)) < k.repairDelay() {
 		return
 	}
 	if b.err = k.dir.putBack(k.replacement(), b.dead); b.err == nil {
+		k.lastRepair = time.Now()
 		log.Info("Put back the socket of a driver that still runs", "path", k.config.Path)
 	}
 	k.look()
+}
+
+func (k *Keeper) repairDelay() time.Duration {
+	switch {
+	case time.Since(k.lastEnd) < bindTime:
+		return exitTime
+	case time.Since(k.lastRepair) < againPeriod:
+		return againTime
+	}
+	return bindTime
 }
 
 // replacement is the newest socket that has a link. Every Keeper chooses so, and two never want different ones at the path.
