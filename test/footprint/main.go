@@ -85,6 +85,20 @@ func run(o options) error {
 		}
 	}
 	fmt.Print(table(chosen, sides))
+	return checkMemory(sides)
+}
+
+// memoryBudget is the most that the sidecar may need of the resident memory of upstream's pair.
+const memoryBudget = 0.40
+
+func checkMemory(sides []*side) error {
+	for _, name := range []string{"rss", "rss-api"} {
+		if ours := sides[0].results[name]; len(sides) > 1 && len(ours) > 0 {
+			if ratio := median(ours) / median(sides[1].results[name]); ratio > memoryBudget {
+				return fmt.Errorf("the row %s has the ratio %.3f, and the budget is %.2f", name, ratio, memoryBudget)
+			}
+		}
+	}
 	return nil
 }
 
