@@ -64,8 +64,8 @@ func TestExitStatus(t *testing.T) {
 	}
 }
 
-// runUntil runs a sidecar until it is ready, does something with it, sends the signal, and returns its log.
-func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), args ...string) string {
+// runUntil runs a sidecar until it is ready, does something with it, sends the signals, and returns its log.
+func runUntil(t *testing.T, signals []os.Signal, meanwhile func(*testnode.Node), args ...string) string {
 	if runtime.GOOS == "windows" {
 		t.Skip("one process cannot send another a signal on Windows")
 	}
@@ -77,7 +77,13 @@ func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), ar
 	testutil.Eventually(t, "check ready passes", func() bool { return program(t, "check", "ready", "--admin-socket="+node.Control).Run() == nil })
 	meanwhile(node)
 
-	testutil.Check(t, sidecar.Process.Signal(signal))
+	for i, signal := range signals {
+		if i > 0 {
+			time.Sleep(500 * time.Millisecond)
+			testutil.Check(t, program(t, "check", "ready", "--admin-socket="+node.Control).Run())
+		}
+		testutil.Check(t, sidecar.Process.Signal(signal))
+	}
 	if err := sidecar.Wait(); err != nil {
 		t.Errorf("the sidecar ended with %v after\n%s", err, log.String())
 	}
@@ -91,7 +97,7 @@ func runUntil(t *testing.T, signal os.Signal, meanwhile func(*testnode.Node), ar
 
 func TestSIGINTEndsItCleanly(t *testing.T) {
 	t.Parallel()
-	log := runUntil(t, os.Interrupt, func(*testnode.Node) {}, "--connection-timeout=1s")
+	log := runUntil(t, []os.Signal{os.Interrupt}, func(*testnode.Node) {}, "--connection-timeout=1s", "--shutdown-timeout=1h")
 	for _, want := range []string{`] "Starting" version=`, "--connection-timeout is deprecated", `to="Registered"`, `to="Stopping"`} {
 		if !strings.Contains(log, want) {
 			t.Errorf("no %s in\n%s", want, log)
@@ -99,9 +105,14 @@ func TestSIGINTEndsItCleanly(t *testing.T) {
 	}
 }
 
+func TestSecondSignalEndsTheWaitForTheDriver(t *testing.T) {
+	t.Parallel()
+	runUntil(t, []os.Signal{syscall.SIGTERM, syscall.SIGTERM}, func(*testnode.Node) {}, "--shutdown-timeout=1h")
+}
+
 func TestSIGTERMEndsItCleanlyDuringDoctor(t *testing.T) {
 	t.Parallel()
-	log := runUntil(t, syscall.SIGTERM, func(node *testnode.Node) {
+	log := runUntil(t, []os.Signal{syscall.SIGTERM}, func(node *testnode.Node) {
 		node.Kubelet.Stop()
 		testutil.Go(t, func(ctx context.Context) {
 			_ = control.Client(node.Control).Call(ctx, http.MethodPost, "/api/v1/doctor", new(any))
@@ -110,7 +121,7 @@ func TestSIGTERMEndsItCleanlyDuringDoctor(t *testing.T) {
 			sockets, _ := filepath.Glob(filepath.Join(node.Registry, "dr-*"))
 			return len(sockets) > 0
 		})
-	}, "--logging-format=json", "-v=5")
+	}, "--logging-format=json", "-v=5", "--shutdown-timeout=0")
 	for line := range strings.Lines(log) {
 		if !json.Valid([]byte(line)) {
 			t.Errorf("this is not JSON: %s", line)
@@ -146,7 +157,7 @@ func TestBlockedOrClosedLogStopsNothing(t *testing.T) {
 			defer writer.Close()
 			test.block(reader, writer)
 			node := testnode.New(t)
-			sidecar := program(t, node.Args("-v=5", "--logging-format="+test.format)...)
+			sidecar := program(t, node.Args("-v=5", "--shutdown-timeout=0", "--logging-format="+test.format)...)
 			sidecar.Stderr = writer
 			testutil.Check(t, sidecar.Start())
 			awaitAcceptances := func(count int) {

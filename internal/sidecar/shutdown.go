@@ -12,6 +12,9 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// shutdownPoll is needed because neither a new driver process nor a new standby has to change the status.
+const shutdownPoll = 100 * time.Millisecond
+
 // AwaitDriverExit is what SIGTERM calls before it ends Run. The kubelet refuses to unmount the volumes of a driver that
 // is not registered, so a driver that outlives the signal to finish its unmounts needs its registration as long.
 // It returns when the registration is of no more use, after --shutdown-timeout, or when ctx ends.
@@ -26,12 +29,16 @@ func (s *Sidecar) AwaitDriverExit(ctx context.Context) {
 	announce := sync.OnceFunc(func() {
 		log.Info("Staying registered until the driver exits", "shutdownTimeout", s.config.ShutdownTimeout.String())
 	})
-	for status := range s.Registrar.Watch(ctx) {
-		if reason := s.reasonToStop(ctx, status, driver.Instance); reason != "" {
+	for ticks := time.Tick(shutdownPoll); ctx.Err() == nil; {
+		if reason := s.reasonToStop(ctx, s.Registrar.Status(), driver.Instance); reason != "" {
 			log.Info("Stopping", "reason", reason, "waited", time.Since(began).Round(time.Millisecond).String())
 			return
 		}
 		announce()
+		select {
+		case <-ctx.Done():
+		case <-ticks:
+		}
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		log.Info("Stopping", "reason", "the driver still serves after --shutdown-timeout")

@@ -51,13 +51,16 @@ func start(t *testing.T, node *testnode.Node, args ...string) *running {
 	testutil.Check(t, err)
 	r.hostsFile = "" // the test may itself run in a pod
 	r.OnListen = func(address net.Addr) { r.address.Store(address.String()) }
-	log := funcr.New(func(_, line string) {
+	r.stop = testutil.Go(t, func(ctx context.Context) { r.Run(r.logTo(ctx)) })
+	return r
+}
+
+func (r *running) logTo(ctx context.Context) context.Context {
+	return klog.NewContext(ctx, funcr.New(func(_, line string) {
 		r.logMu.Lock()
 		defer r.logMu.Unlock()
 		r.log.WriteString(line + "\n")
-	}, funcr.Options{Verbosity: 5})
-	r.stop = testutil.Go(t, func(ctx context.Context) { r.Run(klog.NewContext(ctx, log)) })
-	return r
+	}, funcr.Options{Verbosity: 5}))
 }
 
 func (r *running) logged() string {
