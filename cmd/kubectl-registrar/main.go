@@ -1,5 +1,5 @@
-// Command kubectl-registrar is a kubectl plugin. It shows where CSI drivers do not work, says why
-// a pod is waiting for a volume, and migrates manifests to the registrar sidecar.
+// Command kubectl-registrar is a kubectl plugin. It shows where node plugins do not work, says why
+// something is stuck on storage, and migrates manifests to the registrar sidecar.
 package main
 
 import (
@@ -9,11 +9,11 @@ import (
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the same auth providers as kubectl
 
-	"github.com/registrar/registrar/internal/kubectl"
+	"github.com/registrar/registrar/internal/kubectl/cmd"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(kubectl.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cmd.Run(ctx, cmd.Args(os.Args), os.Stdin, os.Stdout, os.Stderr))
 }

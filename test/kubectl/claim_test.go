@@ -26,7 +26,7 @@ func TestPodsWithoutAWorkingVolume(t *testing.T) {
 			[]string{boundClaim("in-tree", "awsElasticBlockStore: {volumeID: vol-0123}")},
 			claimOf("in-tree"), onNode, failure("DriverNotInstalled", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
 		},
-		"config": {nil, "configMap: {name: settings}", onNode, failure("", `configmap \"settings\" not found`, "No CSI driver is involved")},
+		"config": {nil, "configMap: {name: settings}", onNode, failure("VolumeSetupFailed", `configmap \"settings\" not found`, "No CSI driver is involved")},
 		// The claim is Pending, but only because the pod is.
 		"nowhere": {
 			[]string{storageClass("waiting", "WaitForFirstConsumer"), claim("nowhere", "storageClassName: waiting")},

@@ -1,12 +1,12 @@
 package cluster
 
 import (
-	"context"
+	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Event is a Kubernetes Event, whichever of the two Event APIs wrote it.
@@ -16,27 +16,43 @@ type Event struct {
 	First, Last     time.Time
 }
 
+// EventOf converts an Event.
+func EventOf(e *corev1.Event) Event {
+	event := Event{Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, First: e.FirstTimestamp.Time}
+	if event.First.IsZero() {
+		event.First = e.EventTime.Time
+	}
+	times := []time.Time{event.First, e.LastTimestamp.Time}
+	if e.Series != nil {
+		times = append(times, e.Series.LastObservedTime.Time)
+	}
+	event.Last = slices.MaxFunc(times, time.Time.Compare)
+	return event
+}
+
 // Events are sorted with the latest first.
 type Events []Event
 
 // Events returns the Events of one object. By UID, so those of an earlier object of the same name are left out.
-func (r *Reader) Events(ctx context.Context, namespace string, uid types.UID) (Events, error) {
+func (v *View) Events(object metav1.Object) (Events, error) {
+	uids := []string{string(object.GetUID())}
+	if static := object.GetAnnotations()[corev1.MirrorPodAnnotationKey]; static != "" {
+		uids = append(uids, static) // the kubelet knows a static pod by another UID than the API server does
+	}
+	// The Events of an object that has no namespace are in the default one.
+	query := Query{Namespace: cmp.Or(object.GetNamespace(), metav1.NamespaceDefault), Field: eventObject}
 	var found Events
-	err := List(ctx, r, events, Query{Namespace: namespace, Fields: "involvedObject.uid=" + string(uid)}, func(e *corev1.Event) {
-		event := Event{Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, First: e.FirstTimestamp.Time}
-		if event.First.IsZero() {
-			event.First = e.EventTime.Time
+	var failed error
+	for _, query.Value = range uids {
+		events, err := List(v, CoreEvents, query)
+		failed = cmp.Or(failed, err)
+		for _, e := range events {
+			found = append(found, EventOf(e))
 		}
-		times := []time.Time{event.First, e.LastTimestamp.Time}
-		if e.Series != nil {
-			times = append(times, e.Series.LastObservedTime.Time)
-		}
-		event.Last = slices.MaxFunc(times, time.Time.Compare)
-		found = append(found, event)
-	})
+	}
 	slices.Reverse(found) // names end in the time of creation, which decides within one second
 	slices.SortStableFunc(found, func(a, b Event) int { return b.Last.Compare(a.Last) })
-	return found, err
+	return found, failed
 }
 
 // Latest returns the latest Event that matches, or nil.
@@ -45,6 +61,11 @@ func (e Events) Latest(matches func(Event) bool) *Event {
 		return &e[i]
 	}
 	return nil
+}
+
+// LatestOf returns the latest Event that has one of the reasons, or nil.
+func (e Events) LatestOf(reasons ...string) *Event {
+	return e.Latest(func(event Event) bool { return slices.Contains(reasons, event.Reason) })
 }
 
 // LatestWarning returns the latest Warning, or nil.

@@ -1,57 +1,61 @@
 package cluster
 
 import (
-	"context"
-	"io"
-	"strconv"
-	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"fmt"
+	"strings"
+	"sync"
 )
 
-const (
-	// logTimeout is short because the API server waits a long time for a kubelet that is down.
-	logTimeout   = 5 * time.Second
-	maxTailBytes = 4 << 20
-	maxHeadBytes = 64 << 10
-)
+// maxLogs limits the logs that one report reads.
+const maxLogs = 200
 
-// LogQuery selects a part of one container's log.
+// LogQuery selects the end of one container's log.
 type LogQuery struct {
-	Namespace, Pod, Container string
+	Namespace string `json:"namespace"`
+	Pod       string `json:"pod"`
+	Container string `json:"container"`
 	// Previous selects the container's last run before the current one.
-	Previous bool
-	// TailLines selects the end of the log. Zero selects its start.
-	TailLines int
+	Previous bool `json:"previous,omitempty"`
+	// Start selects the start of the log in place of its end.
+	Start bool `json:"start,omitempty"`
 }
 
-// Log returns lines that each start with an RFC 3339 time and a space. It is empty if the container has no such log.
-func (r *Reader) Log(ctx context.Context, query LogQuery) (string, error) {
-	if r.timedOut.Load() {
-		return "", r.failed("get pods/log", query.Namespace, errTimedOut)
+type logResult struct {
+	once  sync.Once
+	lines []string
+	err   error
+	// used marks the lines that were picked. A log can hold secrets, so only those are saved.
+	used map[int]bool
+}
+
+// Log returns the lines whose indexes pick gives. Each starts with an RFC 3339 time and a space.
+// There are none if the container has no such log.
+func (v *View) Log(query LogQuery, pick func(lines []string) []int) ([]string, error) {
+	v.mu.Lock()
+	r := v.logs[query]
+	if r == nil && len(v.logs) < maxLogs {
+		r = &logResult{used: map[int]bool{}}
+		v.logs[query] = r
 	}
-	r.progress("Reading the log of %s/%s", query.Namespace, query.Pod)
-	ctx, cancel := context.WithTimeout(ctx, logTimeout)
-	defer cancel()
-	request := Pods.request(r.client, query.Namespace).Name(query.Pod).SubResource("log").MaxRetries(0).
-		Param("container", query.Container).Param("timestamps", "true").Param("previous", strconv.FormatBool(query.Previous))
-	limit := maxHeadBytes
-	if query.TailLines > 0 {
-		request.Param("tailLines", strconv.Itoa(query.TailLines))
-		limit = maxTailBytes
+	v.mu.Unlock()
+	if r == nil {
+		return nil, v.failed("read more logs", "", fmt.Errorf("one report reads at most %d. Ask about fewer objects", maxLogs))
 	}
 
-	var log []byte
-	body, err := request.Param("limitBytes", strconv.Itoa(limit)).Stream(ctx)
-	if err == nil {
-		defer body.Close()
-		log, err = io.ReadAll(io.LimitReader(body, int64(limit)))
+	r.once.Do(func() {
+		var log string
+		log, r.err = v.source.log(v.ctx, query)
+		r.lines = strings.FieldsFunc(log, func(c rune) bool { return c == '\n' })
+	})
+	if r.err != nil {
+		return nil, v.failed("get pods/log", query.Namespace, r.err)
 	}
-	switch {
-	case apierrors.IsBadRequest(err), apierrors.IsNotFound(err):
-		return "", nil // the container has not started, or the pod is gone
-	case err != nil:
-		return "", r.failed("get pods/log", query.Namespace, err)
+	indexes := pick(r.lines)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var picked []string
+	for _, i := range indexes {
+		picked, r.used[i] = append(picked, r.lines[i]), true
 	}
-	return string(log), nil
+	return picked, nil
 }

@@ -13,28 +13,26 @@ type line struct {
 	time    time.Time
 	message string
 	values  map[string]string
+	// indexes are the lines of the log that hold the entry.
+	indexes []int
 }
 
 var klogHeader = regexp.MustCompile(`^[IWEF]\d{4} [\d:.]+ +\d+ [^ \]]+\] `)
 
 // parse reads klog's text format, its older unstructured form, and JSON.
-func parse(log string) []line {
+func parse(log []string) []line {
 	var lines []line
 	var entries []string
-	for raw := range strings.Lines(log) {
-		raw = strings.TrimRight(raw, "\r\n")
-		stamp, rest, _ := strings.Cut(raw, " ")
-		at, err := time.Parse(time.RFC3339Nano, stamp)
-		if err != nil {
-			rest = raw
-		}
+	for i, raw := range log {
+		at, rest := CutTime(raw)
 		// klog continues a value that has line breaks on indented lines, and ends it with " >".
 		if len(entries) > 0 && (strings.HasPrefix(rest, "\t") || strings.HasPrefix(rest, " >")) {
 			if last := &entries[len(entries)-1]; len(*last) < maxEntryBytes {
 				*last += "\n" + rest
+				lines[len(lines)-1].indexes = append(lines[len(lines)-1].indexes, i)
 			}
 		} else if strings.TrimSpace(rest) != "" {
-			lines, entries = append(lines, line{time: at}), append(entries, rest)
+			lines, entries = append(lines, line{time: at, indexes: []int{i}}), append(entries, rest)
 		}
 	}
 	for i, entry := range entries {
@@ -48,6 +46,17 @@ func parse(log string) []line {
 }
 
 const maxEntryBytes = 64 << 10
+
+// CutTime splits a line from the time that the container runtime adds. The time is zero if the line has none.
+func CutTime(raw string) (at time.Time, rest string) {
+	raw = strings.TrimRight(raw, "\r\n")
+	stamp, rest, _ := strings.Cut(raw, " ")
+	at, err := time.Parse(time.RFC3339Nano, stamp)
+	if err != nil {
+		return at, raw
+	}
+	return at, rest
+}
 
 func parseJSON(entry string) (message string, values map[string]string) {
 	var fields map[string]json.RawMessage

@@ -28,20 +28,54 @@ type Log struct {
 	LastLine string
 }
 
-// Read takes a log whose lines may start with the time that the container runtime adds.
-func Read(log string) Log {
+// Read takes lines that may start with the time that the container runtime adds.
+func Read(log []string) Log {
 	var state Log
-	for _, l := range parse(log) {
-		if !state.readOurs(l) {
-			state.readUpstream(l)
-		}
-		state.LastLine = l.message
-		if err := l.values["err"]; err != "" {
-			state.LastLine = strings.TrimPrefix(l.message+": "+err, ": ")
+	lines := parse(log)
+	for _, l := range lines {
+		state.read(l)
+	}
+	if len(lines) > 0 {
+		last := lastWords(lines)
+		state.LastLine = last.message
+		if err := last.values["err"]; err != "" {
+			state.LastLine = strings.TrimPrefix(last.message+": "+err, ": ")
 		}
 	}
 	state.LastLine = text.Clip(state.LastLine, maxLastLine)
 	return state
+}
+
+// Relevant returns the indexes of the lines that decide the result of Read.
+func Relevant(log []string) []int {
+	var indexes []int
+	lines := parse(log)
+	if len(lines) == 0 {
+		return nil
+	}
+	last := lastWords(lines)
+	for _, l := range lines {
+		if new(Log).read(l) || l.indexes[0] == last.indexes[0] {
+			indexes = append(indexes, l.indexes...)
+		}
+	}
+	return indexes
+}
+
+// read returns false for a line that says nothing about the registration.
+func (s *Log) read(l line) bool { return s.readOurs(l) || s.readUpstream(l) }
+
+// lastWords returns the last entry, or the one before the stack trace with which a Go program dies.
+func lastWords(lines []line) line {
+	for i, l := range lines {
+		if i > 0 && strings.HasPrefix(l.message, "goroutine ") && strings.HasSuffix(l.message, "]:") {
+			if i > 1 && strings.HasPrefix(lines[i-1].message, "[signal ") {
+				i--
+			}
+			return lines[i-1]
+		}
+	}
+	return lines[len(lines)-1]
 }
 
 const maxLastLine = 500

@@ -2,6 +2,7 @@ package sidecarlog
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -75,7 +76,7 @@ var logs = map[string]struct {
 
 func TestRead(t *testing.T) {
 	for name, test := range logs {
-		log := Read(strings.Join(test.lines, "\n"))
+		log := read(t, strings.Join(test.lines, "\n"))
 		got := fmt.Sprintf("%s %t %q", log.Driver, log.Registered, log.Rejection)
 		for _, p := range log.Problems {
 			got += " " + string(p.Code)
@@ -91,7 +92,7 @@ func TestSince(t *testing.T) {
 		fault + `"Problem persists" code="DriverSlow" since="2026-01-01T09:00:00Z"`: "2026-01-01T09:00:00Z",
 		fault + `"Problem found" code="DriverSlow"`:                                 "2026-01-02T10:05:00Z",
 	} {
-		if got := Read(line).Problems[0].Since.Format(time.RFC3339); got != want {
+		if got := read(t, line).Problems[0].Since.Format(time.RFC3339); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
@@ -102,7 +103,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(strings.Join(test.lines, "\n"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		log := Read(text)
+		log := read(t, text)
 		if log.Registered && log.Rejection != "" {
 			t.Errorf("both registered and rejected: %+v", log)
 		}
@@ -112,4 +113,19 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// read also checks that the relevant lines alone give the same result, since a saved file has only those.
+func read(t *testing.T, log string) Log {
+	t.Helper()
+	lines := strings.Split(log, "\n")
+	var relevant []string
+	for _, i := range Relevant(lines) {
+		relevant = append(relevant, lines[i])
+	}
+	whole := Read(lines)
+	if part := Read(relevant); !reflect.DeepEqual(part, whole) {
+		t.Errorf("the whole log gives %+v, and its relevant lines give %+v", whole, part)
+	}
+	return whole
 }

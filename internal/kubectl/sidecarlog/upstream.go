@@ -16,7 +16,7 @@ var (
 )
 
 // readUpstream reads a line of node-driver-registrar. Older releases put the values into the message.
-func (s *Log) readUpstream(l line) {
+func (s *Log) readUpstream(l line) bool {
 	// is reports whether the message starts with prefix, and keeps the value that goes with it.
 	var value string
 	is := func(prefix, key string) bool {
@@ -51,5 +51,8 @@ func (s *Log) readUpstream(l line) {
 		s.Registered, s.Rejection = accepted.MatchString(value), ""
 	case is("Registration process failed with error", "err"):
 		s.Registered, s.Rejection = false, strings.TrimSuffix(value, ", restarting registration container.")
+	default:
+		return false
 	}
+	return true
 }

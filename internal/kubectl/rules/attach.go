@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+const failedAttach = "FailedAttachVolume"
+
+func (l link) checkAttachment() outcome {
+	if l.driver().Node == nil {
+		return l.orAttachEvent(outcome{})
+	}
+	driver := l.inventory().CSIDrivers[l.Driver]
+	if l.Handle == "" || driver != nil && driver.Spec.AttachRequired != nil && !*driver.Spec.AttachRequired {
+		return step(report.Pass, "not required")
+	}
+	attachment, err := cluster.Get(l.view, cluster.VolumeAttachments, "", l.attachmentName(l.pod.Spec.NodeName))
+	switch {
+	case err != nil:
+		return l.orAttachEvent(step(report.Unread, "%v", err))
+	case attachment == nil && driver == nil && l.inventory().CSIDriversErr != nil:
+		return l.orAttachEvent(step(report.Unread, "there is none, and the driver may not need one"))
+	case attachment == nil && l.mounted:
+		return outcome{}
+	case attachment == nil:
+		return l.checkOtherNodes()
+	case attachment.DeletionTimestamp != nil:
+		return outcomeOf(l.detaching(attachment).behind(api.AttachFailed, "the volume must first be detached from its last use on this node"), "not attached")
+	case attachment.Status.Attached:
+		return step(report.Pass, "attached")
+	}
+	return outcomeOf(l.attaching(attachment), "not attached")
+}
+
+// attaching explains a VolumeAttachment that is not attached yet.
+func (a asker) attaching(attachment *storagev1.VolumeAttachment) verdict {
+	driver, since := attachment.Spec.Attacher, attachment.CreationTimestamp.Time
+	if failure := attachment.Status.AttachError; failure != nil {
+		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).since(since).run(describeAttachment(attachment))
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName).stuck()
+	}
+	// An attacher adds its finalizer before it calls the driver.
+	v := a.awaitController(driver, plugins.Attacher, since, len(attachment.Finalizers) > 0)
+	if inventory := a.installed(driver); v.cause.Code == controllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
+		v.cause.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"
+		v.cause = v.cause.fix("Run the external-attacher for this driver. If the driver needs no attach, create the CSIDriver %s with attachRequired: false.", driver)
+	}
+	v.cause.Command = cmp.Or(v.cause.Command, describeAttachment(attachment))
+	return v.behind(api.AttachUnanswered, "the volume %s is not attached", volumeName(attachment))
+}
+
+// orAttachEvent prefers the attach controller's Event, where the VolumeAttachments do not show the cause.
+func (l link) orAttachEvent(otherwise outcome) outcome {
+	event := l.lastError(func(e cluster.Event) bool { return isMountError(e) || e.Reason == "SuccessfulAttachVolume" })
+	if l.mounted || event == nil || event.Reason != failedAttach {
+		return otherwise
+	}
+	cause := func(code api.ProblemCode) finding {
+		return found(code, "the volume is not attached").quoting(event.Message).since(event.First).blaming(l.gist(event.Message))
+	}
+	switch {
+	case strings.Contains(event.Message, "Multi-Attach error"), strings.Contains(event.Message, "Waiting for detach"):
+		return outcomeOf(l.stuckAfter(retryTime, waitingSince(l.pod), cause(api.AttachedElsewhere)), "not attached") // every move has this Event
+	case strings.Contains(event.Message, "timed out waiting for external-attacher"):
+		return fail(cause(api.AttachUnanswered), "not attached")
+	}
+	return fail(cause(api.AttachFailed), "not attached")
+}
+
+// checkOtherNodes explains a missing VolumeAttachment. Kubernetes creates none while another node has the volume to itself.
+func (l link) checkOtherNodes() outcome {
+	shareable := l.PV != nil && slices.ContainsFunc(l.PV.Spec.AccessModes, func(mode corev1.PersistentVolumeAccessMode) bool {
+		return mode == corev1.ReadWriteMany || mode == corev1.ReadOnlyMany
+	})
+	if !shareable {
+		attachments, err := l.attachmentsOf(l.podVolume)
+		for _, other := range attachments {
+			if node := other.Spec.NodeName; node != l.pod.Spec.NodeName {
+				return outcomeOf(l.attachedElsewhere(other), "attached to "+node)
+			}
+		}
+		if err != nil {
+			return l.orAttachEvent(step(report.Unread, "%v", err))
+		}
+	}
+	return l.orAttachEvent(step(report.Wait, "Kubernetes has not created the VolumeAttachment yet"))
+}
+
+func (a asker) attachmentsOf(v *podVolume) ([]*storagev1.VolumeAttachment, error) {
+	attachments, err := cluster.List(a.view, cluster.VolumeAttachments, cluster.Query{})
+	return slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool {
+		if name := attachment.Spec.Source.PersistentVolumeName; name != nil && v.PV != nil {
+			return *name != v.PV.Name
+		}
+		return attachment.Name != v.attachmentName(attachment.Spec.NodeName)
+	}), err
+}
+
+// attachedElsewhere finds what keeps the volume on another node.
+func (l link) attachedElsewhere(other *storagev1.VolumeAttachment) verdict {
+	const held = "the volume %s can be attached to only one node, and is still attached to %s"
+	node, since := other.Spec.NodeName, waitingSince(l.pod)
+	users, _ := l.usersOf(l.pod.Namespace, l.ClaimName, plugins.PodsOn(node)) // the view records the gap
+	users = slices.DeleteFunc(users, hasUnmounted)
+	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+
+	var v verdict
+	switch object, err := cluster.Get(l.view, cluster.Nodes, "", node); {
+	case object == nil && err == nil, len(users) == 0:
+		v = l.detaching(other)
+	case len(staying) == 0:
+		v = l.leaving(users).behind("", "the pod %s is being deleted there", podNames(users))
+	default:
+		if deadlock := l.rolloutDeadlock(staying); deadlock != nil {
+			return *deadlock
+		}
+		f := found(api.AttachedElsewhere, held+", where it is used by the pod %s", l.EventName, node, podNames(staying)).run(describeAttachment(other))
+		if deploymentOf(l.pod) != "" && deploymentOf(l.pod) == deploymentOf(staying[0]) {
+			return f.fix("Replicas of a Deployment share its claim. Run one replica, use a StatefulSet, or use a ReadWriteMany volume.").stuck()
+		}
+		return f.fix("Stop the pod that uses the volume on the other node, and wait for the detach. Or run both pods on one node.").stuck()
+	}
+	if v.state == unclear {
+		v = l.stuckAfter(moveTime, since, found(api.AttachedElsewhere, "%s", v.summary).fix(fixUnclearDetach).run(describeAttachment(other)))
+	}
+	return v.behind(api.AttachedElsewhere, held, l.EventName, node)
+}
+
+// rolloutDeadlock returns nil unless the holder of the volume is the pod that this one is to replace.
+// With Recreate, or if the old pod could be spared, Kubernetes would have deleted it by now.
+func (p *podCase) rolloutDeadlock(holders []*corev1.Pod) *verdict {
+	name, revision := deploymentOf(p.pod), appsv1.DefaultDeploymentUniqueLabelKey
+	i := slices.IndexFunc(holders, func(old *corev1.Pod) bool {
+		return deploymentOf(old) == name && old.Labels[revision] != p.pod.Labels[revision]
+	})
+	if name == "" || i < 0 {
+		return nil
+	}
+	f := found(rolloutDeadlock, "the Deployment %s waits for itself: its RollingUpdate keeps the old pod %s on %s until the new pod is ready, "+
+		"and the new pod cannot have the volume until the old one is gone", name, holders[i].Name, holders[i].Spec.NodeName).
+		fix("Use the strategy Recreate, which stops the old pod first. The application is then down for a moment in each update.").
+		run(plugins.Command(`kubectl patch deployment -n %s %s --type=merge -p '{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}'`,
+			p.pod.Namespace, name))
+	return new(p.stuckAfter(clockSlack, waitingSince(p.pod), f))
+}
+
+// deploymentOf returns the name of the pod's Deployment, or "".
+func deploymentOf(pod *corev1.Pod) string {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == "ReplicaSet" {
+		if name, found := strings.CutSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); found {
+			return name
+		}
+	}
+	return ""
+}
+
+func volumeName(attachment *storagev1.VolumeAttachment) string {
+	if name := attachment.Spec.Source.PersistentVolumeName; name != nil {
+		return *name
+	}
+	return "of the VolumeAttachment " + attachment.Name
+}
+
+func describeAttachment(attachment *storagev1.VolumeAttachment) string {
+	return plugins.Command("kubectl describe volumeattachment %s", attachment.Name)
+}

@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/internal/shared/text"
+)
+
+// link is one volume of one pod, as the subject of a rule.
+type link struct {
+	*podCase
+	*podVolume
+	// driver returns the driver's state on the pod's node. Its Node is nil if the node does not exist, or the volume has no driver.
+	driver func() plugins.State
+}
+
+// rule checks one step.
+type rule struct {
+	step  string
+	check func(link) outcome
+	// onlyAtStart is true for what a pod needs only until it has its volumes. After that, a failure is a warning.
+	onlyAtStart bool
+}
+
+// volumeRules are in the order in which a volume needs them. It is a function because some rules ask about other pods.
+func volumeRules() []rule {
+	return []rule{
+		{"claim", link.checkClaim, true},
+		{"volume", link.checkVolume, true},
+		{"csidriver", link.checkCSIDriver, true},
+		{"node", link.checkNode, true},
+		{"driver-pod", link.checkDriverPod, true},
+		{"registration", link.checkRegistration, true},
+		{"attachment", link.checkAttachment, true},
+		{"mount", link.checkMount, false},
+		{"resize", link.checkResize, false},
+		{"unmount", link.checkUnmount, false},
+	}
+}
+
+// outcome is the result of one rule. The zero outcome means that the volume does not have that step.
+type outcome struct {
+	result report.StepResult
+	detail string
+	// cause is set for a failure, and for a warning that needs more than its detail.
+	cause *finding
+	// reported is the time of the Event that the cause comes from. It is zero if objects show the cause.
+	reported time.Time
+	// blocks is true for a wait that makes the further steps pointless. pending also rules out any other reason to wait.
+	blocks, pending bool
+}
+
+func step(result report.StepResult, format string, args ...any) outcome {
+	return outcome{result: result, detail: text.Clip(fmt.Sprintf(format, args...), text.MaxLen)}
+}
+
+func fail(cause finding, detail string) outcome {
+	return outcome{result: report.Fail, detail: detail, cause: &cause}
+}
+
+// outcomeOf turns the verdict on something that the volume waits for into a step.
+func outcomeOf(v verdict, failure string) outcome {
+	if v.state == stuck {
+		return fail(v.cause, failure)
+	}
+	o := step(report.Wait, "%s", firstLine(v.summary))
+	o.blocks, o.pending = true, true
+	return o
+}
+
+func firstLine(message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return strings.TrimSuffix(line, ":")
+}
+
+// chain holds one volume's steps. Its outcome is that of the step where they end.
+type chain struct {
+	report.Chain
+	outcome
+	warnings []finding
+}
+
+func (c chain) failed() bool { return c.result == report.Fail }
+
+func (p *podCase) follow(v *podVolume) chain {
+	l := link{podCase: p, podVolume: v, driver: sync.OnceValue(func() plugins.State {
+		if v.Driver == "" || p.pod.Spec.NodeName == "" {
+			return plugins.State{}
+		}
+		return driverState(p.inventory(), v.Driver, p.pod.Spec.NodeName)
+	})}
+	c := chain{Chain: report.Chain{Name: v.Name, Driver: v.Driver}}
+	for _, r := range volumeRules() {
+		past := p.mounted && r.onlyAtStart
+		if past && p.sweeping {
+			continue
+		}
+		o := r.check(l)
+		switch {
+		case o.result == "":
+			continue
+		case past && o.result == report.Fail:
+			o = step(report.Warn, "%s: %s", o.cause.Code, firstLine(o.cause.Message))
+		case o.result == report.Warn && o.cause != nil:
+			c.warnings = append(c.warnings, *o.cause)
+		}
+		c.Steps = append(c.Steps, report.Step{Name: r.step, Result: o.result, Detail: o.detail})
+		if o.result == report.Fail || o.blocks && !past {
+			c.outcome = o
+			break
+		}
+	}
+	return c
+}
+
+// mainCause picks among the volumes that have failed, or returns nil.
+func mainCause(chains []chain, now time.Time) *finding {
+	failed := slices.DeleteFunc(slices.Clone(chains), func(c chain) bool { return !c.failed() })
+	var main *finding
+	for _, c := range failed {
+		// The kubelet records no Event for a mount that succeeds. An error that it should have repeated by now, as it did another, is over.
+		outdated := !c.reported.IsZero() && slices.ContainsFunc(failed, func(other chain) bool {
+			return cmp.Or(other.reported, now).Sub(c.reported) > mountRetryInterval
+		})
+		if !outdated && (main == nil || isMinor(*main) && !isMinor(*c.cause)) {
+			main = c.cause
+		}
+	}
+	return main
+}
+
+func isMinor(f finding) bool { return f.Code == retryPending || f.Code == volumeSetupFailed }

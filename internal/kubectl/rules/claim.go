@@ -1,0 +1,234 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+const claimProtection = "kubernetes.io/pvc-protection"
+
+// claim asks why a claim is not bound, not resized or not deleted.
+func (a asker) claim(claim *corev1.PersistentVolumeClaim) verdict {
+	switch {
+	case claim.DeletionTimestamp != nil:
+		return a.claimDeletion(claim)
+	case claim.Status.Phase != corev1.ClaimBound:
+		return a.unbound(claim)
+	}
+	return a.resize(claim)
+}
+
+func (l link) checkClaim() outcome {
+	switch claim := l.Claim; {
+	case l.ClaimName == "":
+		return outcome{}
+	case l.ClaimErr != nil:
+		return step(report.Unread, "%s: %v", l.ClaimName, l.ClaimErr)
+	case claim == nil:
+		return outcomeOf(l.missingClaim(), l.ClaimName+" does not exist")
+	case l.Generic && !metav1.IsControlledBy(claim, l.pod):
+		f := found(api.ClaimMissing, "the pod's own claim cannot be created, because another claim has the name %s", claim.Name).
+			fix("Rename the pod or its volume, or delete the other claim if its data is not needed.")
+		return fail(f, claim.Name+" was not created for this pod")
+	case claim.DeletionTimestamp != nil && l.refusesDeletedClaim():
+		f := found(api.ClaimMissing, "the PersistentVolumeClaim %s is being deleted, so no new pod can use it", claim.Name).
+			fix("Use another claim. To keep the data, set the PersistentVolume's reclaim policy to Retain before the claim's last pod is deleted.")
+		return fail(f, claim.Name+" is being deleted")
+	case claim.Status.Phase != corev1.ClaimBound:
+		return l.checkUnbound()
+	case claim.DeletionTimestamp != nil:
+		return step(report.Warn, "%s is being deleted, and goes with its last pod", claim.Name)
+	}
+	return step(report.Pass, "%s is Bound", l.ClaimName)
+}
+
+// refusesDeletedClaim is always true of the scheduler. The kubelet mounts a protected claim from 1.33 on, and says so if it does not.
+func (l link) refusesDeletedClaim() bool {
+	return l.pod.Spec.NodeName == "" || !l.mounted && l.events.Latest(func(e cluster.Event) bool {
+		return strings.Contains(e.Message, "/"+l.ClaimName+": PVC is being deleted")
+	}) != nil
+}
+
+func (l link) missingClaim() verdict {
+	f := found(api.ClaimMissing, "the PersistentVolumeClaim %s does not exist in the namespace %s", l.ClaimName, l.pod.Namespace)
+	if !l.Generic {
+		return f.stuck()
+	}
+	f = f.fix("Kubernetes creates this claim from the pod's template. Read the pod's Events, and check the namespace's ResourceQuota.")
+	if event := l.events.LatestOf("FailedBinding"); event != nil {
+		return f.quoting(event.Message).blaming(l.pod.Namespace, gist(event.Message, l.ClaimName)).stuck()
+	}
+	return l.stuckAfter(reactTime, l.pod.CreationTimestamp.Time, f)
+}
+
+func (l link) checkUnbound() outcome {
+	v, failure := l.unbound(l.Claim), fmt.Sprintf("%s is %s", l.ClaimName, cmp.Or(l.Claim.Status.Phase, corev1.ClaimPending))
+	switch {
+	case l.pod.Spec.NodeName != "" && l.waitsForPod(l.Claim):
+		return fail(noVolume(l.Claim, "it waits for the scheduler, which never sees a pod that sets nodeName").
+			fix("Replace nodeName in the pod with a nodeSelector for kubernetes.io/hostname."), failure)
+	case v.state == fine:
+		o := step(report.Wait, "%s gets its volume once the pod has a node", l.ClaimName)
+		o.blocks = true
+		return o
+	}
+	return outcomeOf(v, failure)
+}
+
+func (l link) checkVolume() outcome {
+	name := "inline"
+	if l.ClaimName != "" {
+		name = l.EventName
+	}
+	switch {
+	case l.ClaimName != "" && (l.Claim == nil || l.Claim.Spec.VolumeName == ""):
+	case l.PVErr != nil:
+		return step(report.Unread, "%s: %v", name, l.PVErr)
+	case l.ClaimName != "" && l.PV == nil:
+		return fail(found(api.ClaimUnbound, "the PersistentVolume %s of the claim %s does not exist", name, l.ClaimName).
+			fix("Create that PersistentVolume again, or use another claim."), name+" does not exist")
+	case l.MigratedFrom != "":
+		return step(report.Pass, "%s, migrated from %s to the driver %s", name, l.MigratedFrom, l.Driver)
+	case l.Driver != "":
+		return step(report.Pass, "%s, with the driver %s", name, l.Driver)
+	case l.PV != nil:
+		return step(report.Pass, "%s, not a CSI volume", name)
+	}
+	return outcome{}
+}
+
+func classOf(claim *corev1.PersistentVolumeClaim) string {
+	if name, set := claim.Annotations[corev1.BetaStorageClassAnnotation]; set || claim.Spec.StorageClassName == nil {
+		return name
+	}
+	return *claim.Spec.StorageClassName
+}
+
+// provisionerOf returns what was asked to create the claim's volume. It need not be a CSI driver.
+func provisionerOf(claim *corev1.PersistentVolumeClaim) string {
+	return cmp.Or(claim.Annotations[cluster.Provisioner], claim.Annotations[cluster.BetaProvisioner])
+}
+
+// waitsForPod says whether the claim gets its volume only once the scheduler has chosen a node for a pod.
+func (a asker) waitsForPod(claim *corev1.PersistentVolumeClaim) bool {
+	if claim.Spec.VolumeName != "" || claim.Annotations[cluster.SelectedNode] != "" {
+		return false
+	}
+	class, err := cluster.Get(a.view, cluster.StorageClasses, "", classOf(claim))
+	if err != nil {
+		return a.eventsOf(claim).LatestOf("WaitForFirstConsumer", "WaitForPodScheduled") != nil
+	}
+	return class != nil && class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
+func noVolume(claim *corev1.PersistentVolumeClaim, format string, args ...any) finding {
+	reason := fmt.Sprintf(format, args...)
+	return found(api.ClaimUnbound, "the claim %s has no volume: %s", claim.Name, reason).blaming(reason).
+		since(claim.CreationTimestamp.Time).run(plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name))
+}
+
+// unbound is fine for a claim that waits for a pod.
+func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
+	if claim.Spec.VolumeName != "" {
+		return a.prebound(claim)
+	}
+	created, className := claim.CreationTimestamp.Time, classOf(claim)
+	class, classErr := cluster.Get(a.view, cluster.StorageClasses, "", className)
+	events, eventsErr := a.view.Events(claim)
+	switch warning := events.LatestWarning(); {
+	case className == "":
+		return a.stuckAfter(reactTime, created, noVolume(claim, "it has no StorageClass, and no PersistentVolume matches it").
+			fix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume."))
+	case class == nil && classErr == nil:
+		return noVolume(claim, "its StorageClass %s does not exist", className).
+			fix("Create the StorageClass, or create the claim again with another storageClassName.").stuck()
+	case warning == nil && a.waitsForPod(claim):
+		return verdict{}
+	case provisionerOf(claim) != "":
+		return a.provisioning(claim, events)
+	case warning != nil:
+		return claimError(claim, warning, "Kubernetes reports").stuck()
+	case classErr != nil && eventsErr != nil:
+		return verdict{state: unclear, summary: "the claim " + claim.Name + " has no volume, and its StorageClass and Events could not be read"}
+	}
+	return a.stuckAfter(reactTime, created, noVolume(claim, "nothing has been asked to create one"))
+}
+
+// prebound explains a claim that names its volume.
+func (a asker) prebound(claim *corev1.PersistentVolumeClaim) verdict {
+	name := claim.Spec.VolumeName
+	pv, err := cluster.Get(a.view, cluster.Volumes, "", name)
+	switch warning := a.eventsOf(claim).LatestWarning(); {
+	case pv == nil && err == nil:
+		return noVolume(claim, "its PersistentVolume %s does not exist", name).
+			fix("Create that PersistentVolume, or create the claim again with another volumeName.").stuck()
+	case pv != nil && pv.Spec.ClaimRef != nil && pv.Status.Phase == corev1.VolumeReleased:
+		return noVolume(claim, "its PersistentVolume %s is Released, and still names the deleted claim %s", name, claimRefOf(pv)).
+			fix(fixReleased).stuck()
+	case warning != nil:
+		return claimError(claim, warning, "Kubernetes cannot bind it to "+name).stuck()
+	}
+	return a.stuckAfter(reactTime, claim.CreationTimestamp.Time, noVolume(claim, "it has not been bound to %s yet", name))
+}
+
+func claimError(claim *corev1.PersistentVolumeClaim, event *cluster.Event, source string) finding {
+	return noVolume(claim, "%s", source).quoting(event.Message).blaming(classOf(claim), gist(event.Message, claim.Name)).
+		fix("Fix the error that was reported for the claim. Provisioning and binding are retried automatically.")
+}
+
+// provisioning explains a claim that has been handed to a provisioner.
+func (a asker) provisioning(claim *corev1.PersistentVolumeClaim, events cluster.Events) verdict {
+	name, since := provisionerOf(claim), claim.CreationTimestamp.Time
+	if asked := events.LatestOf("ExternalProvisioning"); asked != nil {
+		since = asked.First // much later, if the claim has waited for a pod
+	}
+	inventory := a.installed(name)
+	controller := inventory.NearbyController(inventory.Driver(name), plugins.Provisioner)
+	if warning := events.LatestWarning(); warning != nil && controller.Problem == nil {
+		f := claimError(claim, warning, "the provisioner "+name+inPod(controller)+" reports")
+		return f.run(cmp.Or(controller.LogsCommand(), f.Command)).since(warning.First).stuck()
+	}
+	v := a.awaitController(name, plugins.Provisioner, since, events.LatestOf("Provisioning") != nil)
+	return v.behind(api.ClaimUnbound, "the claim %s of the StorageClass %s has no volume", claim.Name, classOf(claim))
+}
+
+// claimDeletion finds what holds a claim that is being deleted.
+func (a asker) claimDeletion(claim *corev1.PersistentVolumeClaim) verdict {
+	since := claim.DeletionTimestamp.Time
+	if !slices.Contains(claim.Finalizers, claimProtection) {
+		return a.heldByFinalizer("claim", claim)
+	}
+	users, err := a.usersOf(claim.Namespace, claim.Name, cluster.Query{})
+	// Any pod that has a node holds its claims, even one that has ended.
+	users = slices.DeleteFunc(users, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" })
+	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+	switch {
+	case len(staying) > 0:
+		return a.stuckAfter(reactTime, since, found(claimInUse, "the claim %s is being deleted, but the pod %s still names it", claim.Name, podNames(staying)).
+			fix("Delete the pod, even if it has completed. The claim then goes, and so does its data unless the volume's reclaim policy is Retain."))
+	case len(users) > 0:
+		return a.leaving(users).behind("", "the claim %s is held by the pod %s, which is being deleted", claim.Name, podNames(users))
+	case err != nil:
+		return verdict{state: unclear, summary: "the claim " + claim.Name + " is being deleted, and the pods that may hold it could not be read"}
+	}
+	return a.heldByFinalizer("claim", claim)
+}
+
+func (a asker) heldByFinalizer(noun string, object metav1.Object) verdict {
+	f := found(finalizerPresent, "the %s %s is being deleted, and waits for the finalizer %s", noun, object.GetName(),
+		strings.Join(object.GetFinalizers(), ", ")).blaming(object.GetFinalizers()...).
+		fix("Check that the controller that owns the finalizer is running, and read its log. Removing a finalizer by hand skips " +
+			"its cleanup, which can lose data or leave a disk behind: first find out what it waits for.")
+	return a.stuckAfter(retryTime, object.GetDeletionTimestamp().Time, f)
+}

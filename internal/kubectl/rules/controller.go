@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// awaitController explains a request that a driver's controller has neither carried out nor refused.
+// A controller takes up a request quickly, but once it may have started, the storage backend needs its time.
+func (a asker) awaitController(name string, role plugins.Role, since time.Time, started bool) verdict {
+	normal := retryTime
+	if started {
+		normal = backendTime
+	}
+	if strings.Contains(name, "/") { // no CSI driver may have such a name
+		return a.stuckAfter(normal, since, found(controllerMissing, "the provisioner %s has not answered", name).
+			fix("Check that the program that provides this provisioner is running, and read its log. It is not a CSI driver."))
+	}
+
+	inventory := a.installed(name)
+	driver := inventory.Driver(name)
+	c := inventory.Controller(driver, role)
+	switch {
+	case c.Problem != nil && c.Starting:
+		return a.stuckAfter(normal, since, controllerFault(c))
+	case c.Problem != nil:
+		return controllerFault(c).stuck()
+	case c.Found:
+		f := found(controllerNotRunning, "the %s of %s%s is running, but has not answered", role, name, inPod(c)).run(c.LogsCommand()).
+			fix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
+		return a.stuckAfter(normal, since, f)
+	case !inventory.Installed(driver) && inventory.Err() == nil:
+		f := found(api.DriverNotInstalled, "no driver has the name %s", name).since(since).fix("Install the driver, or correct its name in the StorageClass.")
+		if similar := inventory.Similar(name); similar != "" {
+			f.Message += ", which is close to " + similar
+			f = f.fix("If the name is misspelled, create the StorageClass again with the right provisioner. Then create the claim again.")
+		}
+		return f.stuck()
+	}
+
+	f := found(controllerMissing, "the %s of %s has not answered, and no controller of that driver was found", role, name).
+		fix("Check that the driver's controller is installed, with the external-%s. A managed cluster may hide it: then ask its provider.", role)
+	if c.Without != "" {
+		f.Message = "the controller's pod " + c.Without + " has no container that runs the external-" + string(role)
+	} else if cmp.Or(c.Unknown, inventory.Err()) != nil {
+		f = found(controllerMissing, "the %s of %s has not answered", role, name).
+			fix("Check that the driver's controller runs with the external-%s, and read that container's log.", role)
+	}
+	return a.stuckAfter(normal, since, f)
+}
+
+func controllerFault(c plugins.Controller) finding {
+	f := fromProblem(*c.Problem)
+	f.Code = controllerNotRunning
+	if c.Pod == nil {
+		f.Code = controllerMissing
+	}
+	return f
+}
+
+// controllerError quotes an error that a controller has written into an object or an Event, and names its pod.
+func (a asker) controllerError(f finding, driver string, role plugins.Role, quote string, names ...string) finding {
+	inventory := a.installed(driver)
+	c := inventory.NearbyController(inventory.Driver(driver), role)
+	f.Message += "; the " + string(role) + inPod(c) + " reports"
+	return f.quoting(quote).blaming(driver, gist(quote, names...)).run(cmp.Or(c.LogsCommand(), f.Command))
+}
+
+func inPod(c plugins.Controller) string {
+	if c.Pod == nil {
+		return ""
+	}
+	return " in the pod " + c.Pod.String()
+}

@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+)
+
+const (
+	fixByHand = "Removing the attachment's finalizer by hand does not detach the disk, and can let two nodes write to it. " +
+		"Do that only after the storage backend shows that the disk is detached."
+	fixUnclearDetach = "Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
+		"Do not delete the attachment while the volume may be mounted there: that can corrupt its data."
+)
+
+// attachment asks why a VolumeAttachment stays. One that a pod uses is left to that pod's question.
+func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
+	if node, err := cluster.Get(a.view, cluster.Nodes, "", attachment.Spec.NodeName); attachment.DeletionTimestamp != nil || node == nil && err == nil {
+		return a.detaching(attachment)
+	}
+	if pv := a.volumeBehind(attachment); pv == nil || a.mayBeUsed(pv, attachment.Spec.NodeName) {
+		return verdict{}
+	}
+	v := a.detaching(attachment)
+	if v.state == unclear {
+		v.state = waiting // nothing shows when its last pod went, which may be a moment ago
+	}
+	return v
+}
+
+func (a asker) volumeBehind(attachment *storagev1.VolumeAttachment) *corev1.PersistentVolume {
+	if attachment.Spec.Source.PersistentVolumeName == nil {
+		return nil
+	}
+	pv, _ := cluster.Get(a.view, cluster.Volumes, "", *attachment.Spec.Source.PersistentVolumeName) // the view records the gap
+	return pv
+}
+
+func (a asker) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
+	claim := pv.Spec.ClaimRef
+	if claim == nil {
+		return false
+	}
+	users, err := a.usersOf(claim.Namespace, claim.Name, plugins.PodsOn(node))
+	return err != nil || slices.ContainsFunc(users, func(pod *corev1.Pod) bool { return !hasUnmounted(pod) })
+}
+
+// detaching explains a VolumeAttachment that no pod needs any more.
+func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
+	driver, nodeName, volume := attachment.Spec.Attacher, attachment.Spec.NodeName, volumeName(attachment)
+	deleted, failure := attachment.DeletionTimestamp, attachment.Status.DetachError
+	node, err := cluster.Get(a.view, cluster.Nodes, "", nodeName)
+	switch {
+	case node == nil && err == nil:
+		return a.orphaned(attachment)
+	case deleted != nil && failure != nil:
+		f := found(detachFailed, "the volume %s cannot be detached from %s", volume, nodeName).since(deleted.Time).run(describeAttachment(attachment)).
+			fix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName).stuck()
+	case deleted != nil:
+		return a.awaitController(driver, plugins.Attacher, deleted.Time, false).behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
+	}
+
+	// Kubernetes asks for the detach only once the kubelet has said that the volume is unmounted.
+	pv := a.volumeBehind(attachment)
+	if node == nil || pv == nil {
+		return verdict{state: unclear, summary: "Kubernetes has not asked for the detach"}
+	}
+	v := volumeOf(pv)
+	if !slices.Contains(node.Status.VolumesInUse, corev1.UniqueVolumeName("kubernetes.io/csi/"+driver+"^"+v.Handle)) {
+		return verdict{state: unclear, summary: "the volume is unmounted, but kube-controller-manager has not asked for the detach"}
+	}
+	inventory := a.onNode(nodeName, driver)
+	about := plugins.Subject{Names: []string{v.Handle, pv.Name}, Since: a.view.Now.Add(-mountRetryInterval)}
+	if cause := unmountFault(inventory, driverState(inventory, driver, nodeName), about); cause != nil {
+		return cause.behind("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName).stuck()
+	}
+	return verdict{state: unclear, summary: "no pod uses it there, but the kubelet has not reported it as unmounted"}
+}
+
+func (a asker) orphaned(attachment *storagev1.VolumeAttachment) verdict {
+	node, driver := attachment.Spec.NodeName, attachment.Spec.Attacher
+	f := found(attachmentOrphaned, "the VolumeAttachment %s is left on the Node %s, which no longer exists", attachment.Name, node).
+		blaming(driver, node).run(describeAttachment(attachment))
+	deleted := attachment.DeletionTimestamp
+	if failure := attachment.Status.DetachError; failure != nil {
+		if deleted != nil {
+			f.Since = deleted.Time
+		}
+		f = f.fix("Check in the storage backend whether the disk is still attached to that machine, and detach it there. " + fixByHand)
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), node).stuck()
+	}
+	if deleted == nil {
+		return f.fix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
+			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.").stuck()
+	}
+	v := a.awaitController(driver, plugins.Attacher, deleted.Time, false)
+	v.cause.Fix += " " + fixByHand
+	return v.behind(attachmentOrphaned, "%s", f.Message)
+}

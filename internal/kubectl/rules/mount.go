@@ -1,0 +1,238 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+const changingOwnership = "VolumePermissionChangeInProgress"
+
+var (
+	notRegistered = regexp.MustCompile(`driver name (\S+) not found in the list of registered CSI drivers`)
+	// wholePodError has the volumes that are not mounted, those that the kubelet has refused, and the reason.
+	wholePodError = regexp.MustCompile(`(?s)^Unable to attach or mount volumes: ` +
+		`(?:unmounted volumes=\[(.*?)\], unattached volumes=\[.*?\](?:, failed to process volumes=\[(.*?)\])?: )?(.*)`)
+	// callInProgress is the CSI specification's answer to a second call for a volume, or the kubelet's own timeout.
+	callInProgress = regexp.MustCompile(`rpc error: code = (Aborted|DeadlineExceeded desc = (context deadline exceeded|stream terminated))`)
+)
+
+func isKubeletError(e cluster.Event) bool {
+	return e.Reason == "FailedMount" || e.Reason == "FailedMapVolume" || e.Reason == changingOwnership
+}
+
+func isMountError(e cluster.Event) bool { return isKubeletError(e) || e.Reason == failedAttach }
+
+// isAboutFixedClaim is true for an error that the rules about claims would have found, if it still held.
+func isAboutFixedClaim(e cluster.Event) bool {
+	return strings.Contains(e.Message, "error processing PVC") && (strings.HasSuffix(e.Message, "not bound") || strings.HasSuffix(e.Message, "not found"))
+}
+
+// lastError returns the latest of the selected Events that concerns the volume, if that is a warning.
+func (l link) lastError(selects func(cluster.Event) bool) *cluster.Event {
+	if event := l.events.Latest(func(e cluster.Event) bool { return selects(e) && l.concerns(e) }); event != nil && event.Warning {
+		return event
+	}
+	return nil
+}
+
+func (l link) concerns(e cluster.Event) bool {
+	match := wholePodError.FindStringSubmatch(e.Message)
+	if match == nil {
+		return strings.Contains(e.Message, " for volume "+strconv.Quote(l.EventName)) || e.Reason == changingOwnership && l.isInPath(e.Message)
+	}
+	volumes, reason := strings.Fields(cmp.Or(match[2], match[1])), match[3]
+	timedOut := reason == "timed out waiting for the condition" || reason == "context deadline exceeded"
+	return !timedOut && !isAboutFixedClaim(e) && (slices.Contains(volumes, l.Name) || len(volumes) == 0 && l.isStorage())
+}
+
+// isInPath says whether a message has the volume's directory on the node.
+func (l link) isInPath(message string) bool {
+	return regexp.MustCompile(`/(volumes/kubernetes\.io~[-\w]+|volume-subpaths)/` + regexp.QuoteMeta(l.EventName) + `($|[^-.\w])`).MatchString(message)
+}
+
+func (l link) gist(message string) string {
+	return l.Driver + " " + gist(message, l.pod.Name, l.pod.Spec.NodeName, l.Name, l.ClaimName, l.EventName, l.Handle)
+}
+
+func (l link) checkMount() outcome {
+	switch {
+	case l.pod.Spec.NodeName == "" || l.pod.DeletionTimestamp != nil:
+		return outcome{}
+	case l.mounted:
+		return l.checkMounted()
+	}
+	if cause := l.wrongMode(); cause != nil {
+		return fail(*cause, "the volumeMode does not fit")
+	}
+
+	event, state := l.lastError(isKubeletError), l.driver()
+	unreachable := event != nil && (notRegistered.MatchString(event.Message) || isDialError(event.Message, state))
+	if state.Pod != nil && (event == nil || unreachable) {
+		// The objects look healthy, but a sidecar that has no readiness probe can know better.
+		logged, _ := l.inventory().Logged(state)
+		if logged != nil && (unreachable || logged.Area == api.AreaDriver && logged.Code != api.TopologyChanged) {
+			return fail(driverFault(state, *logged), "the driver does not work")
+		}
+	}
+
+	var o outcome
+	switch twice := l.listedTwice(); {
+	case twice != nil:
+		return fail(*twice, "the pod has this volume twice")
+	case event == nil && !l.isStorage():
+		return outcome{}
+	case event == nil && l.eventsErr != nil:
+		return step(report.Unread, "%v", l.eventsErr)
+	case event == nil:
+		return step(report.Wait, "the kubelet has reported no error")
+	case event.Reason == changingOwnership:
+		o = fail(slowOwnership(event), "the kubelet is changing the files' group")
+	case unreachable:
+		o = fail(l.unreachableDriver(event), "the kubelet could not call the driver")
+	default:
+		o = fail(l.mountError(event), "the kubelet reported an error")
+	}
+	o.reported = event.Last
+	return o
+}
+
+func (l link) wrongMode() *finding {
+	if l.Claim == nil {
+		return nil
+	}
+	switch block := l.Claim.Spec.VolumeMode != nil && *l.Claim.Spec.VolumeMode == corev1.PersistentVolumeBlock; {
+	case block && l.MountPaths != nil:
+		return new(found(volumeModeMismatch, "the volume %s has volumeMode Block, but is specified in volumeMounts", l.Name).
+			fix("List it under volumeDevices, with a devicePath. If the container needs a file system, use a claim with volumeMode Filesystem."))
+	case !block && l.AsDevice:
+		return new(found(volumeModeMismatch, "the volume %s has volumeMode Filesystem, but is specified in volumeDevices", l.Name).
+			fix("List it under volumeMounts, with a mountPath. If the container needs a raw device, use a claim with volumeMode Block."))
+	}
+	return nil
+}
+
+// listedTwice finds two volumes that are one to the kubelet. Before 1.35 it mounts the one, and waits for the other without an error.
+func (l link) listedTwice() *finding {
+	i := slices.IndexFunc(l.volumes, func(other *podVolume) bool {
+		return other != l.podVolume && l.ClaimName != "" && (other.ClaimName == l.ClaimName || l.Handle != "" && other.Handle == l.Handle && other.Driver == l.Driver)
+	})
+	if i < 0 {
+		return nil
+	}
+	f := found(volumeListedTwice, "the volumes %s and %s both use the claim %s, and the kubelet mounts only one of them", l.Name, l.volumes[i].Name, l.ClaimName).
+		fix("List the claim once, and mount that volume as often as needed. Kubernetes 1.35 and later allow both forms.")
+	if l.volumes[i].ClaimName != l.ClaimName {
+		f = found(volumeListedTwice, "the volumes %s and %s have the same volumeHandle %s, and the kubelet mounts only one of them", l.Name, l.volumes[i].Name, l.Handle).
+			fix("Give each PersistentVolume its own volumeHandle, or use one claim and mount it twice.")
+	}
+	node, _ := cluster.Get(l.view, cluster.Nodes, "", l.pod.Spec.NodeName) // the view records the gap
+	if node != nil {
+		if kubelet, err := version.ParseGeneric(node.Status.NodeInfo.KubeletVersion); err == nil {
+			if kubelet.AtLeast(version.MajorMinor(1, 35)) {
+				return nil
+			}
+			return &f
+		}
+	}
+	if l.lastError(isKubeletError) != nil || l.view.Age(waitingSince(l.pod)) < retryTime { // the kubelet may be a newer one
+		return nil
+	}
+	return &f
+}
+
+func (p *podCase) changesOwnership() bool {
+	c := p.pod.Spec.SecurityContext
+	return c != nil && c.FSGroup != nil && (c.FSGroupChangePolicy == nil || *c.FSGroupChangePolicy != corev1.FSGroupChangeOnRootMismatch)
+}
+
+func slowOwnership(event *cluster.Event) finding {
+	return found(ownershipChangeSlow, "the volume is mounted, and the kubelet is giving each of its files to the pod's fsGroup").
+		quoting(event.Message).since(event.First).blaming("fsGroup").
+		fix("Let it finish: a new pod would start over. Set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext, so that later mounts skip it.")
+}
+
+// isDialError tells the kubelet's failure to reach the driver from the driver's failure to reach its own backend.
+func isDialError(message string, state plugins.State) bool {
+	if pod := state.Pod; pod != nil && pod.Endpoint != "" && !strings.Contains(pod.Endpoint, "$(") && !strings.Contains(pod.Endpoint, `\`) {
+		return strings.Contains(message, "dial unix "+pod.Endpoint+":")
+	}
+	_, cause, _ := strings.Cut(message, "rpc error: ")
+	return strings.HasPrefix(cause, "code = Unavailable desc = connection error") && strings.Contains(cause, "dial unix ") && strings.Contains(cause, "plugins")
+}
+
+func (l link) unreachableDriver(event *cluster.Event) finding {
+	state := l.driver()
+	if state.Node != nil && state.Registered() {
+		recovered := state.Node.DriversChanged
+		if state.Pod != nil {
+			recovered = latest(recovered, state.Pod.Started)
+		}
+		if event.Last.Before(recovered.Add(clockSlack)) {
+			return found(retryPending, "the driver works now, but the kubelet last tried the mount before that").
+				fix("Wait: the kubelet tries again within about two minutes. A startup taint prevents this wait on new nodes.")
+		}
+	}
+	var f finding
+	switch match := notRegistered.FindStringSubmatch(event.Message); {
+	case match != nil:
+		f = found(api.DriverNotRegistered, "the kubelet does not have the driver %s in its list of registered drivers", match[1])
+		if state.Pod == nil {
+			f = f.fix("Check that the driver is installed, and that its pod runs on this node and has registered it.")
+		}
+	case strings.Contains(event.Message, "no such file"):
+		f = found(api.DriverSocketMissing, "the driver's socket does not exist").quoting(event.Message).blaming(l.Driver)
+	default:
+		f = found(api.DriverSocketRefused, "the kubelet cannot connect to the driver").quoting(event.Message).blaming(l.Driver)
+	}
+	return f.since(event.First).run(l.driverLogs())
+}
+
+func (l link) mountError(event *cluster.Event) finding {
+	const fixKubelet = "Fix the error that the kubelet reported."
+	message, driver := event.Message, "the driver"
+	if pod := l.driver().Pod; pod != nil {
+		driver += " in the pod " + pod.String()
+	}
+	f := found(api.MountFailed, "the kubelet cannot mount the volume").fix(fixKubelet + " It retries the mount automatically.")
+	switch {
+	case strings.Contains(message, "conflicting SELinux labels"):
+		f.Code = selinuxConflict
+		f = f.fix("Give all pods that use the volume on a node the same seLinuxOptions, or set seLinuxChangePolicy: Recursive in each of them.")
+	case strings.Contains(message, "NodeAffinity check failed"):
+		f = found(volumeAffinityConflict, "the volume cannot be used on the pod's node").fix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
+	case callInProgress.MatchString(message):
+		f = found(api.MountFailed, "the first call to mount the volume has not returned from %s, and the kubelet's retries get no further", driver).
+			fix("Find out what that call waits for, such as a server that the node cannot reach or a long fsck. The driver's log shows where it stopped.").
+			run(l.driverLogs())
+		if earlier := l.lastError(func(e cluster.Event) bool { return isKubeletError(e) && !callInProgress.MatchString(e.Message) }); earlier != nil &&
+			event.Last.Sub(earlier.Last) < eventInterval && strings.Contains(earlier.Message, "rpc error:") {
+			message = earlier.Message + "\n" + message
+		}
+	case deadMount.MatchString(message):
+		f = f.fix("A mount of this volume on the node is dead. Stop every pod that uses it there, so that it is unmounted, and then start them again.")
+	case strings.Contains(message, "rpc error:"):
+		f = found(api.MountFailed, "%s has refused to mount the volume", driver).run(l.driverLogs())
+	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):
+		f.Code = volumeSetupFailed
+		f = f.fix(fixKubelet + " No CSI driver is involved.")
+	}
+	return f.quoting(message).since(event.First).blaming(l.gist(event.Message))
+}
+
+func (l link) driverLogs() string {
+	if pod := l.driver().Pod; pod != nil {
+		return pod.LogsCommand()
+	}
+	return ""
+}

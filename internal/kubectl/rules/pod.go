@@ -1,0 +1,220 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+)
+
+// Pod answers "why POD". It returns an error only if it cannot read the pod.
+func Pod(view *cluster.View, namespace, name string) (*report.Pod, error) {
+	pod, err := cluster.Get(view, cluster.Pods, namespace, name)
+	if pod == nil {
+		return nil, cmp.Or(err, notFound(cluster.Pods.Kind, namespace, name))
+	}
+	v, chains := asker{view: view}.openPod(pod).judge()
+	r := &report.Pod{
+		Result: report.OK, Summary: v.summary, Volumes: []report.Chain{}, Incomplete: view.Gaps(),
+		Pod: namespace + "/" + name, Node: pod.Spec.NodeName, Phase: string(pod.Status.Phase), Deleting: pod.DeletionTimestamp != nil,
+	}
+	switch v.state {
+	case stuck:
+		r.Result, r.Cause = report.Failed, new(report.Finding(v.cause))
+	case waiting, unclear: // scripts take 0 to mean that the pod has its volumes
+		r.Result, r.Summary = report.Unknown, "The cause is unknown. "+v.summary
+	case fine:
+	}
+	for _, warning := range v.warnings {
+		r.Warnings = append(r.Warnings, report.Finding(warning))
+	}
+	for _, c := range chains {
+		if pod.Spec.NodeName == "" && v.state == stuck && !slices.ContainsFunc(chains, chain.failed) {
+			c.Steps = append(c.Steps, report.Step{Name: "node", Result: report.Fail, Detail: "the pod is not scheduled"})
+		}
+		r.Volumes = append(r.Volumes, c.Chain)
+	}
+	return r, nil
+}
+
+// podCase is what the rules about one pod share.
+type podCase struct {
+	asker
+	pod       *corev1.Pod
+	volumes   []*podVolume
+	events    cluster.Events
+	eventsErr error
+	// mounted is true if the pod is past waiting for its volumes. elsewhere is what holds it up then, if anything.
+	mounted   bool
+	elsewhere string
+	// inventory reads the plugins of the pod's node, the first time that a rule needs them.
+	inventory func() *plugins.Inventory
+}
+
+func (a asker) pod(pod *corev1.Pod) verdict {
+	v, _ := a.openPod(pod).judge()
+	return v
+}
+
+func (a asker) openPod(pod *corev1.Pod) *podCase {
+	p := &podCase{asker: a, pod: pod, volumes: volumesOf(pod)}
+	cluster.Parallel(
+		func() { p.events, p.eventsErr = a.view.Events(pod) },
+		func() { cluster.ForEach(p.volumes, func(v *podVolume) { v.resolve(a.view, pod.Namespace) }) },
+	)
+	p.mounted, p.elsewhere = p.progress()
+	p.inventory = sync.OnceValue(func() *plugins.Inventory { return a.onNode(pod.Spec.NodeName, p.drivers()...) })
+	return p
+}
+
+func (p *podCase) drivers() []string {
+	var names []string
+	for _, v := range p.volumes {
+		if v.Driver != "" && !slices.Contains(names, v.Driver) {
+			names = append(names, v.Driver)
+		}
+	}
+	return names
+}
+
+// judge follows each volume, and picks the one cause.
+func (p *podCase) judge() (verdict, []chain) {
+	var chains []chain
+	var warnings []finding
+	for _, volume := range p.volumes {
+		if c := p.follow(volume); len(c.Steps) > 0 {
+			chains, warnings = append(chains, c), append(warnings, c.warnings...)
+		}
+	}
+	v := p.conclude(chains)
+	v.warnings = warnings
+	return v, chains
+}
+
+func (p *podCase) conclude(chains []chain) verdict {
+	if p.pod.Status.Reason == attachLimitExceeded && p.pod.DeletionTimestamp == nil {
+		return found(volumeLimitReached, "the kubelet has rejected the pod: %s", p.pod.Status.Message).
+			fix("Delete the pod, so that it is created again on a node that can attach more volumes.").stuck()
+	}
+	if cause := mainCause(chains, p.view.Now); cause != nil {
+		return cause.stuck()
+	}
+	if p.pod.DeletionTimestamp != nil {
+		return p.deletion(len(chains) > 0)
+	}
+	if cause := p.deviceFault(); cause != nil {
+		return cause.stuck()
+	}
+	switch {
+	case p.elsewhere != "":
+		return notStorage(p.elsewhere)
+	case p.mounted:
+		return verdict{summary: "The pod is not waiting for a volume."}
+	case slices.ContainsFunc(chains, func(c chain) bool { return c.pending }):
+		return p.withoutCause(chains)
+	case p.pod.Spec.NodeName == "":
+		return p.scheduling()
+	case len(chains) == 0 && p.events.Latest(isMountError) == nil && p.eventsErr == nil:
+		return notStorage("the pod uses no claim and no CSI volume, and no mount has failed.")
+	}
+	return p.withoutCause(chains)
+}
+
+func (p *podCase) withoutCause(chains []chain) verdict {
+	v, advice := verdict{state: unclear}, "Read the kubelet's log on the node, and the driver's."
+	if p.view.Age(waitingSince(p.pod)) < backendTime {
+		v.state, advice = waiting, "Try again in a minute."
+	}
+	var sentences []string
+	for _, c := range chains {
+		if i := slices.IndexFunc(c.Steps, func(s report.Step) bool { return s.Result == report.Wait }); i >= 0 && sentences == nil {
+			sentences = []string{fmt.Sprintf("The volume %s is waiting at the step %s: %s.", c.Name, c.Steps[i].Name, c.Steps[i].Detail), advice}
+		}
+	}
+	if p.changesOwnership() && p.pod.Spec.NodeName != "" {
+		sentences = append(sentences, "The pod sets fsGroup without fsGroupChangePolicy: OnRootMismatch, which is slow on a volume with many files.")
+	}
+	// The claims have been checked, so an Event about them is out of date.
+	if event := p.events.LatestWarning(); event != nil && event.Reason != "FailedScheduling" && !isAboutFixedClaim(*event) {
+		sentences = append(sentences, fmt.Sprintf("The pod's last warning is %s: %s", event.Reason, event.Message))
+	}
+	v.summary = cmp.Or(strings.Join(sentences, " "), "Not everything that could show it was readable.")
+	return v
+}
+
+// waitingSince returns when the pod began to wait for what it waits for now.
+func waitingSince(pod *corev1.Pod) time.Time {
+	if pod.DeletionTimestamp != nil {
+		since, _ := unmountingSince(pod)
+		return since
+	}
+	since := pod.CreationTimestamp.Time
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled || c.Type == corev1.PodReadyToStartContainers {
+			since = latest(since, c.LastTransitionTime.Time)
+		}
+	}
+	return since
+}
+
+// attachLimitExceeded is the reason of a pod that the kubelet has ended before it mounted anything.
+const attachLimitExceeded = "VolumeAttachmentLimitExceeded"
+
+// afterMount are the reasons of Events that the kubelet or the network plugin records only once all volumes are mounted.
+var afterMount = []string{
+	"FailedCreatePodSandBox", "SandboxChanged", "AddedInterface", failedToPrepare,
+	"Pulling", "Pulled", "ErrImageNeverPull", "InspectFailed", "Created", "Started",
+}
+
+// progress says whether the pod is past its volumes, and what else holds it up.
+// The kubelet mounts all volumes before it creates the sandbox or pulls an image.
+func (p *podCase) progress() (mounted bool, elsewhere string) {
+	status := p.pod.Status
+	switch {
+	case p.pod.DeletionTimestamp != nil:
+		return true, ""
+	case status.Reason == attachLimitExceeded:
+		return false, ""
+	case plugins.Ended(p.pod):
+		return true, strings.TrimSpace(fmt.Sprintf("the pod has ended, in the phase %s. %s", status.Phase, status.Message))
+	}
+	sandbox := plugins.Condition(p.pod, corev1.PodReadyToStartContainers)
+	mounted = sandbox != nil && sandbox.Status == corev1.ConditionTrue
+	for _, container := range plugins.Statuses(p.pod) {
+		switch w := container.State.Waiting; {
+		case container.State.Running != nil:
+			mounted = true
+		case w == nil || slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, w.Reason):
+		case w.Reason == "CrashLoopBackOff" && sandbox != nil && !mounted: // left from before the node restarted
+		case elsewhere == "":
+			mounted = true
+			elsewhere = strings.TrimSpace(fmt.Sprintf("the container %s is waiting with the reason %s. %s", container.Name, w.Reason, w.Message))
+		}
+	}
+
+	last := p.events.Latest(func(e cluster.Event) bool {
+		return isMountError(e) || e.Reason == "NetworkNotReady" || slices.Contains(afterMount, e.Reason)
+	})
+	switch {
+	case mounted || last == nil || isMountError(*last):
+		return mounted, elsewhere
+	case sandbox != nil && last.Last.Add(clockSlack).Before(sandbox.LastTransitionTime.Time): // from before the node restarted
+		return false, ""
+	case last.Reason == "NetworkNotReady": // the kubelet checks this before it looks at the volumes
+		if p.view.Age(last.Last) < eventInterval {
+			elsewhere = "the node's network is not ready. " + last.Message
+		}
+		return false, elsewhere
+	case last.Reason == "FailedCreatePodSandBox":
+		return true, "the kubelet cannot create the pod's sandbox. " + last.Message
+	}
+	return true, fmt.Sprintf("the volumes are mounted, and the pod's last Event is %s: %s", last.Reason, last.Message)
+}

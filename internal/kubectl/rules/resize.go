@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+)
+
+func (l link) checkResize() outcome {
+	if l.Claim == nil || !isResizing(l.Claim) || !l.mounted || l.pod.DeletionTimestamp != nil || plugins.Ended(l.pod) {
+		return outcome{}
+	}
+	v := l.resize(l.Claim)
+	if v.state == stuck {
+		return fail(v.cause, "not resized")
+	}
+	return step(report.Wait, "%s", firstLine(v.summary))
+}
+
+func isResizing(claim *corev1.PersistentVolumeClaim) bool {
+	capacity, known := claim.Status.Capacity[corev1.ResourceStorage]
+	return claim.Status.Phase == corev1.ClaimBound &&
+		(known && claim.Spec.Resources.Requests.Storage().Cmp(capacity) > 0 || claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] != "")
+}
+
+// resize says why a claim is smaller than it asks for, and who has to act.
+// The controller first grows the volume in the backend, and then the kubelet grows its file system.
+func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
+	if !isResizing(claim) {
+		return verdict{}
+	}
+	v := &podVolume{ClaimName: claim.Name}
+	v.resolve(a.view, claim.Namespace)
+	events := a.eventsOf(claim)
+	subject := fmt.Sprintf("the claim %s has %s and asks for %s", claim.Name, claim.Status.Capacity.Storage(), claim.Spec.Resources.Requests.Storage())
+	describe := plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name)
+	status := claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage]
+	pending := claimCondition(claim, corev1.PersistentVolumeClaimFileSystemResizePending)
+	onNode := pending != nil || slices.Contains([]corev1.ClaimResourceStatus{
+		corev1.PersistentVolumeClaimNodeResizePending, corev1.PersistentVolumeClaimNodeResizeInProgress, corev1.PersistentVolumeClaimNodeResizeInfeasible,
+	}, status)
+
+	nodeError, since := a.resizeError(claim, corev1.PersistentVolumeClaimNodeResizeError, events.LatestOf("FileSystemResizeFailed"))
+	if infeasible := status == corev1.PersistentVolumeClaimNodeResizeInfeasible; infeasible || nodeError != "" {
+		f := found(resizeFailed, "%s; the volume has grown, but the driver on the node cannot grow its file system", subject).since(since).run(describe).
+			fix("The storage administrator has to fix the error that the driver reported. The kubelet retries automatically.")
+		if infeasible {
+			f = f.fix("The storage administrator has to act: the driver calls this error final, and a smaller request cannot undo the growth. " +
+				"Fix the error on the node, or copy the data to a new claim.")
+		}
+		return f.quoting(cmp.Or(nodeError, string(status))).blaming(v.Driver, gist(nodeError, v.EventName, v.Handle)).stuck()
+	}
+	if onNode {
+		return a.resizeOnNode(claim, pending).behind("", "%s", subject)
+	}
+
+	controllerError, since := a.resizeError(claim, corev1.PersistentVolumeClaimControllerResizeError, events.LatestOf("VolumeResizeFailed"))
+	if infeasible := status == corev1.PersistentVolumeClaimControllerResizeInfeasible; infeasible || controllerError != "" {
+		f := found(resizeFailed, "%s, but the volume cannot be grown", subject).since(since).run(describe).
+			fix("The storage administrator has to fix the error that the driver reported. The resizer retries automatically.")
+		if infeasible {
+			f = f.fix("The claim's owner has to act: the driver calls this error final. Ask for a size that the backend allows, above the present one.")
+		}
+		return a.controllerError(f, v.Driver, plugins.Resizer, cmp.Or(controllerError, string(status)), v.EventName, v.Handle).stuck()
+	}
+	if v.Driver == "" {
+		return verdict{state: unclear, summary: subject + ", and no CSI driver was found that would resize it"}
+	}
+	started := claimCondition(claim, corev1.PersistentVolumeClaimResizing)
+	if asked := events.LatestOf("ExternalExpanding"); started != nil {
+		since = started.LastTransitionTime.Time
+	} else if asked != nil {
+		since = asked.Last // it is recorded once for each request
+	}
+	return a.awaitController(v.Driver, plugins.Resizer, since, started != nil).behind(resizePending, "%s", subject)
+}
+
+// resizeError prefers the claim's condition, which older versions of Kubernetes do not have.
+func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind corev1.PersistentVolumeClaimConditionType, event *cluster.Event) (string, time.Time) {
+	if c := claimCondition(claim, kind); c != nil {
+		return cmp.Or(c.Message, string(kind)), c.LastTransitionTime.Time
+	}
+	if event != nil && a.view.Age(event.Last) < eventInterval {
+		return event.Message, event.First
+	}
+	return "", time.Time{}
+}
+
+// resizeOnNode is fine without a pod, because the file system grows at the next mount.
+func (a asker) resizeOnNode(claim *corev1.PersistentVolumeClaim, pending *corev1.PersistentVolumeClaimCondition) verdict {
+	users, _ := a.usersOf(claim.Namespace, claim.Name, cluster.Query{}) // the view records the gap
+	i := slices.IndexFunc(users, func(pod *corev1.Pod) bool {
+		return pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil
+	})
+	if i < 0 || pending == nil {
+		return verdict{state: waiting, summary: "the kubelet grows its file system while a pod has it mounted"}
+	}
+	pod := users[i]
+	f := found(resizePending, "the volume has grown, but the kubelet on %s has not grown its file system", pod.Spec.NodeName).
+		fix("The pod's owner has to act if the driver can resize only at a mount: delete the pod %s, so that it is created again. "+
+			"Otherwise read the kubelet's log.", pod.Name)
+	if event := a.eventsOf(pod).LatestOf("VolumeResizeFailed", "FileSystemResizeFailed"); event != nil && a.view.Age(event.Last) < eventInterval {
+		return found(resizeFailed, "the kubelet on %s cannot grow its file system", pod.Spec.NodeName).quoting(event.Message).since(event.First).
+			fix("The storage administrator has to fix the error that the kubelet reported. It retries automatically.").stuck()
+	}
+	return a.stuckAfter(backendTime, latest(pending.LastTransitionTime.Time, waitingSince(pod)), f)
+}
+
+func claimCondition(claim *corev1.PersistentVolumeClaim, kind corev1.PersistentVolumeClaimConditionType) *corev1.PersistentVolumeClaimCondition {
+	for _, c := range claim.Status.Conditions {
+		if c.Type == kind && c.Status == corev1.ConditionTrue {
+			return &c
+		}
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// schedulerReason is one of the scheduler's reasons that concern volumes.
+type schedulerReason struct {
+	pattern *regexp.Regexp
+	code    api.ProblemCode
+	fix     string
+	// explain, if set, looks for the cause behind the reason. It returns nil if it finds none.
+	explain func(p *podCase, general finding) *verdict
+}
+
+var driverAbsent = regexp.MustCompile(`(\S+) CSI driver is not installed on the node`)
+
+func schedulerReasons() []schedulerReason {
+	is := regexp.MustCompile
+	return []schedulerReason{
+		{is(`running \w+ plugin "VolumeBinding"`), api.ClaimUnbound,
+			"The scheduler chose a node, but the claims were not bound in time. Read their Events, and the provisioner's log.", nil},
+		{is(`didn't find available persistent volumes`), api.ClaimUnbound,
+			"Create a PersistentVolume that matches the claim, or check the StorageClass's allowedTopologies.", nil},
+		{is(`did not have enough free storage`), api.ClaimUnbound,
+			"Request less storage or add capacity. If there is enough, check that the driver publishes CSIStorageCapacity objects.", nil},
+		{is(`exceed max volume count`), volumeLimitReached, "Add a node, or move pods that use this driver's volumes to other nodes.", nil},
+		{is(`volume node affinity conflict|PersistentVolume's node affinity|no available volume zone|plugin\(s\) \[[^]]*VolumeBinding`),
+			volumeAffinityConflict, fixAffinity, (*podCase).affinityConflict},
+		{is(`ReadWriteOncePod`), claimInUse, "Stop the other pod that uses the claim.", (*podCase).exclusiveClaim},
+		{is(`no available disk`), volumeInUse, "Stop the other pod that uses the disk.", nil},
+		{is(`unbound immediate PersistentVolumeClaims|bound to non-existent`), api.ClaimUnbound, "", (*podCase).fixedClaims},
+		{is(`persistentvolumeclaim "`), api.ClaimMissing, "", (*podCase).fixedClaims},
+	}
+}
+
+// scheduling explains a pod that has no node although its claims have no fault.
+func (p *podCase) scheduling() verdict {
+	scheduled := plugins.Condition(p.pod, corev1.PodScheduled)
+	switch {
+	case len(p.pod.Spec.SchedulingGates) > 0:
+		return notStorage("the pod has the scheduling gate " + p.pod.Spec.SchedulingGates[0].Name + ".")
+	case scheduled == nil && p.sweeping && !slices.ContainsFunc(p.volumes, (*podVolume).isStorage):
+		return verdict{}
+	case scheduled == nil:
+		v := verdict{state: unclear, summary: fmt.Sprintf("The scheduler %s has not reported on the pod yet.", p.pod.Spec.SchedulerName)}
+		if p.view.Age(waitingSince(p.pod)) < backendTime {
+			v.state = waiting
+		}
+		return v
+	}
+
+	message := scheduled.Message
+	v := p.startupTaint(message)
+	if v == nil || v.state != stuck {
+		if other := p.storageReason(message); other != nil {
+			v = other
+		}
+	}
+	if v == nil {
+		return notStorage("the pod is not scheduled. " + message)
+	}
+	if v.cause.Since.IsZero() {
+		v.cause.Since = scheduled.LastTransitionTime.Time
+	}
+	return *v
+}
+
+func (p *podCase) storageReason(message string) *verdict {
+	if match := driverAbsent.FindStringSubmatch(message); match != nil {
+		if v := p.absentDriver(match[1]); v != nil {
+			return v
+		}
+	}
+	for _, reason := range schedulerReasons() {
+		if !reason.pattern.MatchString(message) {
+			continue
+		}
+		general := found(reason.code, "the pod is not scheduled").quoting(message).blaming(reason.pattern.String())
+		if reason.fix != "" {
+			general.Fix = reason.fix
+		}
+		if reason.explain != nil {
+			if v := reason.explain(p, general); v != nil {
+				return v
+			}
+		}
+		return new(general.stuck())
+	}
+	return nil
+}
+
+// fixedClaims covers the scheduler's message, which stays for a while after the claims have been bound.
+func (p *podCase) fixedClaims(finding) *verdict {
+	if slices.ContainsFunc(p.volumes, func(v *podVolume) bool {
+		return v.ClaimErr != nil || v.PVErr != nil && v.Claim.Status.Phase != corev1.ClaimBound
+	}) {
+		return nil
+	}
+	return p.schedulerIsBehind("the claims have no fault now")
+}
+
+func (p *podCase) schedulerIsBehind(fact string) *verdict {
+	f := found(retryPending, "%s, but the scheduler last tried before that", fact).fix("Wait: the scheduler tries again within about five minutes.")
+	return new(p.stuckAfter(retryTime, waitingSince(p.pod), f))
+}
+
+// exclusiveClaim names the pod that has a ReadWriteOncePod claim.
+func (p *podCase) exclusiveClaim(general finding) *verdict {
+	for _, v := range p.volumes {
+		if v.Claim == nil || !slices.Contains(v.Claim.Spec.AccessModes, corev1.ReadWriteOncePod) {
+			continue
+		}
+		users, _ := p.usersOf(p.pod.Namespace, v.ClaimName, cluster.Query{}) // the view records the gap
+		users = slices.DeleteFunc(users, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" || hasUnmounted(pod) })
+		if len(users) == 0 {
+			continue
+		}
+		const held = "the claim %s is ReadWriteOncePod, and the pod %s has it"
+		if users[0].DeletionTimestamp != nil {
+			return new(p.leaving(users).behind("", held, v.ClaimName, podNames(users)))
+		}
+		if deadlock := p.rolloutDeadlock(users); deadlock != nil {
+			return deadlock
+		}
+		return new(found(general.Code, held, v.ClaimName, podNames(users)).fix("%s", general.Fix).stuck())
+	}
+	return nil
+}
+
+// absentDriver explains a driver whose CSIDriver keeps pods off the nodes where it is not registered.
+func (p *podCase) absentDriver(name string) *verdict {
+	inventory := p.inCluster(name)
+	if inventory.NodesErr != nil || inventory.CSINodesErr != nil {
+		return new(found(api.DriverNotRegistered, "the pod is not scheduled, because the driver %s is not registered on some nodes", name).
+			fix(`Run "kubectl registrar nodes" to see why.`).stuck())
+	}
+	var broken, leftOut *plugins.State
+	registered := false
+	for _, node := range inventory.Nodes() {
+		if !p.couldRunOn(node.Object) {
+			continue
+		}
+		switch s := inventory.Check(inventory.Driver(name), node); {
+		case s.Registered():
+			registered = true
+		case s.Problem != nil && s.LeftOut:
+			leftOut = &s
+		case s.Problem != nil && broken == nil:
+			broken = &s
+		}
+	}
+	switch {
+	case broken == nil && registered && leftOut == nil:
+		return p.schedulerIsBehind("the driver " + name + " is registered now on every node that could run the pod")
+	case broken == nil && (registered || leftOut == nil): // the nodes where it is meant to run fail for another reason
+		return nil
+	case broken == nil:
+		broken = leftOut
+	}
+	s := inventory.Explain(*broken)
+	return new(driverFault(s, *s.Problem).behind("the pod is not scheduled, because %s lacks the driver %s", s.Node.Name, name).stuck())
+}
+
+// couldRunOn says whether nothing lasting keeps the pod from the node.
+func (p *podCase) couldRunOn(node *corev1.Node) bool {
+	return node != nil && plugins.UntoleratedTaints(node, p.pod.Spec.Tolerations) == nil && p.suits(node)
+}
+
+// suits leaves out the taints, and what other pods use, which is little on a new node.
+func (p *podCase) suits(node *corev1.Node) bool {
+	requests := resourcehelper.PodRequests(p.pod, resourcehelper.PodResourcesOptions{})
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		if allocatable, known := node.Status.Allocatable[name]; known && allocatable.Cmp(requests[name]) < 0 {
+			return false
+		}
+	}
+	return plugins.Selects(&p.pod.Spec, node) && !slices.ContainsFunc(p.volumes, func(v *podVolume) bool { return conflicts(node, v.affinity()) })
+}

@@ -1,0 +1,196 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// manySubjects is the number from which one list of a namespace's Events is cheaper than a request for each subject.
+const manySubjects = 20
+
+// Sweep finds everything that is stuck in a namespace, or in the cluster if that is empty. selector, if set, selects by labels.
+func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
+	s := &survey{asker: asker{view: view}}
+	query := cluster.Query{Namespace: namespace, Labels: selector}
+	whole := query == cluster.Query{}
+	if whole {
+		s.readEverything()
+	}
+	var volumes []*corev1.PersistentVolume
+	var attachments []*storagev1.VolumeAttachment
+	if namespace == "" {
+		volumes, attachments = list(s, cluster.Volumes, query), list(s, cluster.VolumeAttachments, query)
+	}
+	s.sweep(list(s, cluster.Pods, query), list(s, cluster.Claims, query), volumes, attachments)
+	if whole {
+		s.faultyDrivers(s.everywhere.Drivers())
+	}
+	return s.report()
+}
+
+// survey collects the verdicts on many subjects.
+type survey struct {
+	asker
+	groups         []report.Group
+	waiting, users []report.Ref
+	// incomplete is true if a subject may have been missed.
+	incomplete bool
+}
+
+func (s *survey) mayMiss(err error) { s.incomplete = s.incomplete || err != nil }
+
+func list[T any](s *survey, resource cluster.Resource[T], query cluster.Query) []*T {
+	objects, err := cluster.List(s.view, resource, query)
+	s.mayMiss(err)
+	return objects
+}
+
+func (a asker) sweeper() asker {
+	a.sweeping = true
+	return a
+}
+
+func (s *survey) readEverything(wanted ...string) {
+	s.view.Preload(metav1.NamespaceAll, cluster.Pods.Kind, cluster.Claims.Kind, cluster.Volumes.Kind, cluster.VolumeAttachments.Kind,
+		cluster.StorageClasses.Kind, cluster.Nodes.Kind, cluster.CSINodes.Kind)
+	s.everywhere = plugins.InCluster(s.view, wanted...)
+}
+
+func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClaim, volumes []*corev1.PersistentVolume, attachments []*storagev1.VolumeAttachment) {
+	a := s.sweeper()
+	s.pods(a, pods...)
+	claims = slices.DeleteFunc(claims, func(c *corev1.PersistentVolumeClaim) bool {
+		return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c)
+	})
+	judge(s, a, cluster.Claims, claims, a.claim, func(c *corev1.PersistentVolumeClaim) time.Time { return deletedOrCreated(c) })
+	judge(s, a, cluster.Volumes, slices.DeleteFunc(volumes, func(pv *corev1.PersistentVolume) bool { return !isLeaving(pv) }), a.volume, leavingSince)
+	s.attachments(a, attachments)
+}
+
+func (s *survey) pods(a asker, pods ...*corev1.Pod) {
+	if a.sweeping {
+		pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !mayBeStuck(pod) })
+	}
+	judge(s, a, cluster.Pods, pods, a.pod, waitingSince)
+}
+
+func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment) {
+	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, func(a *storagev1.VolumeAttachment) time.Time { return deletedOrCreated(a) })
+}
+
+// mayBeStuck spares a sweep the requests for a pod whose status shows that it has nothing to do with storage or devices.
+func mayBeStuck(pod *corev1.Pod) bool {
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return true
+	case plugins.Ended(pod): // its controller has replaced it
+		return false
+	}
+	return !isReady(pod)
+}
+
+func deletedOrCreated(object metav1.Object) time.Time {
+	if deleted := object.GetDeletionTimestamp(); deleted != nil {
+		return deleted.Time
+	}
+	return object.GetCreationTimestamp().Time
+}
+
+// judge asks one question about many subjects. In a sweep, it leaves those alone that have only just begun to wait.
+func judge[T any](s *survey, a asker, resource cluster.Resource[T], subjects []*T, ask func(*T) verdict, since func(*T) time.Time) {
+	counts := map[string]int{}
+	for _, subject := range subjects {
+		namespace := any(subject).(metav1.Object).GetNamespace()
+		if counts[namespace]++; counts[namespace] == manySubjects && namespace != "" {
+			s.view.Preload(namespace, cluster.CoreEvents.Kind)
+		}
+	}
+	verdicts := cluster.Map(subjects, func(subject *T) verdict {
+		if a.sweeping && a.view.Age(since(subject)) < retryTime {
+			return verdict{}
+		}
+		v := ask(subject)
+		if a.sweeping && v.state == stuck && v.cause.Code != mountBroken && a.view.Age(v.cause.Since) < reactTime {
+			return verdict{state: waiting}
+		}
+		return v
+	})
+	for i, v := range verdicts {
+		s.add(refOf(resource.Kind, any(subjects[i]).(metav1.Object)), v)
+	}
+}
+
+func (s *survey) add(subject report.Ref, v verdict) {
+	switch v.state {
+	case stuck:
+		s.groups = append(s.groups, v.cause.on(subject))
+	case unclear:
+		s.groups = append(s.groups, found(causeUnknown, "%s", v.summary).blaming(gist(v.summary, subject.Name)).on(subject))
+	case waiting:
+		if !slices.Contains(s.waiting, subject) {
+			s.waiting = append(s.waiting, subject)
+		}
+	case fine:
+	}
+	for _, warning := range v.warnings {
+		group := warning.on(subject)
+		group.Severity = api.SeverityWarning
+		s.groups = append(s.groups, group)
+	}
+}
+
+// faultyDrivers adds the drivers' own pods that do not work. The next pod to start or stop beside them would be stuck.
+func (s *survey) faultyDrivers(drivers []*plugins.Driver) {
+	s.mayMiss(s.everywhere.Err())
+	fleets := s.fleets(drivers, false)
+	s.explain(fleets, false)
+	for _, f := range fleets {
+		for _, state := range slices.Concat(f.states, f.updates) {
+			if state.Pod != nil && state.Stage != plugins.StageNode {
+				s.driverOnNode(state)
+			}
+		}
+		s.groups = append(s.groups, s.controllerFaults(f.Driver)...)
+		for i := range s.groups {
+			if s.groups[i].Subjects == nil {
+				s.groups[i].Subjects = []report.Ref{{Kind: cluster.CSIDrivers.Name, Name: f.Name}}
+			}
+		}
+	}
+}
+
+func (s *survey) driverOnNode(state plugins.State) {
+	if state.Problem != nil && s.view.Age(state.Began()) >= retryTime {
+		cause := stateFault(state).behind("the driver %s does not work on %s", state.Driver.Name, state.Node.Name)
+		s.add(nodeRef(state.Node.Name), cause.stuck())
+	}
+}
+
+func (s *survey) report() *report.Stuck {
+	r := &report.Stuck{
+		Result: report.OK, Findings: report.Merge(s.groups), Waiting: s.waiting, Users: s.users,
+		Incomplete: append([]cluster.Gap{}, s.view.Gaps()...),
+	}
+	if s.incomplete {
+		r.Result = report.Unknown
+	}
+	for _, group := range r.Findings {
+		switch {
+		case group.Severity == api.SeverityWarning:
+		case group.Code != causeUnknown:
+			r.Result = report.Failed
+		case r.Result == report.OK:
+			r.Result = report.Unknown
+		}
+	}
+	return r
+}

@@ -1,0 +1,150 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
+)
+
+// unmountingSince returns when the last container of a deleted pod ended. If one still runs, it returns the end of the grace period.
+func unmountingSince(pod *corev1.Pod) (since time.Time, stopped bool) {
+	since = pod.DeletionTimestamp.Time
+	if slices.ContainsFunc(plugins.Statuses(pod), func(s corev1.ContainerStatus) bool { return s.State.Running != nil }) {
+		return since, false
+	}
+	if grace := pod.DeletionGracePeriodSeconds; grace != nil {
+		since = since.Add(-time.Duration(*grace) * time.Second)
+	}
+	for _, status := range plugins.Statuses(pod) {
+		if exit := status.State.Terminated; exit != nil {
+			since = latest(since, exit.FinishedAt.Time)
+		}
+	}
+	return since, true
+}
+
+// isReleased says whether the kubelet is done with a deleted pod, so that only a finalizer keeps it.
+func isReleased(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName == "" || pod.DeletionGracePeriodSeconds != nil && *pod.DeletionGracePeriodSeconds == 0
+}
+
+// hasUnmounted says whether nothing about the pod itself keeps its volumes on its node.
+func hasUnmounted(pod *corev1.Pod) bool {
+	if pod.DeletionTimestamp != nil {
+		return isReleased(pod)
+	}
+	return plugins.Ended(pod)
+}
+
+func (l link) checkUnmount() outcome {
+	if l.pod.DeletionTimestamp == nil || isReleased(l.pod) || !l.isStorage() {
+		return outcome{}
+	}
+	since, stopped := unmountingSince(l.pod)
+	if l.view.Age(since) < reactTime {
+		return step(report.Wait, "the pod is being stopped")
+	}
+	node, _ := cluster.Get(l.view, cluster.Nodes, "", l.pod.Spec.NodeName) // the view records the gap
+	if node != nil && plugins.NewNode(node).Down() != nil {
+		return fail(nodeDown(plugins.NewNode(node)), "the node is down")
+	}
+	if !stopped {
+		return step(report.Wait, "a container still runs")
+	}
+	if l.driver().Node != nil {
+		about := plugins.Subject{PodUID: string(l.pod.UID), Since: since.Add(-clockSlack)}
+		if l.Handle != "" {
+			about.Names = []string{l.Handle, l.EventName}
+		}
+		if cause := unmountFault(l.inventory(), l.driver(), about); cause != nil {
+			return fail(cause.since(since), "not unmounted")
+		}
+	}
+	return step(report.Wait, "no error was found")
+}
+
+// unmountFault returns why a driver does not unmount a volume, or nil if nothing shows that.
+func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugins.Subject) *finding {
+	if state.Node == nil {
+		return nil
+	}
+	if state.Node.Down() != nil {
+		return new(nodeDown(state.Node))
+	}
+	problem := state.Problem
+	if problem == nil || isStillCalled(state) {
+		if state.Pod == nil {
+			return nil
+		}
+		if line, command := inventory.LastError(state.Pod, about); line != "" {
+			return new(found(unmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).quoting(line).run(command).
+				blaming(state.Driver.Name, gist(line, about.Names...)).
+				fix("Fix the error that the driver reported. If the target is busy, find the process on the node that still has it open. " +
+					"The kubelet retries within about two minutes. " + riskOfForce))
+		}
+		if problem, _ = inventory.Logged(state); problem == nil {
+			return nil
+		}
+	}
+	f := driverFault(state, *problem).behind("the unmount needs the driver %s, which has the problem %s on %s", state.Driver.Name, problem.Code, state.Node.Name)
+	f.Code = unmountNeedsDriver
+	if state.Pod == nil {
+		f.Fix = "Run the driver on that node again, until its volumes are unmounted. " + f.Fix
+	}
+	f.Fix += " " + riskOfForce
+	return &f
+}
+
+const riskOfForce = "Deleting the pod with --force does not unmount anything, and can let two pods write to one volume."
+
+func nodeDown(node *plugins.Node) finding {
+	return fromProblem(*node.Down()).behind("no kubelet on %s can confirm the unmount", node.Name).blaming(node.Name).
+		fix("Bring the node back. Or check that the machine is off, and only then give it the taint %s=nodeshutdown:NoExecute, "+
+			"which releases its pods and volumes. On a machine that still runs, that can corrupt the data.", corev1.TaintNodeOutOfService)
+}
+
+// deletion concludes about a deleted pod for whose volumes no cause was found.
+func (p *podCase) deletion(hasStorage bool) verdict {
+	since, stopped := unmountingSince(p.pod)
+	switch overdue := p.view.Age(p.pod.DeletionTimestamp.Time) > 0; {
+	case isReleased(p.pod) && len(p.pod.Finalizers) > 0:
+		return notStorage("the pod is being deleted, and waits for the finalizer " + strings.Join(p.pod.Finalizers, ", ") + ".")
+	case !hasStorage:
+		return notStorage("the pod is being deleted, and uses no claim and no CSI volume.")
+	case !overdue && (!stopped || p.view.Age(since) < retryTime):
+		return verdict{summary: "The pod is being deleted, and is within its grace period."}
+	case p.view.Age(since) < retryTime:
+		return verdict{state: waiting, summary: "The pod is being deleted, and has not taken longer than is normal. Try again in a minute."}
+	case !stopped:
+		v := verdict{state: unclear, summary: "The pod is being deleted, but a container still runs after the grace period. " +
+			"A process that waits for a hung mount is one possible reason. Read the kubelet's log on the node."}
+		if event := p.events.LatestOf("FailedKillPod"); event != nil {
+			v.summary += " The kubelet reports:\n" + event.Message
+		}
+		return v
+	}
+	return verdict{state: unclear, summary: "The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount. " +
+		"No error about it was found in a driver's log. Read the kubelet's log on the node."}
+}
+
+// leaving returns the worst verdict on pods that are being deleted, for something that waits until they are gone.
+func (a asker) leaving(pods []*corev1.Pod) verdict {
+	a = a.sweeper() // the steps of their start are of no interest
+	worst := verdict{state: waiting, summary: "it is being stopped"}
+	for _, pod := range pods {
+		v := a.pod(pod)
+		if isReleased(pod) && len(pod.Finalizers) > 0 {
+			v = a.heldByFinalizer("pod", pod)
+		}
+		if v.state > worst.state {
+			worst = v
+		}
+	}
+	return worst
+}
