@@ -113,6 +113,10 @@ func TestSuccessorThatCannotRegisterDoesNotEndTheWait(t *testing.T) {
 			testnode.Await(t, old.Registrar, testnode.Settled)
 			old.terminate()
 			old.awaitLog(staying)
+			time.Sleep(3 * shutdownPoll)
+			if log := old.logged(); strings.Contains(log, `"Stopping"`) {
+				t.Errorf("the sidecar stopped waiting:\n%s", log)
+			}
 		})
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/socket"
 )
 
-// HasStandby says whether another of our sidecars waits for the registration socket at path, and would advertise the
+// HasStandby says whether an earlier sidecar of ours waits for the registration socket at path, and would advertise the
 // same plugin there. One that is frozen, runs as another user or has other settings could not keep the registration.
 func (sys System) HasStandby(ctx context.Context, path string, plugin Info) bool {
 	slot := slotFor(path)
@@ -17,7 +17,8 @@ func (sys System) HasStandby(ctx context.Context, path string, plugin Info) bool
 		return false
 	}
 	return slices.ContainsFunc(privateSockets(slot, ""), func(private string) bool {
-		if file, err := sys.Lstat(private); err != nil || os.SameFile(file, owner) {
+		// A newer sidecar takes the path as soon as it can, so one that still waits is held back by a fault.
+		if file, err := sys.Lstat(private); err != nil || os.SameFile(file, owner) || file.ModTime().After(owner.ModTime()) {
 			return false
 		}
 		conn, err := socket.Client(private)
