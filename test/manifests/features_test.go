@@ -21,7 +21,7 @@ func (d daemonSet) features() []string {
 	return []string{"--metrics-port=29900", "--emit-events", "--watch-csinode", "--startup-taint=" + d.taintKey()}
 }
 
-// taintNode retries, because kubectl sends the whole list of taints and other tests change it too.
+// taintNode uses a JSON patch, because kubectl taint could undo another test's change of the list.
 func (d daemonSet) taintNode(t *testing.T, effect string) {
 	t.Helper()
 	taint := fmt.Sprintf(`{"key": %q, "effect": %q}`, d.taintKey(), effect)

@@ -37,7 +37,8 @@ func TestTaintPolicySurvivesRenaming(t *testing.T) {
 			name, ns := account.Metadata.Name, account.Metadata.Namespace
 			// A token needs only a pod object that names the node, so this one never starts.
 			objects[find("DaemonSet")] = fmt.Sprintf(`{kind: Pod, apiVersion: v1, metadata: {name: %s, namespace: %s}, spec: {nodeName: %s,
-  serviceAccountName: %[1]s, terminationGracePeriodSeconds: 0, containers: [{name: a, image: none, imagePullPolicy: Never}]}}`, name, ns, node.Name)
+  serviceAccountName: %[1]s, terminationGracePeriodSeconds: 0, containers: [{name: a, image: none, imagePullPolicy: Never}]}}`,
+				name, ns, node.Name)
 			node.Apply(t, strings.Join(objects, "\n---\n"))
 			token := node.Kubectl(t, "create", "token", name, "-n", ns, "--bound-object-kind=Pod", "--bound-object-name="+name)
 			asSidecar := "--token=" + strings.TrimSpace(token)

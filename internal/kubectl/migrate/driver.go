@@ -79,7 +79,8 @@ func (c *container) names(location string) bool {
 		value = expand(value)
 		value = value[strings.LastIndex(value, "=")+1:]
 		// HostProcess containers see the host's files, whatever they mount.
-		return path.Base(cleanPath(value)) == path.Base(location) && (c.locate(value) == location || c.isHostProcess() && c.socketPath(value) == location)
+		return path.Base(cleanPath(value)) == path.Base(location) &&
+			(c.locate(value) == location || c.isHostProcess() && c.socketPath(value) == location)
 	})
 }
 

@@ -23,7 +23,8 @@ func roleOfAccount(rule string) string {
 }
 
 func binding(role, account string) string {
-	return "{kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {name: " + role + "}, subjects: [{kind: ServiceAccount, namespace: storage, name: " + account + "}]}"
+	return "{kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {name: " + role + "}, " +
+		"subjects: [{kind: ServiceAccount, namespace: storage, name: " + account + "}]}"
 }
 
 func TestMetricsPort(t *testing.T) {
@@ -31,7 +32,9 @@ func TestMetricsPort(t *testing.T) {
 	for name, c := range map[string]conversion{
 		"no port": {
 			edits: []string{"livenessprobe:v2.19.0", noLivenessprobe},
-			want:  []string{`"--http-endpoint=:9900"`, `[{"containerPort":9900,"name":"registrar"}]`, `{"path":"/readyz","port":9900}`, `"port":"healthz"`},
+			want: []string{
+				`"--http-endpoint=:9900"`, `[{"containerPort":9900,"name":"registrar"}]`, `{"path":"/readyz","port":9900}`, `"port":"healthz"`,
+			},
 		},
 		"a port that is reachable stays": {
 			want: []string{`[{"containerPort":9808,"name":"registrar"}]`, "can already reach the port 9808"}, absent: []string{"9900", "warning"},
@@ -50,7 +53,8 @@ func TestMetricsPort(t *testing.T) {
 		"a loopback port moves with its probes": {
 			edits: []string{"#probe-flag", loopback, "#pod", "hostNetwork: true", "path: /healthz,", "host: localhost, path: /healthz,"},
 			want: []string{
-				`"--http-endpoint=:9900"`, `{"host":"localhost","path":"/healthz/driver","port":9900}`, `"ports":[{"containerPort":9900,"name":"registrar"}]`,
+				`"--http-endpoint=:9900"`, `{"host":"localhost","path":"/healthz/driver","port":9900}`,
+				`"ports":[{"containerPort":9900,"name":"registrar"}]`,
 			},
 			absent: []string{`":9808`, `:9808"`},
 		},
@@ -86,7 +90,8 @@ func TestPermissions(t *testing.T) {
 			want: []string{`"name":"node-registrar","namespace":"given"}]`, `"fieldPath":"spec.nodeName"`}, absent: []string{"patch"},
 		},
 		"and for no other": {
-			flags: []string{"--watch-csinode", "-n", "given"}, want: []string{`"name":"node-registrar","namespace":"storage"}]`}, absent: []string{"given"},
+			flags: []string{"--watch-csinode", "-n", "given"},
+			want:  []string{`"name":"node-registrar","namespace":"storage"}]`}, absent: []string{"given"},
 		},
 		"the driver keeps its account and its token": {
 			edits: []string{"#pod", "serviceAccount: disk", "#object", roleOfAccount("resources: [nodes], verbs: [get]")}, flags: allFeatures,
@@ -96,14 +101,16 @@ func TestPermissions(t *testing.T) {
 			edits: []string{"#object", limitDriver}, flags: []string{"--watch-csinode"}, want: []string{`"resourceNames":["disk.example.com"]`},
 		},
 		"every taint is tolerated": {
-			edits: []string{"#pod", "tolerations: [{operator: Exists}]"}, flags: []string{taint}, want: []string{`"tolerations":[{"operator":"Exists"}]`},
+			edits: []string{"#pod", "tolerations: [{operator: Exists}]"}, flags: []string{taint},
+			want: []string{`"tolerations":[{"operator":"Exists"}]`},
 		},
 		"only one effect is": {
 			edits: []string{"#pod", "tolerations: [{operator: Exists, effect: NoExecute}]"}, flags: []string{taint}, want: []string{toleration},
 		},
 		"keys add up": {
-			edits: []string{"#registrar-flag", "- --startup-taint=a\n            - --startup-taint=b"}, flags: []string{"--startup-taint=c,a", "--startup-taint=d"},
-			want: []string{`"--startup-taint=a","--startup-taint=b,c,d"`, `"resourceNames":["a","b","c","d"]`},
+			edits: []string{"#registrar-flag", "- --startup-taint=a\n            - --startup-taint=b"},
+			flags: []string{"--startup-taint=c,a", "--startup-taint=d"},
+			want:  []string{`"--startup-taint=a","--startup-taint=b,c,d"`, `"resourceNames":["a","b","c","d"]`},
 		},
 		"a driver that patches Nodes": {
 			edits: []string{"#pod", ownAccount, "#object", roleOfAccount("resources: [nodes], verbs: [get, patch]")}, flags: []string{taint},
@@ -144,14 +151,17 @@ func TestFeaturesThatCannotWorkAreRejected(t *testing.T) {
 		{"--watch-csinode", "it is for CSI drivers", []string{"#registrar-flag", "- --plugin-type=DRAPlugin\n            - --plugin-name=a.example"}},
 		{"--emit-events", "has some from ClusterRoleBinding b", []string{"#object", binding("r", "default")}},
 		{"--startup-taint=a,b,c,d,e,f,g", "allows 6", nil},
-		{taint, "some Nodes by name", []string{"#pod", ownAccount, "#object", roleOfAccount("resources: [nodes], resourceNames: [a], verbs: [patch]")}},
+		{taint, "some Nodes by name", []string{
+			"#pod", ownAccount, "#object", roleOfAccount("resources: [nodes], resourceNames: [a], verbs: [patch]"),
+		}},
 		{taint, "several registrars", []string{"#container", "- {name: second, args: [--kubelet-registration-path=/b, --csi-address=/b]}"}},
 		{metrics, "driver of DaemonSet storage/node already uses", []string{"9808}]", "9808}, {containerPort: 9900}]"}},
 		{metrics, "already uses", []string{"#driver", "args: ['--metrics-address=0.0.0.0:9900']"}},
 		{metrics, "already uses", []string{"#driver", "env: [{name: PORT, value: '9900'}]"}},
 		{metrics, "already uses", []string{"#driver", "readinessProbe: {grpc: {port: 9900}}"}},
 		{metrics, "a of Deployment already uses", []string{
-			"#pod", "hostNetwork: true", "#object", strings.Replace(controller, "containers: [{", "hostNetwork: true, containers: [{args: [--port=9900], ", 1),
+			"#pod", "hostNetwork: true",
+			"#object", strings.Replace(controller, "containers: [{", "hostNetwork: true, containers: [{args: [--port=9900], ", 1),
 		}},
 		{metrics, "surge update", []string{"#pod", "hostNetwork: true", "#spec", "updateStrategy: {rollingUpdate: {maxSurge: 1}}"}},
 		{metrics, "use --metrics-port=9808", []string{
@@ -192,6 +202,16 @@ func TestWorkloadsOfOneAccountShareItsObjects(t *testing.T) {
 		ClusterRole ClusterRoleBinding DaemonSet DaemonSet`); !slices.Equal(kinds, want) {
 		t.Errorf("got the objects %q, want %q", kinds, want)
 	}
+}
+
+func TestPatchesMayOnlyAddObjects(t *testing.T) {
+	output, _ := convert(t, base, "--emit-events")
+	_, workload, _ := strings.Cut(output, "apiVersion: apps/v1\n")
+	patches, _, err := execute(strings.NewReader(workload), "--image", image, "--emit-events", "-o", "kustomize")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectContains(t, asKubernetesReads(t, patches), `{"configMapGenerator":[{"name":"role.storage.`, "value: RoleBinding")
 }
 
 func TestPolicyIsTheOneInTheManifests(t *testing.T) {

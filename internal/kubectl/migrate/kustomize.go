@@ -48,6 +48,9 @@ func kustomizePatches(objects []manifest.Object) ([]byte, error) {
 	if err != nil || len(added) == 0 {
 		return []byte(patchesHeader + text), err
 	}
+	if len(result.Items("patches")) == 0 {
+		text = "patches:\n" // in place of an empty list, which cannot be continued
+	}
 	additions, err := kustomizeAdditions(added)
 	return []byte(patchesHeader + text + additionsHeader + strings.TrimPrefix(additions, "patches:\n")), err
 }
@@ -67,7 +70,8 @@ func kustomizeAdditions(objects []manifest.Object) (string, error) {
 		name := strings.ToLower(strings.NewReplacer(" ", ".", "/", ".").Replace(object.String()))
 		target := manifest.Map().Set("kind", manifest.String("ConfigMap")).Set("name", manifest.String(regexp.QuoteMeta(name)))
 		result.Append("patches", manifest.Map().Set("target", target).Set("patch", manifest.String(patch)))
-		result.Append("configMapGenerator", manifest.Map().Set("name", manifest.String(name)).Set("options", manifest.MustParse("disableNameSuffixHash: true")))
+		generator := manifest.Map().Set("name", manifest.String(name)).Set("options", manifest.MustParse("disableNameSuffixHash: true"))
+		result.Append("configMapGenerator", generator)
 	}
 	return result.YAML()
 }

@@ -49,7 +49,8 @@ func (s *sidecar) openMetricsPort(in *input, port int) error {
 		s.movePort(old, listener, keepName)
 	}
 	if name := s.pod.declarationOf(listener.port).Text("name"); name != scrapedPortName {
-		s.pod.warn("the port %d has the name %q, because something else uses that name or %q; scrape it by that name", listener.port, name, scrapedPortName)
+		s.pod.warn("the port %d has the name %q, because something else uses that name or %q; scrape it by that name",
+			listener.port, name, scrapedPortName)
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ const (
 )
 
 func rule(group, resource string, verbs ...string) manifest.Node {
-	return manifest.Map().Set("apiGroups", manifest.Strings(group)).Set("resources", manifest.Strings(resource)).Set("verbs", manifest.Strings(verbs...))
+	return manifest.Map().Set("apiGroups", manifest.Strings(group)).Set("resources", manifest.Strings(resource)).
+		Set("verbs", manifest.Strings(verbs...))
 }
 
 func withNames(rule manifest.Node, names []string) manifest.Node {

@@ -70,7 +70,9 @@ func (a account) grantTaintRemoval(keys []string, isNew bool) error {
 	const feature = "startup-taint"
 	verbs := []string{"get", "list", "watch", "patch"}
 	rules, isComplete := a.nodeRules()
-	writes := slices.DeleteFunc(slices.Clone(rules), func(r manifest.Node) bool { return !covers(r, "verbs", "patch") && !covers(r, "verbs", "update") })
+	writes := slices.DeleteFunc(slices.Clone(rules), func(r manifest.Node) bool {
+		return !covers(r, "verbs", "patch") && !covers(r, "verbs", "update")
+	})
 	if len(writes) > 0 {
 		isLimited := func(r manifest.Node) bool { return len(r.Items("resourceNames")) > 0 }
 		if !slices.ContainsFunc(writes, func(r manifest.Node) bool { return !isLimited(r) }) {
@@ -90,7 +92,8 @@ func (a account) grantTaintRemoval(keys []string, isNew bool) error {
 	}
 	if isNew && !isComplete {
 		a.pod.warn("the input lacks the account %s or some of its roles, and the admission policy would block a driver that patches Nodes; "+
-			"before you apply this, check that kubectl auth can-i patch nodes --as=%s says no, or else add its roles and bindings to the input", a.name, a)
+			"before you apply this, check that kubectl auth can-i patch nodes --as=%s says no, "+
+			"or else add its roles and bindings to the input", a.name, a)
 	}
 
 	// The policy comes first, so that it is applied before the permission.

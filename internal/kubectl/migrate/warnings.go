@@ -34,7 +34,8 @@ func (w *workload) warnOfRollout() {
 func (c *container) runsFUSE() bool {
 	values := slices.Concat(c.settings(), c.hookCommand("postStart"), c.hookCommand("preStop"), c.mountedDirs(), texts(c.Find("mountPath")))
 	isFUSEDevice := func(resource string) bool { return path.Base(resource) == "fuse" }
-	return c.keepsRunning() && (slices.ContainsFunc(values, fuseWord.MatchString) || slices.ContainsFunc(c.Get("resources", "limits").Keys(), isFUSEDevice))
+	return c.keepsRunning() &&
+		(slices.ContainsFunc(values, fuseWord.MatchString) || slices.ContainsFunc(c.Get("resources", "limits").Keys(), isFUSEDevice))
 }
 
 func (c *container) hookCommand(hook string) []string {
