@@ -294,6 +294,20 @@ func TestLinksOfAnEarlierBootAreRemoved(t *testing.T) {
 	p.startDriver().expectOwn()
 }
 
+func TestRemovedLinkComesBackButLetsTheDirectoryGo(t *testing.T) {
+	h := newHost(t)
+	p, dir := h.startPod("old"), filepath.Dir(h.path)
+	testutil.Check(t, os.Remove(filepath.Join(dir, h.files()[0])))
+	h.awaitLinks(1)
+
+	for _, name := range h.files() {
+		testutil.Check(t, os.Remove(filepath.Join(dir, name)))
+		time.Sleep(20 * time.Millisecond)
+	}
+	testutil.Check(t, os.Remove(dir))
+	p.awaitProblem(api.DriverSocketMissing)
+}
+
 func TestAnotherDriverAtThePathIsReported(t *testing.T) {
 	h := newHost(t)
 	p := h.startPod("old")

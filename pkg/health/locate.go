@@ -72,6 +72,6 @@ func explainSocket(path string, found socket.Finding, view keep.View) api.Proble
 		return p
 	}
 	return problem.New(p.Code, "%s; the driver still runs, but another process removed its socket, which cannot be put back: %s", p.Message, view.Failure).
-		WithFix("Restart the driver. Before the next surge update, mount its socket's directory without readOnly in this container, " +
-			"and run this container as the user that owns the socket.")
+		WithFix("Restart the driver. To put a socket back, this container needs its directory mounted without readOnly, " +
+			"and has to run as the user that owns the socket.")
 }

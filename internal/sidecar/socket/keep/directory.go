@@ -18,7 +18,7 @@ import (
 // directory is what the Keepers of one path share, across pods and releases:
 //
 //	csi.sock                 the path
-//	.drv-1a2b3c4d-81f3       a hard link to each live socket: a hash of the path's name, and the inode number
+//	.drv-59d364c5-81f3       a hard link to each live socket: a hash of the path's name, and the inode number
 //
 // Locks on bytes of the directory say which Keepers run, and which socket each has claimed for its pod.
 // Unlike a file, a lock ends with its process, and needs no write access.
@@ -30,6 +30,9 @@ type directory struct {
 	open   *os.File
 	opened fs.FileInfo
 }
+
+// relinkDelay lets someone delete the directory, which would fail if the link came back at once.
+const relinkDelay = 500 * time.Millisecond
 
 var linkSuffix = regexp.MustCompile(`^[0-9a-f]+(-[0-9a-f]{8})?$`)
 
@@ -52,11 +55,23 @@ func (d *directory) linkName(h *held) string { return fmt.Sprintf("%s%x", d.pref
 func (d *directory) join(name string) string { return filepath.Join(filepath.Dir(d.path), name) }
 
 // link gives the socket its hard link, unless it has that.
-func (d *directory) link(h *held) error {
-	if err := linkSocket(h, d.join(d.linkName(h))); !errors.Is(err, fs.ErrExist) {
-		return err
+func (d *directory) link(h *held) {
+	path := d.join(d.linkName(h))
+	if _, err := os.Lstat(path); err == nil {
+		h.linked, h.linkErr, h.relinkAt = true, nil, time.Time{}
+		return
 	}
-	return nil
+	if h.linked {
+		h.linked, h.relinkAt = false, time.Now().Add(relinkDelay)
+	}
+	if time.Now().Before(h.relinkAt) {
+		return
+	}
+	err := linkSocket(h, path)
+	if errors.Is(err, fs.ErrExist) {
+		err = nil // another Keeper was faster
+	}
+	h.linked, h.linkErr, h.relinkAt = err == nil, err, time.Time{}
 }
 
 // links lists the links that are sockets. Anything else of such a name is not ours.

@@ -3,6 +3,7 @@ package keep
 import (
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/registrar/registrar/internal/sidecar/socket"
 )
@@ -15,8 +16,11 @@ type held struct {
 	// address leads to the socket through the descriptor.
 	address     string
 	predatesPod bool
-	// linkErr says why the socket has no hard link.
+	// linked is true if the socket had its hard link at the last look, and linkErr says why it cannot get one.
+	linked  bool
 	linkErr error
+	// relinkAt is zero unless another process has removed the link.
+	relinkAt time.Time
 }
 
 func (h *held) is(file fs.FileInfo) bool { return file != nil && os.SameFile(h.info, file) }

@@ -9,6 +9,7 @@ package keep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"slices"
 	"sync"
@@ -164,7 +165,9 @@ func (k *Keeper) pollPeriod() time.Duration {
 	switch {
 	case k.broken != nil && k.view.Failure == "":
 		return brokenPoll
-	case len(k.held) > 1, len(k.held) == 1 && (k.atPath == nil || k.givesHeadStart(k.atPath)):
+	case len(k.held) == 0:
+		return 0
+	case len(k.held) > 1, k.atPath == nil, k.givesHeadStart(k.atPath), !k.atPath.relinkAt.IsZero():
 		return overlapPoll
 	}
 	return 0
@@ -215,7 +218,7 @@ func (k *Keeper) look() {
 	}
 	k.atPath = k.find(found.Info)
 	for _, h := range k.held {
-		h.linkErr = k.dir.link(h)
+		k.dir.link(h)
 	}
 	if k.own == nil && k.config.FindOwn {
 		if i := slices.IndexFunc(k.held, k.mayBeOwn); i >= 0 {
@@ -248,7 +251,9 @@ func (k *Keeper) describe(atPath socket.Kind) View {
 		view.Other = k.atPath.info
 	}
 	if b := k.broken; b != nil {
-		if err := cmp.Or(k.replacement().linkErr, b.err); err != nil {
+		if err := cmp.Or(k.replacement().linkErr, b.err); errors.Is(err, fs.ErrNotExist) {
+			view.Failure = "its hard link was removed too"
+		} else if err != nil {
 			view.Failure = err.Error()
 		}
 		view.PathWorks = view.Failure == "" && time.Since(b.since) < maxBroken
