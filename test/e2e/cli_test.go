@@ -35,9 +35,10 @@ type registration struct {
 	SupportedVersions           []string
 	Kubelet                     struct{ LastError string }
 	Driver                      struct {
-		NodeID     string
-		MaxVolumes int
-		Topology   map[string]string
+		VendorVersion string
+		NodeID        string
+		MaxVolumes    int
+		Topology      map[string]string
 	}
 	Problems problems
 }

@@ -58,9 +58,8 @@ func (p *plugin) registrationSocket() string {
 	return filepath.Join(p.root, "plugins_registry", p.Name+"-reg.sock")
 }
 
-// start adds a pod. By default its sidecar has only flags that node-driver-registrar has too.
-func (p *plugin) start(options ...option) node.Pod {
-	p.t.Helper()
+// spec describes the next pod. By default its sidecar has only flags that node-driver-registrar has too.
+func (p *plugin) spec(options ...option) podSpec {
 	p.started++
 	spec := podSpec{
 		Name:         fmt.Sprintf("%s-%d", p.ID, p.started),
@@ -80,6 +79,13 @@ func (p *plugin) start(options ...option) node.Pod {
 	for _, change := range options {
 		change(&spec)
 	}
+	return spec
+}
+
+// start adds a pod.
+func (p *plugin) start(options ...option) node.Pod {
+	p.t.Helper()
+	spec := p.spec(options...)
 	pod := node.Pod(spec.Name)
 	pod.Start(p.t, render(p.t, "pod.yaml", spec))
 	p.running[pod] = spec.SidecarImage != ""

@@ -32,6 +32,7 @@ type podSpec struct {
 	PluginUser     int
 	Stages         bool   // whether the plugin can reach the kubelet's staging paths
 	PluginLiveness string // as YAML
+	PluginPreStop  int    // seconds that a hook holds SIGTERM back
 
 	SidecarImage        string   // empty for no sidecar
 	SidecarCommand      []string // replaces the image's entry point

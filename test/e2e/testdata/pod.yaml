@@ -23,6 +23,9 @@ spec:
         {{- if not .SidecarImage}}
         - {name: registry, mountPath: /registration}
         {{- end}}
+      {{- if .PluginPreStop}}
+      lifecycle: {preStop: {sleep: {seconds: {{.PluginPreStop}} }}}
+      {{- end}}
       {{- if .PluginLiveness}}
       livenessProbe: {{.PluginLiveness}}
       {{- end}}
