@@ -105,10 +105,13 @@ func whileStandby(s state, seen observation) action {
 	case p.Frozen():
 		// The kubelet may have called it in the meantime, so its acceptance cannot be inherited.
 		return action{kind: create, reason: reasonDead}
-	case s.hasOwned, p.InHandshake():
+	case s.hasOwned:
 		// A sidecar takes the path from a running peer only once, at its start. Two that kept taking it would never finish.
 		return action{}
-	case !p.Accepted():
+	case p.InHandshake(), p.Timeouts > 0:
+		// We will soon know whether it is accepted, or frozen.
+		return action{}
+	case p.Unregistered():
 		return action{kind: create, reason: reasonChanged}
 	case seen.node.Kind == nodeinfo.Pending, seen.node.Kind == nodeinfo.Unsafe:
 		// The peer's registration works, and ours may not. We stay unready, so that the rollout stops.

@@ -98,6 +98,7 @@ func TestDecide(t *testing.T) {
 		{"successor, and the peer is not registered", []step{standby, unsafe, func(c *scene) { c.seen.peer.Status.Registered = false }}, creates(reasonChanged)},
 		{"successor, before the peer has answered", []step{standby, func(c *scene) { c.seen.peer.Contact = peer.Pending }}, action{}},
 		{"successor, during the peer's handshake", []step{standby, func(c *scene) { c.seen.peer.Status.InFlight = true }}, action{}},
+		{"successor, and the peer has missed a call", []step{standby, func(c *scene) { c.seen.peer.Timeouts = 1 }}, action{}},
 		{"successor, and its driver is down", []step{standby, driverDown}, action{}},
 		{"another plugin has the path", []step{standby, frozen, func(c *scene) { c.seen.peer.Info.Type = DRAPlugin }}, action{}},
 		{"predecessor", []step{standby, hasOwned, requested}, action{}},

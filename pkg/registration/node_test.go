@@ -132,11 +132,16 @@ type sidecar struct {
 }
 
 func (n *node) start(changes ...func(*registration.Config)) *sidecar {
+	return n.startWith(health.Config{}, changes...)
+}
+
+func (n *node) startWith(driver health.Config, changes ...func(*registration.Config)) *sidecar {
 	config := registration.Config{Endpoint: n.Endpoint, RegistryDir: n.Registry}
 	for _, change := range changes {
 		change(&config)
 	}
-	monitor, err := health.New(health.Config{Type: config.Type, Address: n.Endpoint})
+	driver.Type, driver.Address = config.Type, n.Endpoint
+	monitor, err := health.New(driver)
 	testutil.Check(n, err)
 	config.Driver = monitor
 	registrar, err := registration.New(config)
@@ -146,7 +151,7 @@ func (n *node) start(changes ...func(*registration.Config)) *sidecar {
 	sys := regsocket.Native()
 	sys.System, sys.Links = n.system, n.seamless
 	registrar.UseSystem(s.wrap(sys))
-	stopMonitor := testutil.Go(n, monitor.Run)
+	stopMonitor := testutil.Go(n, func(ctx context.Context) { monitor.Run(klog.NewContext(ctx, klog.Logger{})) })
 	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
 		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil && !s.killed.Load() {
 			n.Errorf("Run: %v", err)

@@ -66,7 +66,7 @@ func (s *state) standBy(seen observation) {
 	}
 	// The kubelet would treat us as it treats a peer that says the same, so that peer's failure stays ours if we take over.
 	var failure regsocket.OwnerStatus
-	if p.Status != nil && !p.Status.Registered && !p.Differs(seen.desired) {
+	if p.Unregistered() && !p.Differs(seen.desired) {
 		failure = *p.Status
 	}
 	s.kubelet.follow(failure, seen.lastConn, seen.now)

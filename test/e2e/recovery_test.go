@@ -23,13 +23,17 @@ type fault struct {
 	play func(*plugin) (time.Duration, error)
 }
 
-const absent = "absent from CSINode"
+const (
+	absent      = "absent from CSINode"
+	sinceTheFix = "the fix to registered"
+)
 
 var faults = []fault{
 	{name: "The driver starts 75 s late", measures: "its start to registered", deadline: 2 * time.Second, play: lateDriver},
 	{name: "GetPluginInfo always takes 2.5 s", measures: "the sidecar's start to registered", deadline: 15 * time.Second, play: slowDriver},
-	{name: "NodeGetInfo fails for a minute", measures: "the fix to registered", deadline: 15 * time.Second, play: failingNodeInfo},
-	{name: "A topology label collides for a minute", measures: "the fix to registered", deadline: 15 * time.Second, play: collidingLabel},
+	{name: "NodeGetInfo fails", measures: sinceTheFix, deadline: 20 * time.Second, play: failingNodeInfo},
+	{name: "A topology label collides, with `--watch-csinode`", measures: sinceTheFix, deadline: 20 * time.Second, play: watchedCollidingLabel},
+	{name: "A topology label collides, with no API access", measures: sinceTheFix, deadline: 135 * time.Second, play: collidingLabel},
 	{name: "The registration socket is deleted", measures: absent, deadline: 3 * time.Second, play: deletedSocket},
 	{name: "It is replaced by a dead socket", measures: absent, deadline: 15 * time.Second, play: deadSocket},
 	{name: "The driver restarts unchanged", measures: absent, play: unchangedRestart},
@@ -41,7 +45,7 @@ var faults = []fault{
 	{name: "The registry directory is not the kubelet's", measures: "the sidecar's start to `/readyz` saying so", deadline: 30 * time.Second, play: wrongRegistry},
 }
 
-// TestRecovery uses only what node-driver-registrar has too, so it can measure any binary.
+// Apart from one row, TestRecovery uses only what node-driver-registrar has too, so it can measure any binary.
 func TestRecovery(t *testing.T) {
 	rows := make([]string, len(faults))
 	t.Cleanup(func() {
@@ -54,6 +58,9 @@ func TestRecovery(t *testing.T) {
 			}
 			driver, result := newDriver(t), "failed"
 			defer func() {
+				if t.Skipped() {
+					return
+				}
 				rows[i] = fmt.Sprintf("| %s | %s | %s | %d |\n", f.name, f.measures, result, driver.sidecarRestarts())
 			}()
 
@@ -96,23 +103,41 @@ func slowDriver(driver *plugin) (time.Duration, error) {
 func failingNodeInfo(driver *plugin) (time.Duration, error) {
 	driver.override("--node-info-error=the cloud does not answer")
 	driver.start()
-	return fixAfterAMinute(driver, func() { driver.override() })
+	return fixLater(driver, func() { driver.override() })
+}
+
+func watchedCollidingLabel(driver *plugin) (time.Duration, error) {
+	driver.labelNode("east")
+	driver.applyShipped("variants/watch-csinode/rbac.yaml")
+	driver.start(pluginFlags(driver.inZone("west")), watchingAs(driver.ID))
+	return fixLater(driver, func() { driver.labelNode("west") })
 }
 
 func collidingLabel(driver *plugin) (time.Duration, error) {
+	if !*long && node.AtLeast(driver.t, "1.36") {
+		driver.t.Skip("waits for the kubelet's backoff: run it with -long")
+	}
 	driver.labelNode("east")
 	driver.start(pluginFlags(driver.inZone("west")))
-	return fixAfterAMinute(driver, func() { driver.labelNode("west") })
+	return fixLater(driver, func() { driver.labelNode("west") })
 }
 
-func fixAfterAMinute(driver *plugin, fix func()) (time.Duration, error) {
-	time.Sleep(time.Minute)
+// fixLater ends a fault just after one of the kubelet's own retries would have been, so that its next is a minute or two away.
+func fixLater(driver *plugin, fix func()) (time.Duration, error) {
+	lasts := 80 * time.Second
+	if *long {
+		lasts = 140 * time.Second
+	}
+	time.Sleep(lasts)
 	if driver.entry.Current().Present() {
 		driver.t.Fatal("the driver is registered in spite of the fault")
 	}
 	fixed := time.Now()
 	fix()
 	registered, err := driver.entry.Reached(node.Entry.Present)
+	if err != nil { // the kubelet's backoff and a container's are both longer than one wait
+		registered, err = driver.entry.Reached(node.Entry.Present)
+	}
 	return registered.Sub(fixed), err
 }
 

@@ -38,7 +38,10 @@ func (p Peer) Frozen() bool { return p.Timeouts >= frozenAfter }
 
 // Accepted says whether the kubelet accepted the peer. node-driver-registrar
 // does not tell, but it exits when it is rejected, so it is accepted if it runs.
-func (p Peer) Accepted() bool { return p.Info != nil && (p.Status == nil || p.Status.Registered) }
+func (p Peer) Accepted() bool { return p.Info != nil && !p.Unregistered() }
+
+// Unregistered is true if the peer says so. For a peer that has not answered, both this and Accepted are false.
+func (p Peer) Unregistered() bool { return p.Status != nil && !p.Status.Registered }
 
 // Differs says whether the peer tells the kubelet something else than we would, or may.
 func (p Peer) Differs(ours regsocket.Info) bool { return p.Info == nil || !p.Info.Equal(ours) }
