@@ -99,10 +99,8 @@ func TestSuccessorThatCannotRegisterDoesNotEndTheWait(t *testing.T) {
 	t.Parallel()
 	needsHandover(t)
 	for name, flag := range map[string]func(*testnode.Node) string{
-		"wrong endpoint": func(n *testnode.Node) string { return "--kubelet-registration-path=" + n.Endpoint + ".typo" },
-		"wrong directory": func(n *testnode.Node) string {
-			return "--csi-address=" + testnode.New(t).Endpoint
-		},
+		"wrong endpoint":  func(n *testnode.Node) string { return "--kubelet-registration-path=" + n.Endpoint + ".typo" },
+		"wrong directory": func(*testnode.Node) string { return "--csi-address=" + testnode.New(t).Endpoint },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

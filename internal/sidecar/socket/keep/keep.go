@@ -26,19 +26,6 @@ const (
 	overlapPoll = 250 * time.Millisecond
 	brokenPoll  = 50 * time.Millisecond
 
-	// bindTime is how long a broken path is left alone. A driver that has removed it fails to bind if it comes back.
-	bindTime = time.Second
-	// exitTime replaces bindTime when a driver has just ended, since it was that driver's exit that broke the path.
-	exitTime = 100 * time.Millisecond
-	// againTime replaces it within againPeriod of a repair. Some drivers remove the path twice: when they stop
-	// listening, and when their last call has ended.
-	againTime   = 300 * time.Millisecond
-	againPeriod = 10 * time.Second
-	// maxBroken is how long a View promises that the path will come back.
-	maxBroken = bindTime + 500*time.Millisecond
-
-	// headStart lets the previous pod's sidecar claim its restarted driver, before a new pod's takes that for its own.
-	headStart = 500 * time.Millisecond
 	// stopTime is how long the last Keeper on a path waits at its end for one of two drivers to exit.
 	stopTime = time.Second
 )
@@ -88,15 +75,6 @@ type Keeper struct {
 	broken  *breakage
 	view    View
 	stopped bool
-}
-
-// breakage is one state of a path that does not work.
-type breakage struct {
-	since time.Time
-	// dead is nil if the path is missing.
-	dead fs.FileInfo
-	// err is the result of the latest attempt to put a socket back.
-	err error
 }
 
 // New touches no file. It returns nil where sockets cannot be held, as on Windows.
@@ -173,39 +151,6 @@ func (k *Keeper) pollPeriod() time.Duration {
 	return 0
 }
 
-func (k *Keeper) maintain(log klog.Logger) {
-	k.look()
-	b := k.broken
-	if b == nil || min(time.Since(b.since), time.Since(k.lastEnd)) < k.repairDelay() {
-		return
-	}
-	if b.err = k.dir.putBack(k.replacement(), b.dead); b.err == nil {
-		k.lastRepair = time.Now()
-		log.Info("Put back the socket of a driver that still runs", "path", k.config.Path)
-	}
-	k.look()
-}
-
-func (k *Keeper) repairDelay() time.Duration {
-	switch {
-	case time.Since(k.lastEnd) < bindTime:
-		return exitTime
-	case time.Since(k.lastRepair) < againPeriod:
-		return againTime
-	}
-	return bindTime
-}
-
-// replacement is the newest socket that has a link. Every Keeper chooses so, and two never want different ones at the path.
-func (k *Keeper) replacement() *held {
-	for _, h := range slices.Backward(k.held) {
-		if h.linkErr == nil {
-			return h
-		}
-	}
-	return k.held[0]
-}
-
 func (k *Keeper) look() {
 	found := socket.Native().Inspect(k.config.Path)
 	// The usual case needs no second connection and no listing of the directory.
@@ -220,21 +165,8 @@ func (k *Keeper) look() {
 	for _, h := range k.held {
 		k.dir.link(h)
 	}
-	if k.own == nil && k.config.FindOwn {
-		if i := slices.IndexFunc(k.held, k.mayBeOwn); i >= 0 {
-			k.own, k.hadOwn = k.held[i], true
-		}
-	}
-	if k.own != nil {
-		k.dir.claim(k.own)
-	}
-
-	switch b := k.broken; {
-	case len(k.held) == 0, found.Kind != socket.Missing && found.Kind != socket.Dead:
-		k.broken = nil
-	case b == nil, (b.dead != nil || found.Info != nil) && !socket.Same(b.dead, found.Info):
-		k.broken = &breakage{since: time.Now(), dead: found.Info}
-	}
+	k.findOwn()
+	k.noteBreakage(found)
 	if view := k.describe(found.Kind); view != k.view {
 		k.view = view
 		k.config.OnChange()
@@ -297,23 +229,6 @@ func (k *Keeper) dropEnded() {
 		k.lastEnd = time.Now()
 		return true
 	})
-}
-
-// mayBeOwn is the rule for a pod that has no driver: its driver is the oldest that began after the pod did, and that
-// no other pod's sidecar has claimed. A socket carries no mark of the container that made it.
-func (k *Keeper) mayBeOwn(h *held) bool {
-	switch {
-	case h.predatesPod:
-		return false
-	case k.seen == 1 && !k.config.PodStarted.IsZero():
-		return true // no earlier pod has a working driver, so its sidecar may have claimed ours by mistake
-	}
-	return !k.givesHeadStart(h) && !k.dir.isClaimedElsewhere(h)
-}
-
-// givesHeadStart is true for a moment if a socket has followed another pod's, and so may be a restart of that driver.
-func (k *Keeper) givesHeadStart(h *held) bool {
-	return !k.hadOwn && k.seen > 1 && len(k.held) == 1 && time.Since(h.info.ModTime()).Abs() < headStart
 }
 
 func (k *Keeper) stop(log klog.Logger) {
