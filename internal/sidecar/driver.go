@@ -29,13 +29,13 @@ func (s *Sidecar) newMonitor() (*health.Monitor, error) {
 		KeepSocket:   true,
 		DriverInPod:  c.DriverInPod,
 		PodStarted:   keep.PodStarted(),
-		ConfirmMove:  s.confirmMove,
+		MoveCheck:    s,
 	})
 }
 
-// confirmMove asks the kubelet, which alone can see whether the host has a symlink
+// ConfirmMove asks the kubelet, which alone can see whether the host has a symlink
 // where the driver's directory was. It dials the endpoint when it registers the plugin.
-func (s *Sidecar) confirmMove(ctx context.Context) error {
+func (s *Sidecar) ConfirmMove(ctx context.Context) error {
 	if traits, _ := plugintype.TraitsOf(s.config.Type); !traits.DialsEndpoint {
 		return errors.ErrUnsupported
 	}

@@ -38,17 +38,20 @@ type LivenessProbe struct {
 
 // NewLivenessProbe changes no file.
 func NewLivenessProbe(c config.LivenessProbe) (*LivenessProbe, error) {
-	driver, err := health.New(health.Config{
+	l := &LivenessProbe{config: c}
+	var err error
+	l.driver, err = health.New(health.Config{
 		Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true,
-		KeepSocket: true, PodStarted: keep.PodStarted(),
-		// A failure here restarts the driver, so a driver that answers must pass. Readiness is the registrar's to judge.
-		ConfirmMove: func(context.Context) error { return nil },
+		KeepSocket: true, PodStarted: keep.PodStarted(), MoveCheck: l,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &LivenessProbe{config: c, driver: driver}, nil
+	return l, nil
 }
+
+// ConfirmMove accepts every move. A failed probe restarts the driver, so one that answers must pass. The registrar judges readiness.
+func (*LivenessProbe) ConfirmMove(context.Context) error { return nil }
 
 // Run runs until ctx ends, or returns a problem that only a restart of the container can fix.
 // This container has no liveness probe of its own that would restart it.

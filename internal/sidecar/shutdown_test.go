@@ -107,7 +107,9 @@ func TestSuccessorThatCannotRegisterDoesNotEndTheWait(t *testing.T) {
 			node := testnode.New(t)
 			old := startSettled(t, node, longShutdown)
 			fresh := start(t, node, "--admin-socket=", flag(node))
-			testnode.Await(t, fresh.Registrar, func(s api.Status) bool { return s.State == api.Standby && testnode.Has(api.WrongEndpointPath)(s) })
+			testnode.Await(t, fresh.Registrar, func(s api.Status) bool {
+				return s.State == api.Standby && testnode.Has(api.WrongEndpointPath)(s)
+			})
 			testnode.Await(t, old.Registrar, testnode.Settled)
 			old.terminate()
 			old.awaitLog(staying)

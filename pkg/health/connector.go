@@ -66,7 +66,7 @@ type socketConnector struct {
 
 func newSocketConnector(config Config, isPath bool, system socket.System) *socketConnector {
 	c := &socketConnector{address: config.Address, isPath: isPath, system: system, signal: notify.NewSignal()}
-	c.dir = newSocketDir(config.Address, config.ConfirmMove)
+	c.dir = newSocketDir(config)
 	if isPath && (config.KeepSocket || config.DriverInPod) {
 		findOwn := config.DriverInPod || !config.PodStarted.IsZero()
 		c.keeper = keep.New(keep.Config{Path: c.address, FindOwn: findOwn, PodStarted: config.PodStarted, OnChange: c.signal.Raise})

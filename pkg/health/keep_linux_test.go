@@ -343,6 +343,10 @@ func TestReadOnlyMountNamesTheCause(t *testing.T) {
 	})
 }
 
+type moveCheck func() error
+
+func (c moveCheck) ConfirmMove(context.Context) error { return c() }
+
 func TestMovedDirectory(t *testing.T) {
 	t.Parallel()
 	mounttest.Run(t, func(t *testing.T) {
@@ -351,10 +355,10 @@ func TestMovedDirectory(t *testing.T) {
 				p, dir := newMountedPod(t)
 				asked := make(chan struct{})
 				var err error
-				p.Monitor, err = New(Config{Address: p.path, ConfirmMove: func(context.Context) error {
+				p.Monitor, err = New(Config{Address: p.path, MoveCheck: moveCheck(func() error {
 					close(asked)
 					return verdict
-				}})
+				})})
 				testutil.Check(t, err)
 				testutil.Go(t, p.Monitor.Run)
 				p.awaitReady()

@@ -71,7 +71,8 @@ func explainSocket(path string, found socket.Finding, view keep.View) api.Proble
 	if view.Failure == "" {
 		return p
 	}
-	return problem.New(p.Code, "%s; the driver still runs, but another process removed its socket, which cannot be put back: %s", p.Message, view.Failure).
+	return problem.New(p.Code, "%s; the driver still runs, but another process removed its socket, which cannot be put back: %s",
+		p.Message, view.Failure).
 		WithFix("Restart the driver. To put a socket back, this container needs its directory mounted without readOnly, " +
 			"and has to run as the user that owns the socket.")
 }

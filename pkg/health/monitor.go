@@ -55,9 +55,9 @@ type Config struct {
 	// With KeepSocket, calls then stay with this pod's plugin when another takes Address.
 	PodStarted time.Time
 
-	// ConfirmMove, if set, is called when the socket's directory was moved on the host. It returns nil if the kubelet
+	// MoveCheck, if set, is asked when the socket's directory was moved on the host. It returns nil if the kubelet
 	// still reaches the plugin, as it does through a symlink. Any other move is reported as DriverDirGone.
-	ConfirmMove func(context.Context) error
+	MoveCheck interface{ ConfirmMove(context.Context) error }
 }
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.

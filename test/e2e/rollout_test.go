@@ -38,7 +38,8 @@ func TestRolloutKeepsTheEndpoint(t *testing.T) {
 
 func TestBadRolloutStopsAndIsUndone(t *testing.T) {
 	t.Parallel()
-	neverListens := func(*plugin) option { return withoutDriver }
+	with := func(fault option) func(*plugin) option { return func(*plugin) option { return fault } }
+	neverListens := with(withoutDriver)
 	otherDir := func(p *plugin) option { return func(spec *podSpec) { spec.PluginDir = p.dir() + "-typo" } }
 	for name, tc := range map[string]struct {
 		from  option
@@ -47,8 +48,8 @@ func TestBadRolloutStopsAndIsUndone(t *testing.T) {
 	}{
 		"never listens":                    {migrated, neverListens, "DriverNotStarted"},
 		"never listens, after upstream":    {upstreamSidecar, neverListens, "DriverNotStarted"},
-		"fails its probe":                  {migrated, func(*plugin) option { return pluginFlags("--not-ready") }, "DriverNotReady"},
-		"fails NodeGetInfo":                {migrated, func(*plugin) option { return pluginFlags("--node-info-error=no metadata") }, "NodeInfoFailed"},
+		"fails its probe":                  {migrated, with(pluginFlags("--not-ready")), "DriverNotReady"},
+		"fails NodeGetInfo":                {migrated, with(pluginFlags("--node-info-error=no metadata")), "NodeInfoFailed"},
 		"topology collides":                {migrated, func(p *plugin) option { return pluginFlags(p.inZone("east")) }, "Topology"},
 		"another hostPath":                 {migrated, otherDir, "WrongEndpointPath"},
 		"another hostPath, after upstream": {upstreamSidecar, otherDir, "WrongEndpointPath"},
