@@ -20,7 +20,7 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// These limits decide the load on a large cluster. docs/cluster-view.md has the arithmetic.
+// These limits decide the load on a large cluster. docs/cluster-view.md has the result.
 const (
 	// A Warning is written again after a random time in this range, because Events expire after an hour.
 	minRefresh, maxRefresh = 15 * time.Minute, 45 * time.Minute
