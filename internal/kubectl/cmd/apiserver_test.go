@@ -36,6 +36,8 @@ type apiServer struct {
 	// denied are permissions such as "list nodes".
 	denied   []string
 	requests []string
+	// expirations is how many continue tokens are refused as too old.
+	expirations int
 }
 
 var kinds = map[string]string{
@@ -143,8 +145,15 @@ func (s *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			items = append(items, object)
 		}
 	}
+	slices.SortFunc(items, func(a, b *unstructured.Unstructured) int {
+		return strings.Compare(a.GetNamespace()+"/"+a.GetName(), b.GetNamespace()+"/"+b.GetName())
+	})
 	var response any
 	switch {
+	case query.Has("continue") && s.expirations > 0:
+		s.expirations--
+		refuse(http.StatusGone, metav1.StatusReasonExpired)
+		return
 	case name == "":
 		start, _ := strconv.Atoi(query.Get("continue"))
 		limit, err := strconv.Atoi(query.Get("limit"))

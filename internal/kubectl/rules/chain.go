@@ -53,7 +53,7 @@ type outcome struct {
 	cause *finding
 	// reported is the time of the Event that the cause comes from. It is zero if objects show the cause.
 	reported time.Time
-	// blocks is true for a wait that makes the further steps pointless. pending also rules out any other reason to wait.
+	// blocks is true for a wait that makes the further steps pointless. pending is true if it is known to be a normal one.
 	blocks, pending bool
 }
 
@@ -71,7 +71,7 @@ func outcomeOf(v verdict, failure string) outcome {
 		return fail(v.cause, failure)
 	}
 	o := step(report.Wait, "%s", firstLine(v.summary))
-	o.blocks, o.pending = true, true
+	o.blocks, o.pending = true, v.state == waiting
 	return o
 }
 
@@ -87,7 +87,8 @@ type chain struct {
 	warnings []finding
 }
 
-func (c chain) failed() bool { return c.result == report.Fail }
+func (c chain) failed() bool    { return c.result == report.Fail }
+func (c chain) isPending() bool { return c.pending }
 
 func (p *podCase) follow(v *podVolume) chain {
 	l := link{podCase: p, podVolume: v, driver: sync.OnceValue(func() plugins.State {

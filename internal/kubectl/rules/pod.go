@@ -118,9 +118,7 @@ func (p *podCase) conclude(chains []chain) verdict {
 		return notStorage(p.elsewhere)
 	case p.mounted:
 		return verdict{summary: "The pod is not waiting for a volume."}
-	case slices.ContainsFunc(chains, func(c chain) bool { return c.pending }):
-		return p.withoutCause(chains)
-	case p.pod.Spec.NodeName == "":
+	case p.pod.Spec.NodeName == "" && !slices.ContainsFunc(chains, chain.isPending):
 		return p.scheduling()
 	case len(chains) == 0 && p.events.Latest(isMountError) == nil && p.eventsErr == nil:
 		return notStorage("the pod uses no claim and no CSI volume, and no mount has failed.")
@@ -130,7 +128,7 @@ func (p *podCase) conclude(chains []chain) verdict {
 
 func (p *podCase) withoutCause(chains []chain) verdict {
 	v, advice := verdict{state: unclear}, "Read the kubelet's log on the node, and the driver's."
-	if p.view.Age(waitingSince(p.pod)) < backendTime {
+	if p.view.Age(waitingSince(p.pod)) < backendTime || slices.ContainsFunc(chains, chain.isPending) {
 		v.state, advice = waiting, "Try again in a minute."
 	}
 	var sentences []string

@@ -1,0 +1,262 @@
+package cmd
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/internal/testing/testutil"
+)
+
+// with adds keys to an object's metadata.
+func with(object, metadata string) string {
+	return strings.Replace(object, "metadata: {", "metadata: {"+metadata+", ", 1)
+}
+
+func deleted(object string, age time.Duration) string {
+	return with(object, fmt.Sprintf("deletionTimestamp: %q", ago(age)))
+}
+
+func renamed(pod, name string) string { return strings.Replace(pod, "name: db", "name: "+name, 1) }
+
+func normal(event string) string { return strings.Replace(event, "type: Warning", "type: Normal", 1) }
+
+func attachmentOfVolume(node, metadata, status string) string {
+	return strings.Replace(attachment(node, time.Hour, metadata, status), "spec: {", "spec: {source: {persistentVolumeName: pv-1}, ", 1)
+}
+
+func controllerPod(status string) string {
+	return `
+kind: Pod
+metadata: {name: ctl, namespace: kube-system}
+status: ` + status + `
+spec:
+  nodeName: a
+  containers:
+    - {name: plugin, image: "example.com/disk:v1"}
+    - {name: csi-provisioner, args: [--csi-address=/csi.sock]}
+    - {name: csi-attacher}
+    - {name: csi-snapshotter}`
+}
+
+// These are the situations that test/kubectl cannot bring about on its one kubelet, or not in a short time.
+func TestStuck(t *testing.T) {
+	const (
+		ready    = `{phase: Running, conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: app, state: {running: {}}}]}`
+		ended    = `{phase: Succeeded, containerStatuses: [{name: app, state: {terminated: {}}}]}`
+		down     = `status: {conditions: [{type: Ready, status: Unknown}], volumesInUse: ["kubernetes.io/csi/disk.example.com^vol-1"]}`
+		inUse    = `status: {volumesInUse: ["kubernetes.io/csi/disk.example.com^vol-1"]}`
+		class    = "kind: StorageClass\nmetadata: {name: fast}\nprovisioner: " + disk
+		wholePod = "Unable to attach or mount volumes: unmounted volumes=[data], unattached volumes=[], failed to process volumes=[data]: "
+		absent   = "0/2 nodes are available: 1 disk.example.com CSI driver is not installed on the node"
+	)
+	attaches := csiDriver(disk, "{attachRequired: true}")
+	running, terminating := appPod("a", usesClaim, ready), deleted(appPod("a", usesClaim, ended), time.Hour)
+	volume := strings.Replace(diskVolume, "spec: {", "status: {phase: Bound}\nspec: {claimRef: {namespace: shop, name: data}, ", 1)
+	released := strings.Replace(volume, "Bound", "Released", 1)
+	unprovisioned := with(pendingClaim("{storageClassName: fast}"), "annotations: {volume.kubernetes.io/storage-provisioner: "+disk+"}")
+	resizing := func(status string) string {
+		return strings.NewReplacer("spec: {", "spec: {resources: {requests: {storage: 2Gi}}, ", "status: {", "status: {capacity: {storage: 1Gi}, "+status).Replace(boundClaim)
+	}
+	zoned := strings.Replace(volume, "spec: {", "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: In, values: [linux]}]}]}}, ", 1)
+
+	for name, test := range map[string]struct {
+		objects []string // added to a cluster where the driver works on a, and where the pod waits there for a bound claim
+		logs    map[string]string
+		denied  []string
+		args    string // "db" if empty
+		status  int
+		texts   []string
+	}{
+		"SELinux conflict": {
+			objects: []string{event("shop/db", "FailedMount", wholePod+`conflicting SELinux labels of volume pv-1: "a" and "b"`, 0)},
+			status:  1, texts: []string{"Cause: SELinuxConflict", `"a" and "b"`, "seLinuxChangePolicy"},
+		},
+		"other error for the whole pod": {
+			objects: []string{event("shop/db", "FailedMount", wholePod+"failed to get Plugin from volumeSpec", 0)},
+			status:  1, texts: []string{"FAIL mount", "failed to get Plugin"},
+		},
+		"timeout for the whole pod hides nothing": {
+			objects: []string{mountEvent("rpc error: wrong fs type", time.Minute), strings.Replace(event("shop/db", "FailedMount", wholePod+"timed out waiting for the condition", 0), "db.", "db.2", 1)},
+			status:  1, texts: []string{"wrong fs type"},
+		},
+		"error of several lines": {
+			objects: []string{mountEvent("rpc error: mount failed\nMounting command: mount\nOutput: access denied", 0)},
+			status:  1, texts: []string{"pod kube-system/disk-a", "| Mounting command: mount | Output: access denied"},
+		},
+		"mount has succeeded since": {
+			objects: []string{mountEvent("rpc error: busy", time.Minute), normal(event("shop/db", "Pulling", "Pulling image big", 0))},
+			texts:   []string{"Storage is not the reason", "Pulling image big", "!busy"},
+		},
+		"mount fails after the node has restarted": {
+			objects: []string{normal(event("shop/db", "Started", "Started container", time.Hour)), mountEvent("rpc error: busy", 0)},
+			status:  1, texts: []string{"Cause: MountFailed"},
+		},
+		"same volumeHandle twice": {
+			objects: []string{
+				strings.NewReplacer("volumeMounts: [", "volumeMounts: [{name: unused}, ", "csi: {driver: unused.example.com}", "persistentVolumeClaim: {claimName: copy}").Replace(appPod("a", usesClaim, creating)),
+				strings.NewReplacer("name: data", "name: copy", "pv-1", "pv-2").Replace(boundClaim), strings.Replace(diskVolume, "pv-1", "pv-2", 1),
+				nodeObject("a", "linux", "status: {nodeInfo: {kubeletVersion: v1.33.1-eks-1}}"),
+			},
+			status: 1, texts: []string{"VolumeListedTwice", "same volumeHandle vol-1"},
+		},
+		"stale NFS handle in a probe": {
+			objects: []string{
+				strings.Replace(appPod("a", usesClaim, strings.Replace(ready, "True", "False", 1)), "{name: data}", "{name: data, mountPath: /data}", 1),
+				event("shop/db", "Unhealthy", "Readiness probe failed: ls: /data: Stale file handle", 0),
+			},
+			args: "-A", status: 1, texts: []string{"Pod shop/db: MountBroken"},
+		},
+		"socket error of the application": {
+			objects: []string{appPod("a", usesClaim, strings.Replace(ready, "True", "False", 1)), event("shop/db", "Unhealthy", "send: Transport endpoint is not connected", 0)},
+			texts:   []string{"!MountBroken"},
+		},
+
+		"deleted a moment ago":     {objects: []string{deleted(running, -time.Minute)}, texts: []string{"within its grace period"}},
+		"deleted, with no error":   {objects: []string{terminating}, args: "-A", status: 2, texts: []string{"CauseUnknown", "probably waits for an unmount"}},
+		"deleted, and a finalizer": {objects: []string{with(terminating, "deletionGracePeriodSeconds: 0, finalizers: [example.com/x]")}, texts: []string{"Storage is not the reason", "example.com/x"}},
+		"deleted on a node that is down": {
+			objects: []string{deleted(running, time.Hour), nodeObject("a", "linux", down)},
+			status:  1, texts: []string{"KubeletSilent", "check that the machine is off", "can corrupt"},
+		},
+		"errors about other volumes and pods": {
+			objects: []string{terminating}, status: 2,
+			logs: map[string]string{"disk-a/driver": "error: vol-10 is busy\nerror: vol-1 is busy at /pods/00000000-0000-0000-0000-000000000000/x\nunpublished vol-1 err=<nil>\n"},
+		},
+		"deleted, and the driver crashes": {
+			objects: []string{terminating, diskPod("a", crashing("driver"))}, args: "node/a", status: 1, texts: []string{"Pod shop/db: UnmountNeedsDriver", "Node a: DriverPodNotRunning"},
+		},
+
+		"move has just begun": {
+			objects: []string{attaches, csiNode("b", disk), diskPod("b", ready), nodeObject("b", "linux", inUse), attachmentOfVolume("b", "", "{attached: true}"), with(appPod("a", usesClaim, creating), fmt.Sprintf("creationTimestamp: %q", ago(90*time.Second)))},
+			args:    "-A", texts: []string{"Nothing is stuck", "not for longer than is normal: Pod shop/db"},
+		},
+		"old node is down": {
+			objects: []string{attaches, nodeObject("b", "other", down), attachmentOfVolume("b", "", "{attached: true}")},
+			status:  1, texts: []string{"AttachedElsewhere", "the node is not Ready", "out-of-service"},
+		},
+		"unstage fails after the pod has gone": {
+			objects: []string{appPod("a", "emptyDir: {}", ready), nodeObject("a", "linux", inUse), attachmentOfVolume("a", "", "{attached: true}")},
+			logs:    map[string]string{"disk-a/driver": "NodeUnstageVolume failed for vol-1: device is busy"},
+			args:    "node a", status: 1, texts: []string{"UnmountFailed", "device is busy"},
+		},
+		"detach is unanswered": {
+			objects: []string{running, attachmentOfVolume("a", fmt.Sprintf("deletionTimestamp: %q", ago(time.Hour)), "{}"), controllerPod(crashing("csi-attacher"))},
+			args:    "-A", status: 1, texts: []string{"DetachFailed", "container csi-attacher of the controller's pod kube-system/ctl"},
+		},
+
+		"snapshotter crashes": {objects: []string{running, controllerPod(crashing("csi-snapshotter"))}, args: "-A"},
+		"controller panics": {
+			objects: []string{class, unprovisioned, controllerPod(crashing("csi-provisioner", "plugin"))},
+			logs:    map[string]string{"ctl/plugin": "panic: no region\n\ngoroutine 1 [running]:\nmain.main()\n\t/src/main.go:1\n"},
+			args:    "-n shop", status: 1, texts: []string{"Pod shop/db; PersistentVolumeClaim shop/data: ClaimUnbound", "ends with: panic: no region"},
+		},
+		"controller is scaled down": {
+			objects: []string{class, unprovisioned, "kind: Deployment\nmetadata: {name: ctl, namespace: ops}\nspec: {selector: {matchLabels: {a: b}}, template: {spec: {containers: [{name: csi-provisioner}, {args: [--drivername=" + disk + "]}]}}}"},
+			status:  1, texts: []string{"Deployment ops/ctl has no pod"},
+		},
+		"claim is being provisioned": {
+			objects: []string{class, unprovisioned, normal(event("shop/data", "ExternalProvisioning", "Waiting", 5*time.Second))}, args: "pvc/data", texts: []string{"Nothing is stuck"},
+		},
+		"claim names a Released volume": {objects: []string{pendingClaim("{volumeName: pv-1}"), released}, status: 1, texts: []string{"is Released", "remove spec.claimRef"}},
+		"claim is held by a completed pod": {
+			objects: []string{appPod("a", usesClaim, ended), with(deleted(boundClaim, time.Hour), "finalizers: [kubernetes.io/pvc-protection]")},
+			args:    "persistentvolumeclaims data", status: 1, texts: []string{"ClaimInUse", "pod db still names it"},
+		},
+		"claim is held by a finalizer": {
+			objects: []string{with(deleted(boundClaim, time.Hour), "finalizers: [example.com/backup]")},
+			args:    "pvc/data", status: 1, texts: []string{"FinalizerPresent", "example.com/backup", "can lose data"},
+		},
+		"retained volume in a sweep": {objects: []string{running, strings.Replace(released, "spec: {", "spec: {persistentVolumeReclaimPolicy: Retain, ", 1)}, args: "-A"},
+		"StatefulSet cannot create a claim": {
+			objects: []string{"kind: StatefulSet\nmetadata: {name: web, namespace: shop}\nspec: {replicas: 1, selector: {matchLabels: {a: b}}}", event("shop/web", "FailedCreate", "create Claim data-web-0 for Pod web-0 failed: exceeded quota", 0)},
+			args:    "statefulset.apps/web", status: 1, texts: []string{"StatefulSet shop/web: ClaimMissing", "exceeded quota"},
+		},
+		"job": {
+			objects: []string{"kind: Job\nmetadata: {name: j, namespace: shop}\nspec: {selector: {matchLabels: {a: b}}}", with(appPod("a", "persistentVolumeClaim: {claimName: typo}", creating), "labels: {a: b}")},
+			args:    "jobs j", status: 1, texts: []string{"Pod shop/db: ClaimMissing"},
+		},
+		"selector leaves it out":  {objects: []string{mountEvent("rpc error: busy", time.Hour)}, args: "-l app=other"},
+		"driver's own DaemonSet":  {objects: []string{diskPod("a", crashing("driver"))}, args: "-n kube-system ds/disk", status: 1, texts: []string{"Node a: DriverPodNotRunning"}},
+		"who uses the driver":     {objects: []string{running, class}, args: "csidriver/" + disk, texts: []string{"used by: Pod shop/db PersistentVolumeClaim shop/data PersistentVolume pv-1 StorageClass fast"}},
+		"claims cannot be listed": {objects: []string{running}, denied: []string{"list persistentvolumeclaims"}, args: "-n shop", status: 2, texts: []string{"among what could be read"}},
+
+		"controller refuses the size": {
+			objects: []string{running, resizing(`allocatedResourceStatuses: {storage: ControllerResizeInfeasible}, conditions: [{type: ControllerResizeError, status: "True", message: too large}], `)},
+			status:  1, texts: []string{"FAIL resize", "too large", "The claim's owner has to act"},
+		},
+		"controller has no resizer": {objects: []string{running, resizing(""), controllerPod(ready)}, args: "-A", status: 1, texts: []string{"ResizePending", "no container that runs the external-resizer"}},
+		"resize waits for a mount": {
+			objects: []string{appPod("a", "emptyDir: {}", ready), resizing(`conditions: [{type: FileSystemResizePending, status: "True"}], `)}, args: "pvc/data",
+		},
+
+		"PreBind fails": {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
+		"only fitting node is cordoned": {
+			objects: []string{zoned, taintedNode("a", "node.kubernetes.io/unschedulable"), unscheduled("1 node(s) had volume node affinity conflict")},
+			status:  1, texts: []string{"needs a node with kubernetes.io/os=linux", "a has the taint node.kubernetes.io/unschedulable"},
+		},
+		"gating driver has registered since": {objects: []string{unscheduled(absent)}, status: 1, texts: []string{"RetryPending", "!DriverPodMissing"}},
+		"gating driver leaves a node out":    {objects: []string{nodeObject("w", "windows", ""), unscheduled(absent + ", 1 Insufficient cpu")}, texts: []string{"Storage is not the reason"}},
+		"claim is ReadWriteOncePod": {
+			objects: []string{strings.Replace(boundClaim, "spec: {", "spec: {accessModes: [ReadWriteOncePod], ", 1), renamed(running, "holder"), unscheduled("ReadWriteOncePod access mode")},
+			status:  1, texts: []string{"ClaimInUse", "the pod holder has it"},
+		},
+		"DRA driver is not registered": {
+			objects: []string{
+				appPod("a", "emptyDir: {}", creating), event("shop/db", "FailedPrepareDynamicResources", "Failed to prepare dynamic resources: DRA driver gpu.example.com is not registered", 0),
+				daemonPod("gpu", "a", strings.Replace(diskContainers, "args: [", "args: [--plugin-type=DRAPlugin, --plugin-name=gpu.example.com, ", 1), notReady),
+			},
+			logs:   map[string]string{"gpu-a/sidecar": problemLine("WrongRegistryDir", "it is an emptyDir")},
+			status: 1, texts: []string{"Cause: WrongRegistryDir", "needs gpu.example.com"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newAPIServer(t, append(healthy("a"), boundClaim, volume, appPod("a", usesClaim, creating))...)
+			s.put(test.objects...)
+			s.logs, s.denied = test.logs, test.denied
+			if test.args == "" {
+				test.args = "db"
+			}
+			s.runAndReplay(strings.Fields("why "+test.args)...).expect(test.status, test.texts...)
+		})
+	}
+}
+
+func TestSweepGroupsByCause(t *testing.T) {
+	t.Parallel()
+	s := newAPIServer(t, append(healthy("a"), renamed(appPod("a", "persistentVolumeClaim: {claimName: typo}", creating), "alone"))...)
+	const many = 30
+	for i := range many {
+		name := fmt.Sprint("web-", i)
+		s.put(renamed(appPod("a", usesInline, creating), name),
+			event("shop/"+name, "FailedMount", fmt.Sprintf(`MountVolume.SetUp failed for volume "data" : rpc error: no route to 10.0.0.%d`, i), time.Minute))
+	}
+	s.put(with(renamed(appPod("a", "persistentVolumeClaim: {claimName: soon}", creating), "new"), fmt.Sprintf("creationTimestamp: %q", ago(time.Second))))
+
+	var r report.Stuck
+	got := s.runAndReplay("why", "-o", "json")
+	testutil.Check(t, json.Unmarshal([]byte(got.output), &r))
+	if len(r.Findings) != 2 || len(r.Findings[0].Subjects) != many || fmt.Sprint(r.Findings[1].Subjects) != "[shop/alone]" || r.Result != report.Failed {
+		t.Errorf("the report is wrong: %s", got.output)
+	}
+	if requests := s.count("/api"); requests > 12 {
+		t.Errorf("the sweep made %d requests for %d pods on one node", requests, many)
+	}
+}
+
+func TestExpiredListStartsAgain(t *testing.T) {
+	t.Parallel()
+	s := newAPIServer(t)
+	const total = 501
+	for i := range total {
+		s.put(strings.Replace(pendingClaim("{}"), "name: data", fmt.Sprint("name: data-", i), 1))
+	}
+	s.expirations = 1
+	s.run("why").expect(1, fmt.Sprintf("and %d more: ClaimUnbound", total-5), "!incomplete")
+	s.expirations = 100
+	s.run("why").expect(1, "incomplete", "Could not list persistentvolumeclaims")
+}
