@@ -9,23 +9,28 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
+// awaitAttachment returns the name of a VolumeAttachment once it exists.
+func awaitAttachment(t *testing.T, handle string, d *driver, nodeName string) string {
+	t.Helper()
+	name := fmt.Sprintf("csi-%x", sha256.Sum256([]byte(handle+d.Name+nodeName)))
+	testutil.Await(t, timeout, func() error { return node.Get("/apis/storage.k8s.io/v1/volumeattachments/"+name, new(any)) })
+	return name
+}
+
 // answerAttachment plays the attacher.
 func answerAttachment(t *testing.T, d *driver, nodeName, status string) {
 	t.Helper()
-	name := fmt.Sprintf("csi-%x", sha256.Sum256([]byte("vol-"+d.ID+d.Name+nodeName)))
-	testutil.Await(t, timeout, func() error { return node.Get("/apis/storage.k8s.io/v1/volumeattachments/"+name, new(any)) })
+	name := awaitAttachment(t, "vol-"+d.ID, d, nodeName)
 	node.Kubectl(t, "patch", "volumeattachment", name, "--subresource=status", "--type=merge", "-p", `{"status": `+status+`}`)
 }
 
 func TestAttachUnanswered(t *testing.T) {
-	// The attachment must get a minute old, so it is created before the tests that run alone.
+	t.Parallel()
 	d := newDriver("unanswered")
 	d.CSIDriver = false
 	d.install(t).await(t, success())
 	pod := d.persistent(t)
-	await(t, want{2, "", []string{"The cause is unknown", "at the step attachment"}}, "why", pod)
-
-	t.Parallel()
+	await(t, unknown("The cause is unknown", "at the step attachment"), "why", pod)
 	await(t, failure("AttachUnanswered", "attachRequired: false", "CSIDriver object unanswered.example.com is missing"), "why", pod)
 }
 
@@ -43,13 +48,7 @@ func TestAttachedElsewhere(t *testing.T) {
 	d := newDriver("elsewhere")
 	d.CSIDriver = false
 	d.install(t).await(t, success())
-	node.Apply(t, `
-apiVersion: v1
-kind: Node
-metadata:
-  name: node2
-  annotations: {volumes.kubernetes.io/controller-managed-attach-detach: "true"}
----`+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user", claimOf(d.ID), "nodeName: node2"))
+	node.Apply(t, absentNode("node2")+"---"+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user", claimOf(d.ID), "nodeName: node2"))
 	answerAttachment(t, d, "node2", `{"attached": true}`)
 
 	node.Apply(t, pod("second-user", claimOf(d.ID), onNode))

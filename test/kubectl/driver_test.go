@@ -125,7 +125,12 @@ func TestWithTheViewRoleOnly(t *testing.T) {
 	viewer := newUser(t, "viewer", "rolebinding", "view")
 	d := newDriver("hidden")
 	viewer.await(t, failure("DriverNotRegistered", d.Name, `"permission": "get csinodes.storage.k8s.io"`), "why", d.inline(t))
-	viewer.await(t, want{2, "", []string{`"permission": "list nodes"`}}, "nodes")
+	viewer.await(t, unknown(`"permission": "list nodes"`), "nodes")
+
+	// The viewer cannot read the class, so only the claim's Event shows that it waits for the pod.
+	node.Apply(t, storageClass("patient", "WaitForFirstConsumer")+"---"+claim("patient", "storageClassName: patient")+"---"+
+		pod("patient", claimOf("patient"), "schedulingGates: [{name: example.com/quota}]"))
+	viewer.await(t, success("Storage is not the reason"), "why", "patient")
 }
 
 func TestWaitIsARolloutGate(t *testing.T) {
@@ -147,4 +152,31 @@ func TestWaitIsARolloutGate(t *testing.T) {
 	if got := gate(timeout.String()); got.status != 0 {
 		t.Errorf("the gate did not open after the rollback: %v", got)
 	}
+}
+
+func TestSurgeUpdate(t *testing.T) {
+	t.Parallel()
+	d := newDriver("surge")
+	d.Surge, d.SidecarArgs = true, append(d.SidecarArgs, "--driver-in-pod")
+	d.install(t).await(t, success())
+
+	d.Args = append(d.Args, "--start-delay=1h")
+	d.install(t).await(t, failure("DriverNotStarted", "the update waits for the new pod", `"ready": 1`))
+	if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "1s"); got.status != 1 || !strings.Contains(got.stdout, "DriverNotStarted") {
+		t.Errorf("--wait must fail with the new pod's cause: %v", got)
+	}
+	d.Args = append(d.Args[:1], "--vendor-version=2")
+	d.install(t)
+	if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", timeout.String()); got.status != 0 || len(d.pods(t)) != 1 {
+		t.Errorf("--wait must pass once one pod is left, but there are %q: %v", d.pods(t), got)
+	}
+}
+
+func TestDriverThatGatesScheduling(t *testing.T) {
+	node.RequireVersion(t, "1.37", "preventPodSchedulingIfMissing")
+	t.Parallel()
+	d := newDriver("gating")
+	d.Gated, d.Privileged, d.Args = true, false, append(d.Args, "--node-info-error=no credentials")
+	node.Apply(t, d.manifest(t)+"\n---"+d.claim(d.ID)+"---"+pod(d.ID, claimOf(d.ID), scheduled))
+	await(t, failure("NodeInfoFailed", "lacks the driver gating.example.com", "no credentials"), "why", d.ID)
 }

@@ -20,6 +20,7 @@ const tolerateAll = "[{operator: Exists}]"
 type driver struct {
 	ID, Name, Kind            string
 	CSIDriver, Privileged     bool
+	Surge, Gated              bool
 	NodeSelector, Tolerations string
 	Image, Sidecar            string
 	Args, SidecarArgs         []string
@@ -36,6 +37,13 @@ func newDriver(id string) *driver {
 		Sidecar: node.RegistrarImage, SidecarArgs: []string{"--csi-address=/csi/csi.sock", "--http-endpoint=:9808", "--kubelet-registration-path=$(DRIVER_REG_SOCK_PATH)"},
 		Dir: dir, Endpoint: dir + "/csi.sock", Registry: node.Registry, RegistryType: "DirectoryOrCreate",
 	}
+}
+
+// newFaultyDriver runs ./faultydriver.
+func newFaultyDriver(id string) *driver {
+	d := newDriver(id)
+	d.Image = faultyImage
+	return d
 }
 
 // sidecars are the kinds of log that the plugin reads.
@@ -69,6 +77,17 @@ func (d *driver) install(t *testing.T) *driver {
 func (d *driver) await(t *testing.T, w want) {
 	t.Helper()
 	await(t, w, "nodes", "--driver", d.Name)
+}
+
+// pods returns the driver's pods, also those that are being deleted.
+func (d *driver) pods(t *testing.T) []string {
+	t.Helper()
+	return strings.Fields(node.Kubectl(t, "get", "pods", "-n", "kube-system", "-l", "app="+d.ID, "-o", "jsonpath={.items[*].metadata.name}"))
+}
+
+func (d *driver) pod(t *testing.T) node.Pod {
+	t.Helper()
+	return node.Pod("kube-system/" + d.pods(t)[0])
 }
 
 // inline starts a pod, named like the driver, that uses an inline volume of it.

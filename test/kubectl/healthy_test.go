@@ -1,9 +1,13 @@
 package kubectl
 
 import (
+	"flag"
+	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/registrar/registrar/test/node"
 )
@@ -48,10 +52,72 @@ func TestHealthyClusterRaisesNoAlarm(t *testing.T) {
 		}
 	}
 
+	t.Run("busy", busyCluster)
+
 	for _, pod := range []string{drivers[0].persistent(t), compiled.inline(t)} {
 		await(t, success("not waiting for a volume", "mounted"), "why", pod)
 		if got := operator(t).run(t, "why", pod); strings.Contains(got.stdout, "warn") || strings.Contains(got.stdout, "unknown") {
 			t.Errorf("want only passed steps, got %v", got)
+		}
+	}
+}
+
+var long = flag.Bool("long", false, "keep the healthy cluster busy for three minutes, so that a sweep sees old objects change")
+
+// busyCluster asks every kind of question while pods start, move and end, and their volumes come and go.
+func busyCluster(t *testing.T) {
+	d := newFaultyDriver("churn")
+	d.CSIDriver = false // so volumes must be attached
+	playController(t, d.install(t).Name)
+	d.await(t, success())
+	generic := "ephemeral: {volumeClaimTemplate: {spec: {" + claimSpec + ", storageClassName: churn}}}"
+	node.Apply(t, storageClass(d.ID, "WaitForFirstConsumer")+"---"+claim("web", "storageClassName: churn")+"---"+d.claim("moving")+"---"+
+		deployment("web", "Recreate", claimOf("web"), scheduled)+"---"+deployment("workers", "RollingUpdate", generic, scheduled))
+
+	node.Apply(t, absentNode("previous")+"---"+pod("before-move", claimOf("moving"), "nodeName: previous"))
+	markRunning(t, "pod/before-move")
+	awaitAttachment(t, "moving-0001", d, "previous")
+
+	var changes sync.WaitGroup
+	done, end := make(chan struct{}), time.Now()
+	if *long {
+		end = end.Add(3 * time.Minute)
+	}
+	for _, name := range []string{"deployment/web", "deployment/workers"} {
+		changes.Go(func() {
+			t.Run(name, func(t *testing.T) {
+				for round := 0; round < 2 || time.Now().Before(end); round++ {
+					if round > 0 {
+						node.Kubectl(t, "set", "env", name, fmt.Sprint("ROUND=", round))
+					}
+					node.Kubectl(t, "rollout", "status", "--timeout", timeout.String(), name)
+				}
+			})
+		})
+	}
+	changes.Go(func() {
+		t.Run("move", func(t *testing.T) {
+			remove(t, "--force", "pod/before-move")
+			node.Apply(t, pod("after-move", claimOf("moving"), onNode))
+			awaitRunning(t, "after-move")
+		})
+	})
+	go func() {
+		changes.Wait()
+		close(done)
+	}()
+
+	for rounds := 1; ; rounds++ {
+		for _, question := range []string{"why -A", "why", "nodes", "why deploy/web deploy/workers pvc/web node/node1 csidriver/" + d.Name} {
+			if got := operator(t).run(t, strings.Fields(question)...); got.status != 0 {
+				t.Errorf("%s raised an alarm: %v", question, got)
+			}
+		}
+		select {
+		case <-done:
+			t.Logf("each question was asked %d times", rounds)
+			return
+		case <-time.After(300 * time.Millisecond):
 		}
 	}
 }

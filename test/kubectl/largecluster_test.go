@@ -29,6 +29,7 @@ const (
 	// Every hundredth node has a broken pod of the first driver.
 	brokenEvery = 100
 	largeServer = "https://127.0.0.1:7443"
+	largeEtcd   = "http://127.0.0.1:7379"
 	largeToken  = "benchmark"
 )
 
@@ -58,8 +59,8 @@ contexts: [{name: large, context: {cluster: large, user: admin}}]
 
 	for _, command := range []string{
 		"etcd --data-dir " + node.Scratch + "/etcd --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:7380" +
-			" --listen-client-urls http://127.0.0.1:7379 --advertise-client-urls http://127.0.0.1:7379",
-		"kube-apiserver --etcd-servers http://127.0.0.1:7379 --secure-port 7443 --advertise-address " + node.IP +
+			" --listen-client-urls " + largeEtcd + " --advertise-client-urls " + largeEtcd,
+		"kube-apiserver --etcd-servers " + largeEtcd + " --secure-port 7443 --advertise-address " + node.IP +
 			" --cert-dir " + dir + " --token-auth-file " + dir + "/tokens.csv --authorization-mode RBAC --allow-privileged" +
 			" --disable-admission-plugins ServiceAccount,TaintNodesByCondition --kubelet-preferred-address-types InternalIP" +
 			" --service-cluster-ip-range 203.0.113.0/24 --service-account-issuer https://node.invalid" +
@@ -109,7 +110,7 @@ func (c *largeCluster) send(method, path string, body []byte) ([]byte, error) {
 
 type object = map[string]any
 
-// create writes the status in a second request if the API server ignores it in the first, as it does for pods.
+// create writes the status in a second request if the API server ignores it in the first, as it does for all but Nodes.
 func (c *largeCluster) create(path string, o object) (uid string) {
 	var created struct{ Metadata struct{ Name, UID string } }
 	body, err := json.Marshal(o)
@@ -120,7 +121,7 @@ func (c *largeCluster) create(path string, o object) (uid string) {
 	if err == nil {
 		err = json.Unmarshal(answer, &created)
 	}
-	if err == nil && strings.HasSuffix(path, "/pods") {
+	if err == nil && o["status"] != nil && !strings.HasSuffix(path, "/nodes") && !strings.HasSuffix(path, "/daemonsets") {
 		var stored object
 		if err = json.Unmarshal(answer, &stored); err == nil {
 			stored["status"] = o["status"]
@@ -146,7 +147,7 @@ func (c *largeCluster) fill() {
 		owners[id] = object{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": id, "uid": uid, "controller": true}
 		c.create("/apis/storage.k8s.io/v1/csidrivers", object{
 			"metadata": object{"name": id + ".example.com"},
-			"spec":     object{"attachRequired": false, "volumeLifecycleModes": []string{"Ephemeral"}},
+			"spec":     object{"attachRequired": id == "disk", "volumeLifecycleModes": []string{"Persistent", "Ephemeral"}},
 		})
 	}
 
@@ -170,7 +171,7 @@ func (c *largeCluster) fill() {
 }
 
 func (c *largeCluster) addNode(i int, templates, owners map[string]object) {
-	name, broken := "node-"+strconv.Itoa(i), i%brokenEvery == 0
+	name, broken := largeNode(i), i%brokenEvery == 0
 	var taints, images, entries []object
 	if broken {
 		taints = []object{{"key": "disk.example.com/agent-not-ready", "effect": "NoSchedule"}}
@@ -201,8 +202,10 @@ func (c *largeCluster) addNode(i int, templates, owners map[string]object) {
 		}
 		spec := maps.Clone(templates[id]["spec"].(object))
 		spec["nodeName"] = name
+		labels := maps.Clone(templates[id]["metadata"].(object)["labels"].(object))
+		labels["pod-template-generation"] = "1" // as the DaemonSet controller does
 		c.create("/api/v1/namespaces/kube-system/pods", object{
-			"metadata": object{"name": id + "-" + name, "labels": templates[id]["metadata"].(object)["labels"], "ownerReferences": []object{owners[id]}},
+			"metadata": object{"name": id + "-" + name, "labels": labels, "ownerReferences": []object{owners[id]}},
 			"spec":     spec,
 			"status": object{
 				"phase": "Running", "containerStatuses": containers,
@@ -216,7 +219,8 @@ func (c *largeCluster) addNode(i int, templates, owners map[string]object) {
 func (c *largeCluster) addWaitingPod(name, nodeName, driver string) {
 	status := object{"phase": "Pending"}
 	if nodeName == "" {
-		status["conditions"] = []object{{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}}
+		const message = "0/5000 nodes are available: 4950 Insufficient cpu, 50 node(s) had untolerated taint(s)."
+		status["conditions"] = []object{{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message}}
 	}
 	c.create("/api/v1/namespaces/default/pods", object{
 		"metadata": object{"name": name},

@@ -1,14 +1,16 @@
-// Package kubectl tests the kubectl plugin against broken pods on a real kubelet,
+// Package kubectl tests the kubectl plugin against broken objects on a real kubelet,
 // as a user who holds only the shipped ClusterRole.
 package kubectl
 
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +25,7 @@ const (
 	upstreamImage = "localhost/upstream:local"
 	releasedImage = "localhost/released:local"
 	embeddedImage = "localhost/embedded:local"
+	faultyImage   = "localhost/faulty:local"
 )
 
 // timeout is long because the tests start some thirty pods at once.
@@ -35,6 +38,7 @@ func TestMain(m *testing.M) {
 		node.Image{Name: upstreamImage, Binary: os.Getenv("UPSTREAM_REGISTRAR"), Source: "test/e2e/standin", Paths: []string{"/csi-node-driver-registrar"}},
 		node.Image{Name: releasedImage, Commit: process.Releases[0], Source: "cmd/registrar", Paths: []string{"/registrar"}},
 		node.Image{Name: embeddedImage, Source: "examples/embedded", Paths: []string{"/embedded"}},
+		node.Image{Name: faultyImage, Source: "test/kubectl/faultydriver", Paths: []string{"/faultydriver"}},
 	)
 }
 
@@ -42,15 +46,17 @@ func TestMain(m *testing.M) {
 type user string
 
 var (
-	operatorOnce  sync.Once
-	operatorToken user
+	usersOnce                   sync.Once
+	operatorToken, veteranToken user
 )
 
-// operator holds the shipped ClusterRole and nothing else.
+// operator holds the shipped ClusterRole and nothing else. It also creates veteranToken, which holds the released one.
 func operator(t testing.TB) user {
 	t.Helper()
-	operatorOnce.Do(func() {
+	usersOnce.Do(func() {
 		node.Kubectl(t, "apply", "-k", "../../manifests/kubectl-plugin")
+		node.Kubectl(t, "apply", "-f", "testdata/released-role.yaml")
+		veteranToken = newUser(t, "veteran", "clusterrolebinding", "kubectl-registrar-released")
 		operatorToken = newUser(t, "operator", "clusterrolebinding", "kubectl-registrar")
 	})
 	if operatorToken == "" {
@@ -106,27 +112,43 @@ type want struct {
 	status int
 	code   string
 	texts  []string
+	// subjects, if set, must be those of any finding with the code. Each is a kind and a name.
+	subjects []string
 }
 
-func failure(code string, texts ...string) want { return want{1, code, texts} }
-func success(texts ...string) want              { return want{0, "", texts} }
+func failure(code string, texts ...string) want { return want{status: 1, code: code, texts: texts} }
+func success(texts ...string) want              { return want{texts: texts} }
+func unknown(texts ...string) want              { return want{status: 2, texts: texts} }
+func among(code string, subjects ...string) want {
+	return want{status: 1, code: code, subjects: subjects}
+}
+
+type finding struct {
+	Code     string
+	Subjects []struct{ Kind, Name string }
+}
+
+func (f finding) has(subjects []string) bool {
+	for _, subject := range f.Subjects {
+		subjects = slices.DeleteFunc(slices.Clone(subjects), func(s string) bool { return s == subject.Kind+" "+subject.Name })
+	}
+	return len(subjects) == 0
+}
 
 func (w want) check(got outcome) error {
-	type finding struct{ Code string }
 	var report struct {
-		Cause      finding
-		Findings   []finding
-		Incomplete []struct{ Permission string }
+		Cause    finding
+		Findings []finding
 	}
 	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil {
 		return fmt.Errorf("%w: %v", err, got)
 	}
 	code := report.Cause.Code
-	if len(report.Findings) > 0 {
-		code = report.Findings[0].Code
+	if i := slices.IndexFunc(report.Findings, func(f finding) bool { return w.subjects == nil || f.Code == w.code && f.has(w.subjects) }); i >= 0 {
+		code = report.Findings[i].Code
 	}
 	if got.status != w.status || code != w.code {
-		return fmt.Errorf("want exit status %d and the code %q, got %v", w.status, w.code, got)
+		return fmt.Errorf("want exit status %d and the code %q for %q, got %v", w.status, w.code, w.subjects, got)
 	}
 	for _, text := range w.texts {
 		if !strings.Contains(got.stdout, text) {
@@ -136,27 +158,41 @@ func (w want) check(got outcome) error {
 	return nil
 }
 
-// await runs the plugin until its report is as wanted, and returns that run.
+var record = flag.String("record", "", "keep what each report was made from in this `folder`, for internal/kubectl/cmd/testdata")
+
+// await runs the plugin until its report is as wanted, and returns that run. The saved file must give the same report.
 func (u user) await(t *testing.T, w want, args ...string) (got outcome) {
 	t.Helper()
+	saved := filepath.Join(t.TempDir(), "saved.json") // much cheaper to write than YAML
 	testutil.Await(t, timeout, func() error {
-		got = u.run(t, append(args, "-o", "json")...)
+		got = u.run(t, append(args, "-o", "json", "--save", saved)...)
 		err := w.check(got)
+		if err == nil { // this can fail for an object that changed between two of the plugin's requests
+			if replayed := u.run(t, append(args, "-o", "json", "--from", saved)...); replayed != got {
+				err = fmt.Errorf("the cluster gave %v\nand the saved file gave %v", got, replayed)
+			}
+		}
 		if err != nil {
-			time.Sleep(time.Second) // a dozen tests that run the plugin without a pause would starve the kubelet
+			time.Sleep(3 * time.Second) // thirty tests that run the plugin without a pause would starve the kubelet
 		}
 		return err
 	})
-	if testing.Verbose() {
-		t.Logf("kubectl registrar %s: %v", strings.Join(args, " "), u.run(t, args...))
+	if *record != "" {
+		name := strings.ReplaceAll(t.Name()+" "+w.code+" "+strings.Join(args, " "), "/", "_") + ".yaml"
+		t.Logf("kubectl registrar %s: %v", strings.Join(args, " "), u.run(t, append(args, "--from", saved, "--save", filepath.Join(*record, name))...))
 	}
 	return got
 }
 
-// await also proves that the shipped ClusterRole is enough.
+// await also proves that the shipped ClusterRole is enough, and that the released one is enough for the released questions.
 func await(t *testing.T, w want, args ...string) {
 	t.Helper()
 	if got := operator(t).await(t, w, args...); strings.Contains(got.stdout, `"permission"`) {
 		t.Errorf("the ClusterRole lacks a permission: %v", got)
+	}
+	if w.status != 2 && (args[0] == "nodes" || len(args) == 2 && args[1] != "-A" && !strings.Contains(args[1], "/")) {
+		testutil.Await(t, timeout, func() error {
+			return want{status: w.status, code: w.code}.check(veteranToken.run(t, append(args, "-o", "json")...))
+		})
 	}
 }

@@ -164,7 +164,7 @@ func TestStuck(t *testing.T) {
 		"claim names a Released volume": {objects: []string{pendingClaim("{volumeName: pv-1}"), released}, status: 1, texts: []string{"is Released", "remove spec.claimRef"}},
 		"claim is held by a completed pod": {
 			objects: []string{appPod("a", usesClaim, ended), with(deleted(boundClaim, time.Hour), "finalizers: [kubernetes.io/pvc-protection]")},
-			args:    "persistentvolumeclaims data", status: 1, texts: []string{"ClaimInUse", "pod db still names it"},
+			args:    "persistentvolumeclaims data", status: 1, texts: []string{"ClaimInUse", "used by the pod db"},
 		},
 		"claim is held by a finalizer": {
 			objects: []string{with(deleted(boundClaim, time.Hour), "finalizers: [example.com/backup]")},

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,9 @@ const (
 
 // notOfDaemonSet is a label selector. It keeps a list short in a namespace that has a pod for every node.
 const notOfDaemonSet = "!pod-template-generation"
+
+// shortRun is how long a container must run to count as up again.
+const shortRun = time.Minute
 
 var sidecarName = regexp.MustCompile(`provisioner|attacher|resizer|snapshot|registrar|liveness|health|metrics|addons|rbac-proxy`)
 
@@ -147,7 +151,7 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 			case roles[role] == "":
 				c.Without = pod.Namespace + "/" + pod.Name
 			default:
-				pods = append(pods, newControllerPod(pod, roles[role]))
+				pods = append(pods, newControllerPod(pod, roles[role], inv.view.Now))
 			}
 		}
 	}
@@ -160,7 +164,7 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 	if stopped := pod.stopped; stopped != nil {
 		p := pod.notRunning("the controller's pod " + pod.String())
 		if stopped.crashed {
-			log, _ := inv.readLog(pod, stopped.container, false) // the view records the gap
+			log, _ := inv.readLog(pod, stopped.container, stopped.restarted) // the view records the gap
 			p = withLastLine(p, log)
 		}
 		c.Problem, c.Starting = &p, stopped.starting
@@ -169,9 +173,19 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 }
 
 // newControllerPod ignores the pod's readiness and its other sidecars: a snapshotter that crashes keeps nothing from being provisioned.
-func newControllerPod(pod *corev1.Pod, container string) *Pod {
+func newControllerPod(pod *corev1.Pod, container string, now time.Time) *Pod {
 	p := newPod(pod, nil, registration{container: container})
-	p.stopped = findStop(pod, container, func(name string) bool { return name == container || slices.Contains(p.driverContainers(), name) })
+	matters := func(name string) bool { return name == container || slices.Contains(p.driverContainers(), name) }
+	p.stopped = findStop(pod, container, matters)
+	// Most controllers have no readiness probe, so one that keeps crashing looks healthy for a moment after each restart.
+	for _, status := range Statuses(pod) {
+		running, exit := status.State.Running, status.LastTerminationState.Terminated
+		if p.stopped == nil && matters(status.Name) && running != nil && exit != nil && exit.ExitCode != 0 &&
+			now.Sub(running.StartedAt.Time) < shortRun && exit.FinishedAt.Sub(exit.StartedAt.Time) < shortRun {
+			p.stopped = containerStop(corev1.ContainerStatus{Name: status.Name, State: status.LastTerminationState})
+			p.stopped.restarted = true
+		}
+	}
 	p.ready = p.stopped == nil
 	return p
 }

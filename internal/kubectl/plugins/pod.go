@@ -42,6 +42,8 @@ type stop struct {
 	reason    string
 	// crashed is true if the container has run, so that it has a log.
 	crashed bool
+	// restarted is true if it runs again, so that the crash is in its previous log.
+	restarted bool
 	// starting is true if the status gives no cause, so that only an Event can.
 	starting bool
 }

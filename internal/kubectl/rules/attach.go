@@ -41,6 +41,15 @@ func (l link) checkAttachment() outcome {
 	case attachment.Status.Attached:
 		return step(report.Pass, "attached")
 	}
+	// After a detach has failed, Kubernetes asks for the new attach all the same, and the storage backend refuses it.
+	if failure := attachment.Status.AttachError; failure != nil {
+		if other, _ := l.otherAttachment(); other != nil { // the view records the gap
+			if v := l.attachedElsewhere(other); v.state == stuck {
+				v.cause.Message += "\nattachError on this node: " + failure.Message
+				return fail(v.cause, "attached to "+other.Spec.NodeName)
+			}
+		}
+	}
 	return outcomeOf(l.attaching(attachment), "not attached")
 }
 
@@ -81,21 +90,25 @@ func (l link) orAttachEvent(otherwise outcome) outcome {
 
 // checkOtherNodes explains a missing VolumeAttachment. Kubernetes creates none while another node has the volume to itself.
 func (l link) checkOtherNodes() outcome {
-	shareable := l.PV != nil && slices.ContainsFunc(l.PV.Spec.AccessModes, func(mode corev1.PersistentVolumeAccessMode) bool {
-		return mode == corev1.ReadWriteMany || mode == corev1.ReadOnlyMany
-	})
-	if !shareable {
-		attachments, err := l.attachmentsOf(l.podVolume)
-		for _, other := range attachments {
-			if node := other.Spec.NodeName; node != l.pod.Spec.NodeName {
-				return outcomeOf(l.attachedElsewhere(other), "attached to "+node)
-			}
-		}
-		if err != nil {
-			return l.orAttachEvent(step(report.Unread, "%v", err))
-		}
+	switch other, err := l.otherAttachment(); {
+	case other != nil:
+		return outcomeOf(l.attachedElsewhere(other), "attached to "+other.Spec.NodeName)
+	case err != nil:
+		return l.orAttachEvent(step(report.Unread, "%v", err))
 	}
 	return l.orAttachEvent(step(report.Wait, "Kubernetes has not created the VolumeAttachment yet"))
+}
+
+// otherAttachment returns the volume's attachment to another node, unless several nodes may have it.
+func (l link) otherAttachment() (*storagev1.VolumeAttachment, error) {
+	if l.PV != nil && (slices.Contains(l.PV.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(l.PV.Spec.AccessModes, corev1.ReadOnlyMany)) {
+		return nil, nil
+	}
+	attachments, err := l.attachmentsOf(l.podVolume)
+	if i := slices.IndexFunc(attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName != l.pod.Spec.NodeName }); i >= 0 {
+		return attachments[i], nil
+	}
+	return nil, err
 }
 
 func (a asker) attachmentsOf(v *podVolume) ([]*storagev1.VolumeAttachment, error) {

@@ -215,7 +215,7 @@ func (a asker) claimDeletion(claim *corev1.PersistentVolumeClaim) verdict {
 	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	switch {
 	case len(staying) > 0:
-		return a.stuckAfter(reactTime, since, found(claimInUse, "the claim %s is being deleted, but the pod %s still names it", claim.Name, podNames(staying)).
+		return a.stuckAfter(reactTime, since, found(claimInUse, "the claim %s is being deleted, but is still used by the pod %s", claim.Name, podNames(staying)).
 			fix("Delete the pod, even if it has completed. The claim then goes, and so does its data unless the volume's reclaim policy is Retain."))
 	case len(users) > 0:
 		return a.leaving(users).behind("", "the claim %s is held by the pod %s, which is being deleted", claim.Name, podNames(users))

@@ -34,10 +34,11 @@ func (a asker) awaitController(name string, role plugins.Role, since time.Time, 
 			fix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
 		return a.stuckAfter(normal, since, f)
 	case !inventory.Installed(driver) && inventory.Err() == nil:
-		f := found(api.DriverNotInstalled, "no driver has the name %s", name).since(since).fix("Install the driver, or correct its name in the StorageClass.")
+		f := found(api.DriverNotInstalled, "no driver has the name %s", name).since(since).
+			fix("Install the driver, with its controller, and keep it until its last volume is gone.")
 		if similar := inventory.Similar(name); similar != "" {
 			f.Message += ", which is close to " + similar
-			f = f.fix("If the name is misspelled, create the StorageClass again with the right provisioner. Then create the claim again.")
+			f = f.fix("If the name is misspelled, create the StorageClass or the PersistentVolume again with the right one, and then the claim.")
 		}
 		return f.stuck()
 	}

@@ -17,14 +17,17 @@ const (
 		"Do not delete the attachment while the volume may be mounted there: that can corrupt its data."
 )
 
-// attachment asks why a VolumeAttachment stays. One that a pod uses is left to that pod's question.
-func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
+// isLeftOver says whether no pod needs a VolumeAttachment any more. One that a pod uses is left to that pod's question.
+func (a asker) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
 	if node, err := cluster.Get(a.view, cluster.Nodes, "", attachment.Spec.NodeName); attachment.DeletionTimestamp != nil || node == nil && err == nil {
-		return a.detaching(attachment)
+		return true
 	}
-	if pv := a.volumeBehind(attachment); pv == nil || a.mayBeUsed(pv, attachment.Spec.NodeName) {
-		return verdict{}
-	}
+	pv := a.volumeBehind(attachment)
+	return pv != nil && !a.mayBeUsed(pv, attachment.Spec.NodeName)
+}
+
+// attachment asks why a VolumeAttachment that is left over stays.
+func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
 	v := a.detaching(attachment)
 	if v.state == unclear {
 		v.state = waiting // nothing shows when its last pod went, which may be a moment ago

@@ -84,6 +84,7 @@ func (s *survey) pods(a asker, pods ...*corev1.Pod) {
 }
 
 func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment) {
+	attachments = slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool { return !a.isLeftOver(attachment) })
 	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, func(a *storagev1.VolumeAttachment) time.Time { return deletedOrCreated(a) })
 }
 
@@ -116,7 +117,7 @@ func judge[T any](s *survey, a asker, resource cluster.Resource[T], subjects []*
 	}
 	verdicts := cluster.Map(subjects, func(subject *T) verdict {
 		if a.sweeping && a.view.Age(since(subject)) < retryTime {
-			return verdict{}
+			return verdict{state: waiting}
 		}
 		v := ask(subject)
 		if a.sweeping && v.state == stuck && v.cause.Code != mountBroken && a.view.Age(v.cause.Since) < reactTime {
@@ -136,9 +137,7 @@ func (s *survey) add(subject report.Ref, v verdict) {
 	case unclear:
 		s.groups = append(s.groups, found(causeUnknown, "%s", v.summary).blaming(gist(v.summary, subject.Name)).on(subject))
 	case waiting:
-		if !slices.Contains(s.waiting, subject) {
-			s.waiting = append(s.waiting, subject)
-		}
+		s.waiting = append(s.waiting, subject)
 	case fine:
 	}
 	for _, warning := range v.warnings {

@@ -63,6 +63,7 @@ func (l link) checkUnmount() outcome {
 			about.Names = []string{l.Handle, l.EventName}
 		}
 		if cause := unmountFault(l.inventory(), l.driver(), about); cause != nil {
+			cause.Fix += " Deleting the pod with --force does not unmount anything, and can let two pods write to one volume."
 			return fail(cause.since(since), "not unmounted")
 		}
 	}
@@ -86,7 +87,7 @@ func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugi
 			return new(found(unmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).quoting(line).run(command).
 				blaming(state.Driver.Name, gist(line, about.Names...)).
 				fix("Fix the error that the driver reported. If the target is busy, find the process on the node that still has it open. " +
-					"The kubelet retries within about two minutes. " + riskOfForce))
+					"The kubelet retries within about two minutes."))
 		}
 		if problem, _ = inventory.Logged(state); problem == nil {
 			return nil
@@ -97,11 +98,8 @@ func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugi
 	if state.Pod == nil {
 		f.Fix = "Run the driver on that node again, until its volumes are unmounted. " + f.Fix
 	}
-	f.Fix += " " + riskOfForce
 	return &f
 }
-
-const riskOfForce = "Deleting the pod with --force does not unmount anything, and can let two pods write to one volume."
 
 func nodeDown(node *plugins.Node) finding {
 	return fromProblem(*node.Down()).behind("no kubelet on %s can confirm the unmount", node.Name).blaming(node.Name).

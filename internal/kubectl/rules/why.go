@@ -153,7 +153,7 @@ func (s *survey) node(name string) error {
 	}
 	// A user who asks about a drain wants to hear at once of a pod that does not go.
 	s.pods(s.asker, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })...)
-	s.pods(s.sweeper(), pods...)
+	s.pods(s.sweeper(), slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })...)
 	s.attachments(s.asker, attachments)
 
 	used := slices.Concat(cluster.Map(slices.DeleteFunc(pods, hasUnmounted), s.driversOf)...)

@@ -7,6 +7,10 @@ metadata:
 spec:
   attachRequired: false
   volumeLifecycleModes: [Persistent, Ephemeral]
+  fsGroupPolicy: File
+  {{- if .Gated}}
+  preventPodSchedulingIfMissing: true
+  {{- end}}
 ---
 {{- end}}
 apiVersion: apps/v1
@@ -15,6 +19,9 @@ metadata:
   name: {{.ID}}
   namespace: kube-system
 spec:
+  {{- if .Surge}}
+  updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
+  {{- end}}
   selector:
     matchLabels: {app: {{.ID}} }
   template:
@@ -45,6 +52,9 @@ spec:
         - name: helper
           image: {{.Sidecar}}
           args: {{json .SidecarArgs}}
+          {{- if .Surge}}
+          readinessProbe: {httpGet: {path: /readyz, port: 9808}, periodSeconds: 1, timeoutSeconds: 5}
+          {{- end}}
           env:
             - {name: DRIVER_REG_SOCK_PATH, value: {{.Endpoint}} }
           volumeMounts:
