@@ -3,6 +3,7 @@ package health
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime"
 	"testing"
 	"time"
@@ -45,7 +46,12 @@ func TestNodeInfoAsksAgainIfTheProcessIsReplacedDuringTheCall(t *testing.T) {
 	p := newLinuxPod(t)
 	p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, MaxVolumes: 10, OnCall: func(method string) {
 		if method == "NodeGetInfo" {
-			p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "2", MaxVolumes: 20}))
+			// In one step, because NodeInfo rightly fails while the path is missing.
+			beside := pod{T: t, path: p.path + ".new"}
+			beside.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "2", MaxVolumes: 20}))
+			if err := os.Rename(beside.path, p.path); err != nil {
+				t.Error(err)
+			}
 		}
 	}}))
 	p.awaitReady()

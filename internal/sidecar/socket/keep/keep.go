@@ -253,7 +253,10 @@ func (k *Keeper) stop(log klog.Logger) {
 	k.view = View{}
 }
 
-// mayNeedRestoring is true while two drivers run, and for a moment after one of them has ended.
+// mayNeedRestoring is true while two drivers run, for a moment after one has ended, and while the other pod's lacks the path.
 func (k *Keeper) mayNeedRestoring() bool {
-	return len(k.held) > 1 || len(k.held) == 1 && time.Since(k.lastEnd) < 3*exitTime
+	if len(k.held) != 1 {
+		return len(k.held) > 1
+	}
+	return time.Since(k.lastEnd) < againTime || k.broken != nil && k.own == nil && k.hadOwn
 }
