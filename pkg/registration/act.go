@@ -41,11 +41,10 @@ func (r *reconciler) act(next action, seen observation) bool {
 
 func (r *reconciler) create(why reason, seen observation) {
 	s := r.socket
-	isRepair := s.hasOwned
 	if !r.claimPath(s.Create, seen.now) {
 		return
 	}
-	if isRepair {
+	if s.hasOwned {
 		r.totals = withRepair(r.totals, why)
 		r.history.Record("Published", "created %s again: %s", s.path, why)
 	} else {
@@ -54,6 +53,10 @@ func (r *reconciler) create(why reason, seen observation) {
 	if seen.path.Kind == regsocket.OtherSocket {
 		s.displaced = seen.peer.Differs(s.desired)
 	}
+	if why == reasonRequested || seen.due(s.doubtUntil) || !r.settings.traits.DialsEndpoint {
+		s.doubt = nil // the kubelet's next result is the best test that we can get
+	}
+	s.hasOwned = true
 	s.kubelet.awaitResult(seen.now, r.jitter())
 	r.request.markCreated()
 }
@@ -79,7 +82,7 @@ func (r *reconciler) claimPath(claim func() error, now time.Time) bool {
 		s.writeErr, s.writeRetryAt = &failure, now.Add(writeRetry)
 		return false
 	}
-	s.owner, s.hasOwned, s.mistake, s.vacantSince = ownerSelf, true, nil, time.Time{}
+	s.owner, s.mistake, s.vacantSince = ownerSelf, nil, time.Time{}
 	s.kubelet.invalidate(lastConn)
 	s.follower.Stop()
 	return true

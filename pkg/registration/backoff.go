@@ -10,6 +10,8 @@ const (
 	giveBackDelay = 3 * time.Second
 	// reservedDelay replaces that while another sidecar is known to run, since it may be paused.
 	reservedDelay = time.Minute
+	// peerDriverLifetime is how long a driver may outlive its sidecar. It covers the grace periods that drivers use.
+	peerDriverLifetime = 2 * time.Minute
 	// writeRetry is the pause after a failure to change the registry.
 	writeRetry = time.Second
 

@@ -77,6 +77,11 @@ func whileOwner(s state, seen observation) action {
 		return action{kind: create, reason: reasonRequested}
 	case seen.infoChanged, k.result == resultAccepted && seen.node.Kind == nodeinfo.Changed:
 		return action{kind: create, reason: reasonChanged}
+	case k.result == resultAccepted && s.doubt != nil && seen.due(s.doubtUntil):
+		// The previous pod's driver has ended by now, so the kubelet can test our endpoint.
+		return action{kind: create, reason: reasonChanged}
+	case k.result == resultAccepted && s.doubt != nil:
+		return action{until: s.doubtUntil}
 	case k.result == resultAccepted:
 		return action{}
 	case seen.due(k.retryAt), k.rejectedThisSocket() && k.backoff == 0 && k.instance != seen.instance:
@@ -97,10 +102,10 @@ func whileStandby(s state, seen observation) action {
 		return action{kind: recreate}
 	case p.IsForeign(seen.desired), !seen.driverUp:
 		return action{}
-	case seen.requested && (!s.hasOwned || s.mistake != nil):
+	case seen.requested && (!s.hasOwned || s.yields() != nil):
 		// The operator says that what held us back is fixed.
 		return action{kind: create, reason: reasonRequested}
-	case s.mistake != nil:
+	case s.yields() != nil:
 		return action{}
 	case p.Frozen():
 		// The kubelet may have called it in the meantime, so its acceptance cannot be inherited.
@@ -155,9 +160,9 @@ func whileVacant(s state, seen observation) action {
 // delayBeforeRepair leaves a vacant path to a process that has a better claim on it.
 func delayBeforeRepair(s state, seen observation) time.Duration {
 	switch {
-	case s.mistake != nil && seen.path.Reserved:
+	case s.yields() != nil && seen.path.Reserved:
 		return reservedDelay
-	case s.mistake != nil:
+	case s.yields() != nil:
 		return giveBackDelay
 	case s.hasOwned, seen.path.Reserved:
 		return repairDelay

@@ -46,6 +46,7 @@ func TestDecide(t *testing.T) {
 		followed   = func(c *scene) { c.seen.followed = true }
 		proven     = func(c *scene) { c.s.proven = true }
 		mistaken   = func(c *scene) { c.s.mistake = fault }
+		doubtful   = func(c *scene) { c.s.doubt, c.s.doubtUntil = fault, later }
 		driverDown = func(c *scene) { c.seen.driverUp, c.seen.forecast = false, willFail }
 		restarted  = func(c *scene) { c.seen.instance++ }
 		requested  = func(c *scene) { c.seen.requested = true }
@@ -74,6 +75,8 @@ func TestDecide(t *testing.T) {
 		{"owner, with new versions", []step{owner, accepted, func(c *scene) { c.seen.infoChanged = true }}, creates(reasonChanged)},
 		{"owner, with new node information", []step{owner, accepted, node(nodeinfo.Changed)}, creates(reasonChanged)},
 		{"owner, with node information that would be rejected", []step{owner, accepted, unsafe}, action{}},
+		{"owner, accepted on what may be another pod's driver", []step{owner, accepted, doubtful}, action{until: later}},
+		{"the same, once that driver must have ended", []step{owner, accepted, doubtful, after(time.Minute)}, creates(reasonChanged)},
 		{"owner, waiting for the kubelet", []step{owner}, action{until: later}},
 		{"owner, and the kubelet is silent", []step{owner, after(time.Minute)}, creates(reasonSilent)},
 		{"owner, rejected", []step{owner, rejected}, action{until: later}},
@@ -99,6 +102,7 @@ func TestDecide(t *testing.T) {
 		{"successor, before the peer has answered", []step{standby, func(c *scene) { c.seen.peer.Contact = peer.Pending }}, action{}},
 		{"successor, during the peer's handshake", []step{standby, func(c *scene) { c.seen.peer.Status.InFlight = true }}, action{}},
 		{"successor, and the peer has missed a call", []step{standby, func(c *scene) { c.seen.peer.Timeouts = 1 }}, action{}},
+		{"successor that doubts its endpoint", []step{standby, doubtful}, action{}},
 		{"successor, and its driver is down", []step{standby, driverDown}, action{}},
 		{"another plugin has the path", []step{standby, frozen, func(c *scene) { c.seen.peer.Info.Type = DRAPlugin }}, action{}},
 		{"predecessor", []step{standby, hasOwned, requested}, action{}},

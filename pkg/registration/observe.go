@@ -164,7 +164,7 @@ func (r *reconciler) observePlugin(ctx context.Context, seen *observation) {
 
 // nodeGoal says what decide needs to know about the node information. rejection is the code of the last one, if it stands.
 func nodeGoal(s state, seen observation, rejection ProblemCode) nodeinfo.Goal {
-	succeeding := s.owner == ownerPeer && !s.hasOwned && s.mistake == nil && !seen.peer.Unregistered() && !seen.peer.IsForeign(seen.desired)
+	succeeding := s.owner == ownerPeer && !s.hasOwned && s.yields() == nil && !seen.peer.Unregistered() && !seen.peer.IsForeign(seen.desired)
 	switch {
 	case !seen.driverUp:
 		return nodeinfo.None

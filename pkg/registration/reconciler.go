@@ -10,6 +10,7 @@ import (
 
 	"github.com/registrar/registrar/internal/sidecar/drivername"
 	"github.com/registrar/registrar/internal/sidecar/history"
+	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/sidecar/socket/mount"
 	"github.com/registrar/registrar/internal/sidecar/task"
@@ -79,6 +80,7 @@ func (r *reconciler) pass(ctx context.Context, driver DriverState) time.Time {
 			r.wake.Raise() // the next pass sees the effect, and sets the timers
 			next.blocked = s.writeErr
 		}
+		s.hasOwned = s.hasOwned || s.kubelet.result == resultAccepted && seen.node.Kind == nodeinfo.Unchanged
 		deadlines = append(s.kubelet.deadlines(), next.until)
 	}
 	status, symptoms := r.computeStatus(seen, next.blocked)

@@ -167,10 +167,26 @@ func TestSuccessorWhoseDriverIsInAnotherDirectoryStaysUnready(t *testing.T) {
 	}
 	n.expectUndisturbed()
 
+	// The predecessor's driver outlives its sidecar, as it does with a preStop hook.
 	first.stop()
-	n.Server.Stop()
-	second.await("is rejected", testnode.In(api.Rejected))
-	second.awaitOnly(api.WrongEndpointPath)
+	if status := second.await("is accepted", testnode.In(api.Registered)); status.Ready || !testnode.Has(api.WrongEndpointPath)(status) {
+		t.Errorf("the status is %+v", status)
+	}
+}
+
+func TestSuccessorThatInheritsFromAStoppedSidecarIsNotReadyUnchecked(t *testing.T) {
+	n := seamlessNode(t)
+	first := n.startSettled()
+	n.Plugin.Set(breakNodeInfo)
+	second := n.start()
+	second.awaitOnly(api.NodeInfoFailed)
+	first.kill()
+	if status := second.await("has inherited", testnode.In(api.Registered)); status.Ready || !testnode.Has(api.NodeInfoFailed)(status) {
+		t.Errorf("the status is %+v, so the rollout would go on", status)
+	}
+	n.Plugin.Set(func(b *sampleplugin.Behavior) { b.NodeInfoError = nil })
+	second.awaitReady(api.Registered)
+	n.expectUndisturbed()
 }
 
 func TestSilenceOfTheKubeletOutlastsATakeover(t *testing.T) {

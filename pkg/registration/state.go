@@ -1,6 +1,7 @@
 package registration
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
@@ -9,12 +10,19 @@ import (
 // state is all that decide remembers from one pass to the next.
 type state struct {
 	owner owner
-	// hasOwned is set once the path has been ours, and proven once the kubelet has accepted our endpoint and versions.
-	hasOwned, proven bool
+	// hasOwned is set once we have created the socket, or have inherited it and found our driver's node information good.
+	// Until then we are a successor, and not ready.
+	hasOwned bool
+	// proven is set once the kubelet has accepted our endpoint and versions.
+	proven bool
 	// displaced is set if we took the path from a running peer with another configuration.
 	displaced bool
-	// mistake is the fault in our configuration for which we leave the path to a peer.
+	// mistake is the rejection for which we gave the path back.
 	mistake *Problem
+	// doubt is set if our endpoint seems to lead to a peer's driver. That driver may outlive its
+	// sidecar until doubtUntil, so an acceptance of a socket that was created earlier proves nothing.
+	doubt      *Problem
+	doubtUntil time.Time
 	// vacantSince is when the path was found empty or dead. It is zero at other times.
 	vacantSince time.Time
 	// writeErr is the last failure to change the registry. It stands until writeRetryAt.
@@ -33,6 +41,9 @@ const (
 	ownerPeer // another process; we are in standby
 )
 
+// yields returns the fault in our configuration for which we leave the path to a peer, or nil.
+func (s state) yields() *Problem { return cmp.Or(s.mistake, s.doubt) }
+
 // record brings the state up to date with what is at the path. Like decide, it does no I/O.
 func (s *state) record(seen observation) {
 	if seen.due(s.writeRetryAt) {
@@ -42,13 +53,13 @@ func (s *state) record(seen observation) {
 	case seen.obstacle != nil:
 		s.vacate(seen)
 	case kind == regsocket.OwnSocket:
-		s.owner, s.hasOwned, s.vacantSince = ownerSelf, true, time.Time{}
+		s.owner, s.vacantSince = ownerSelf, time.Time{}
 		if seen.boundToProcess && s.kubelet.instance != seen.instance {
 			s.kubelet.loseAcceptance(reasonChanged, seen.now)
 		}
 	case kind == regsocket.OtherSocket:
 		s.standBy(seen)
-	case s.owner == ownerPeer && (seen.peer.Connected || seen.inheritable && seen.endpointDoubt == nil && s.writeErr == nil):
+	case s.owner == ownerPeer && (seen.peer.Connected || seen.inheritable && s.doubt == nil && s.writeErr == nil):
 		// The owner has died, and we are about to inherit its registration.
 	default:
 		s.vacate(seen)
@@ -61,8 +72,11 @@ func (s *state) standBy(seen observation) {
 		return // what we knew stands for the moment that the answer takes
 	}
 	s.owner = ownerPeer
-	if seen.endpointDoubt != nil || p.Accepted() && !p.Differs(seen.desired) {
-		s.mistake = seen.endpointDoubt
+	switch {
+	case seen.endpointDoubt != nil:
+		s.doubt, s.doubtUntil = seen.endpointDoubt, time.Time{}
+	case p.Accepted() && !p.Differs(seen.desired):
+		s.mistake, s.doubt = nil, nil
 	}
 	// The kubelet would treat us as it treats a peer that says the same, so that peer's failure stays ours if we take over.
 	var failure regsocket.OwnerStatus
@@ -78,5 +92,8 @@ func (s *state) vacate(seen observation) {
 	s.kubelet.invalidate(seen.lastConn)
 	if s.vacantSince.IsZero() {
 		s.vacantSince = seen.now
+	}
+	if s.doubt != nil && s.doubtUntil.IsZero() {
+		s.doubtUntil = seen.now.Add(peerDriverLifetime)
 	}
 }

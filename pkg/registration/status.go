@@ -72,7 +72,7 @@ func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *
 		status.Kubelet.NextAttempt = next
 	}
 	status.Driver.NodeInfo = s.node.Latest()
-	status.Registered = k.result == resultAccepted
+	status.Registered = k.result == resultAccepted && s.hasOwned && s.doubt == nil
 
 	switch {
 	case s.owner == ownerPeer:
@@ -90,7 +90,7 @@ func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *
 	if s.owner == ownerPeer {
 		r.addStandbyStatus(status, seen.peer, blocked)
 	} else {
-		r.addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now)))
+		r.addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now), s.doubt))
 	}
 	if k.result == resultAccepted {
 		r.addProblems(status, seen.node.Problem)
@@ -108,8 +108,8 @@ func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Prob
 		status.Driver.NodeInfo = *cmp.Or(owner.Node, &status.Driver.NodeInfo)
 	}
 	switch former := r.name.Former(); {
-	case s.mistake != nil:
-		r.addProblems(status, s.mistake)
+	case s.yields() != nil:
+		r.addProblems(status, s.yields())
 	case former != "":
 		// The other installation's registrar came too late for us to keep our name.
 		r.addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, former))

@@ -21,8 +21,8 @@ import (
 
 const (
 	readTimeout = 30 * time.Second
-	// maxDelayWhileRejected leaves the kubelet enough time to register the driver within 20 s of a fix.
-	maxDelayWhileRejected = 12 * time.Second
+	// maxAgeWhileRejected stops the retry delay at 10 to 12 s, so that the driver is registered within 20 s of a fix.
+	maxAgeWhileRejected = 100 * time.Second
 )
 
 // Config is what a Tracker calls.
@@ -55,6 +55,8 @@ const (
 	// RetryNode follows a rejection, and checks the Node too.
 	RetryNode
 )
+
+func (g Goal) followsRejection() bool { return g == RetryDriver || g == RetryNode }
 
 // Question is about one start of the driver. Instance is never 0.
 type Question struct {
@@ -179,11 +181,11 @@ func (t *Tracker) backOff() time.Duration {
 	if t.failingSince.IsZero() {
 		t.failingSince = time.Now()
 	}
-	delay := t.RetryDelay(time.Since(t.failingSince))
-	if goal := t.question.Goal; goal == RetryDriver || goal == RetryNode {
-		return min(delay, maxDelayWhileRejected)
+	failingFor := time.Since(t.failingSince)
+	if t.question.Goal.followsRejection() {
+		failingFor = min(failingFor, maxAgeWhileRejected)
 	}
-	return delay
+	return t.RetryDelay(failingFor)
 }
 
 func (t *Tracker) ask(ctx context.Context, delay time.Duration) {
@@ -242,8 +244,12 @@ func (t *Tracker) Adopt(accepted api.NodeInfo) {
 	}
 }
 
-// Doubt makes the next Check ask again.
-func (t *Tracker) Doubt() { t.latestFrom, t.acceptedFrom = 0, 0 }
+// Doubt makes the next Check ask again. A fault that explains a rejection is being checked again already, and stands until then.
+func (t *Tracker) Doubt() {
+	if !t.question.Goal.followsRejection() || t.verdict().Kind != Unsafe {
+		t.latestFrom, t.acceptedFrom = 0, 0
+	}
+}
 
 // Stop cancels the call in progress.
 func (t *Tracker) Stop() { t.call.Stop() }
