@@ -48,7 +48,8 @@ func TestAttachedElsewhere(t *testing.T) {
 	d := newDriver("elsewhere")
 	d.CSIDriver = false
 	d.install(t).await(t, success())
-	node.Apply(t, absentNode("node2")+"---"+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user", claimOf(d.ID), "nodeName: node2"))
+	node.Apply(t, absentNode("node2")+"---"+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user",
+		claimOf(d.ID), "nodeName: node2"))
 	answerAttachment(t, d, "node2", `{"attached": true}`)
 
 	node.Apply(t, pod("second-user", claimOf(d.ID), onNode))

@@ -16,8 +16,10 @@ func TestPodsWithoutAWorkingVolume(t *testing.T) {
 		want         want
 	}{
 		"no-claim": {nil, claimOf("misspelled"), scheduled, failure("ClaimMissing", "misspelled")},
-		"no-class": {[]string{claim("no-class", "storageClassName: gold")}, claimOf("no-class"), scheduled, failure("ClaimUnbound", "StorageClass gold does not exist")},
-		"generic":  {[]string{storageClass("idle", "WaitForFirstConsumer")}, generic, scheduled, failure("ClaimUnbound", "generic-data", "idle.example.com")},
+		"no-class": {[]string{claim("no-class", "storageClassName: gold")}, claimOf("no-class"), scheduled,
+			failure("ClaimUnbound", "StorageClass gold does not exist")},
+		"generic": {[]string{storageClass("idle", "WaitForFirstConsumer")}, generic, scheduled,
+			failure("ClaimUnbound", "generic-data", "idle.example.com")},
 		"bypassed": {
 			[]string{storageClass("late", "WaitForFirstConsumer"), claim("bypassed", "storageClassName: late")},
 			claimOf("bypassed"), onNode, failure("ClaimUnbound", "nodeName"),
@@ -26,7 +28,8 @@ func TestPodsWithoutAWorkingVolume(t *testing.T) {
 			[]string{boundClaim("in-tree", "awsElasticBlockStore: {volumeID: vol-0123}")},
 			claimOf("in-tree"), onNode, failure("DriverNotInstalled", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
 		},
-		"config": {nil, "configMap: {name: settings}", onNode, failure("VolumeSetupFailed", `configmap \"settings\" not found`, "No CSI driver is involved")},
+		"config": {nil, "configMap: {name: settings}", onNode,
+			failure("VolumeSetupFailed", `configmap \"settings\" not found`, "No CSI driver is involved")},
 		// The claim is Pending, but only because the pod is.
 		"nowhere": {
 			[]string{storageClass("waiting", "WaitForFirstConsumer"), claim("nowhere", "storageClassName: waiting")},

@@ -62,7 +62,8 @@ func TestDriverPodMissing(t *testing.T) {
 		d := newDriver("intolerant")
 		d.Tolerations = "[]"
 		expectBoth(t, d.install(t), failure("DriverPodMissing", "does not tolerate", "gpu=true:NoSchedule"))
-		if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "2s"); got.status != 1 || !strings.Contains(got.stdout, "DriverPodMissing") {
+		if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "2s"); got.status != 1 ||
+			!strings.Contains(got.stdout, "DriverPodMissing") {
 			t.Errorf("--wait must fail with the cause: %v", got)
 		}
 	})
@@ -82,9 +83,10 @@ func TestDriverPodNotRunning(t *testing.T) {
 		damage func(*driver)
 		text   string
 	}{
-		"crash":    {func(d *driver) { d.Args = append(d.Args, "--type=tape") }, "use csi, device or dra"},
-		"image":    {func(d *driver) { d.Image = "localhost/absent:local" }, "ErrImageNeverPull"},
-		"hostpath": {func(d *driver) { d.Registry, d.RegistryType = node.Scratch+"/k0s/plugins_registry", "Directory" }, "hostPath type check failed"},
+		"crash": {func(d *driver) { d.Args = append(d.Args, "--type=tape") }, "use csi, device or dra"},
+		"image": {func(d *driver) { d.Image = "localhost/absent:local" }, "ErrImageNeverPull"},
+		"hostpath": {func(d *driver) { d.Registry, d.RegistryType = node.Scratch+"/k0s/plugins_registry", "Directory" },
+			"hostPath type check failed"},
 	} {
 		t.Run(id, func(t *testing.T) {
 			t.Parallel()
@@ -162,7 +164,8 @@ func TestSurgeUpdate(t *testing.T) {
 
 	d.Args = append(d.Args, "--start-delay=1h")
 	d.install(t).await(t, failure("DriverNotStarted", "the update waits for the new pod", `"ready": 1`))
-	if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "1s"); got.status != 1 || !strings.Contains(got.stdout, "DriverNotStarted") {
+	if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "1s"); got.status != 1 ||
+		!strings.Contains(got.stdout, "DriverNotStarted") {
 		t.Errorf("--wait must fail with the new pod's cause: %v", got)
 	}
 	d.Args = append(d.Args[:1], "--vendor-version=2")

@@ -34,7 +34,8 @@ func newDriver(id string) *driver {
 		ID: id, Name: name, Kind: "DaemonSet", CSIDriver: true, Privileged: true,
 		NodeSelector: "{kubernetes.io/hostname: " + node.Name + "}", Tolerations: tolerateAll,
 		Image: node.SampleImage, Args: []string{"--name=" + name},
-		Sidecar: node.RegistrarImage, SidecarArgs: []string{"--csi-address=/csi/csi.sock", "--http-endpoint=:9808", "--kubelet-registration-path=$(DRIVER_REG_SOCK_PATH)"},
+		Sidecar: node.RegistrarImage, SidecarArgs: []string{"--csi-address=/csi/csi.sock", "--http-endpoint=:9808",
+			"--kubelet-registration-path=$(DRIVER_REG_SOCK_PATH)"},
 		Dir: dir, Endpoint: dir + "/csi.sock", Registry: node.Registry, RegistryType: "DirectoryOrCreate",
 	}
 }

@@ -141,7 +141,8 @@ func (c *largeCluster) fill() {
 	templates, owners := map[string]object{}, map[string]object{}
 	for _, id := range largeDrivers {
 		var set object
-		testutil.Check(c.b, json.Unmarshal([]byte(strings.NewReplacer("sample.example", id+".example", "sample-csi", id).Replace(example)), &set))
+		testutil.Check(c.b,
+			json.Unmarshal([]byte(strings.NewReplacer("sample.example", id+".example", "sample-csi", id).Replace(example)), &set))
 		uid := c.create("/apis/apps/v1/namespaces/kube-system/daemonsets", set)
 		templates[id] = set["spec"].(object)["template"].(object)
 		owners[id] = object{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": id, "uid": uid, "controller": true}
@@ -181,8 +182,9 @@ func (c *largeCluster) addNode(i int, templates, owners map[string]object) {
 		images = append(images, object{"sizeBytes": 1e8, "names": []string{image + ":v1", fmt.Sprintf("%s@sha256:%064x", image, j)}})
 	}
 	c.create("/api/v1/nodes", object{
-		"metadata": object{"name": name, "labels": object{"kubernetes.io/os": "linux", "kubernetes.io/hostname": name, "topology.kubernetes.io/zone": "zone-" + strconv.Itoa(i%3)}},
-		"spec":     object{"taints": taints},
+		"metadata": object{"name": name, "labels": object{"kubernetes.io/os": "linux", "kubernetes.io/hostname": name,
+			"topology.kubernetes.io/zone": "zone-" + strconv.Itoa(i%3)}},
+		"spec": object{"taints": taints},
 		"status": object{
 			"capacity": object{"cpu": "8", "memory": "32Gi", "pods": "110"}, "images": images,
 			"conditions":      []object{{"type": "Ready", "status": "True", "reason": "KubeletReady"}},
@@ -198,7 +200,8 @@ func (c *largeCluster) addNode(i int, templates, owners map[string]object) {
 		}
 		var containers []object
 		for _, container := range []string{"driver", "registrar"} {
-			containers = append(containers, object{"name": container, "ready": ready, "state": object{"running": object{"startedAt": "2026-01-02T10:00:00Z"}}})
+			containers = append(containers,
+				object{"name": container, "ready": ready, "state": object{"running": object{"startedAt": "2026-01-02T10:00:00Z"}}})
 		}
 		spec := maps.Clone(templates[id]["spec"].(object))
 		spec["nodeName"] = name

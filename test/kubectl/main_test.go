@@ -31,11 +31,13 @@ const (
 // timeout is long because the tests start some thirty pods at once.
 const timeout = 3 * node.Timeout
 
-var pluginImage = node.Image{Name: "localhost/kubectl-registrar:local", Source: "cmd/kubectl-registrar", Paths: []string{"/kubectl-registrar"}}
+var pluginImage = node.Image{Name: "localhost/kubectl-registrar:local", Source: "cmd/kubectl-registrar",
+	Paths: []string{"/kubectl-registrar"}}
 
 func TestMain(m *testing.M) {
 	node.Main(m, pluginImage,
-		node.Image{Name: upstreamImage, Binary: os.Getenv("UPSTREAM_REGISTRAR"), Source: "test/e2e/standin", Paths: []string{"/csi-node-driver-registrar"}},
+		node.Image{Name: upstreamImage, Binary: os.Getenv("UPSTREAM_REGISTRAR"), Source: "test/e2e/standin",
+			Paths: []string{"/csi-node-driver-registrar"}},
 		node.Image{Name: releasedImage, Commit: process.Releases[0], Source: "cmd/registrar", Paths: []string{"/registrar"}},
 		node.Image{Name: embeddedImage, Source: "examples/embedded", Paths: []string{"/embedded"}},
 		node.Image{Name: faultyImage, Source: "test/kubectl/faultydriver", Paths: []string{"/faultydriver"}},
@@ -144,7 +146,8 @@ func (w want) check(got outcome) error {
 		return fmt.Errorf("%w: %v", err, got)
 	}
 	code := report.Cause.Code
-	if i := slices.IndexFunc(report.Findings, func(f finding) bool { return w.subjects == nil || f.Code == w.code && f.has(w.subjects) }); i >= 0 {
+	if i := slices.IndexFunc(report.Findings,
+		func(f finding) bool { return w.subjects == nil || f.Code == w.code && f.has(w.subjects) }); i >= 0 {
 		code = report.Findings[i].Code
 	}
 	if got.status != w.status || code != w.code {
@@ -179,7 +182,8 @@ func (u user) await(t *testing.T, w want, args ...string) (got outcome) {
 	})
 	if *record != "" {
 		name := strings.ReplaceAll(t.Name()+" "+w.code+" "+strings.Join(args, " "), "/", "_") + ".yaml"
-		t.Logf("kubectl registrar %s: %v", strings.Join(args, " "), u.run(t, append(args, "--from", saved, "--save", filepath.Join(*record, name))...))
+		t.Logf("kubectl registrar %s: %v", strings.Join(args, " "),
+			u.run(t, append(args, "--from", saved, "--save", filepath.Join(*record, name))...))
 	}
 	return got
 }

@@ -145,7 +145,8 @@ func TestStuckOnTheNode(t *testing.T) {
 }
 
 func withSecondVolume(pod, volume string) string {
-	return strings.NewReplacer("/data}]", "/data}, {name: second, mountPath: /second}]", "volumes: [", "volumes: [{name: second, "+volume+"}, ").Replace(pod)
+	return strings.NewReplacer("/data}]", "/data}, {name: second, mountPath: /second}]", "volumes: [",
+		"volumes: [{name: second, "+volume+"}, ").Replace(pod)
 }
 
 // absentNode is a Node with no kubelet.
@@ -163,7 +164,8 @@ metadata:
 // markRunning writes the status of a pod on an absentNode.
 func markRunning(t *testing.T, pod string) {
 	t.Helper()
-	node.Kubectl(t, "patch", pod, "--subresource=status", "-p", `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`)
+	node.Kubectl(t, "patch", pod, "--subresource=status", "-p",
+		`{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`)
 }
 
 func deployment(name, strategy, volume, spec string) string {
@@ -200,7 +202,8 @@ func TestStuckInTheCluster(t *testing.T) {
 			await(t, failure("AttachmentOrphaned", name), "why", "node/gone")
 		},
 		"rolling update": func(t *testing.T) {
-			node.Apply(t, absentNode("other")+"---"+d.claim("rolling")+"---"+deployment("rolling", "RollingUpdate", claimOf("rolling"), "nodeName: other"))
+			node.Apply(t, absentNode("other")+"---"+d.claim("rolling")+"---"+deployment("rolling", "RollingUpdate", claimOf("rolling"),
+				"nodeName: other"))
 			awaitAttachment(t, "rolling-0001", d, "other")
 			markRunning(t, strings.TrimSpace(node.Kubectl(t, "get", "pods", "-l", "app=rolling", "-o", "name")))
 			node.Apply(t, deployment("rolling", "RollingUpdate", claimOf("rolling"), onNode))
@@ -228,7 +231,8 @@ func TestStuckInTheCluster(t *testing.T) {
 		},
 		"controller is misspelled": func(t *testing.T) {
 			node.Apply(t, storageClass("dsiks", "Immediate")+"---"+claim("misspelled-class", "storageClassName: dsiks"))
-			await(t, failure("ClaimUnbound", "no driver has the name dsiks.example.com", "close to disks.example.com"), "why", "pvc/misspelled-class")
+			await(t, failure("ClaimUnbound", "no driver has the name dsiks.example.com", "close to disks.example.com"), "why",
+				"pvc/misspelled-class")
 		},
 		"controller is absent, and then crashes": func(t *testing.T) {
 			d := newDriver("headless").install(t)
@@ -278,7 +282,8 @@ func TestOtherPlugins(t *testing.T) {
 	together(t, map[string]func(*testing.T){
 		"device plugin": func(t *testing.T) {
 			broken(t, "device", "DevicePlugin", "example.com/card")
-			node.Apply(t, strings.Replace(pod("card", "emptyDir: {}", scheduled), "Never,", "Never, resources: {limits: {example.com/card: 1}},", 1))
+			node.Apply(t, strings.Replace(pod("card", "emptyDir: {}", scheduled), "Never,", "Never, resources: {limits: {example.com/card: 1}},",
+				1))
 			await(t, failure("DriverSocketMissing", "needs example.com/card"), "why", "card")
 		},
 		"DRA driver": func(t *testing.T) {

@@ -74,7 +74,8 @@ type stored struct {
 
 func (s stored) copyFor(from, to workload) stored {
 	pairs := [][2]string{
-		{from.name(), to.name()}, {from.namespace(), to.namespace()}, {largeNode(from.node), largeNode(to.node)}, {from.attachment(), to.attachment()},
+		{from.name(), to.name()}, {from.namespace(), to.namespace()}, {largeNode(from.node), largeNode(to.node)}, {from.attachment(),
+			to.attachment()},
 	}
 	for _, uid := range s.uids {
 		pairs = append(pairs, [2]string{uid, fmt.Sprintf("%08d%s", to.id, uid[8:])})
@@ -134,13 +135,15 @@ func (c *largeCluster) createWorkload(w workload, runs bool) []stored {
 		"spec": object{
 			"nodeName": largeNode(w.node),
 			"containers": []object{{
-				"name": "app", "image": "registry.example.com/team/database:v1", "resources": object{"requests": object{"cpu": "100m", "memory": "1Gi"}},
+				"name": "app", "image": "registry.example.com/team/database:v1", "resources": object{"requests": object{"cpu": "100m",
+					"memory": "1Gi"}},
 				"env":          []object{{"name": "DATA_DIR", "value": "/data"}, {"name": "LOG_LEVEL", "value": "info"}},
 				"volumeMounts": []object{{"name": "data", "mountPath": "/data"}},
 			}},
 			"volumes": []object{{"name": "data", "persistentVolumeClaim": object{"claimName": name}}},
 		},
-		"status": object{"phase": phase, "conditions": conditions, "containerStatuses": []object{{"name": "app", "ready": runs, "state": state}}},
+		"status": object{"phase": phase, "conditions": conditions,
+			"containerStatuses": []object{{"name": "app", "ready": runs, "state": state}}},
 	}))
 
 	var all []stored

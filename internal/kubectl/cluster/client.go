@@ -39,7 +39,8 @@ type Client struct {
 // Connect fails within seconds if the API server does not answer or does not accept the credentials.
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
-	groups := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, storagev1.AddToScheme, resourcev1.AddToScheme)
+	groups := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, storagev1.AddToScheme,
+		resourcev1.AddToScheme)
 	if err := groups.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

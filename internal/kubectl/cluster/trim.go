@@ -51,10 +51,11 @@ func trimPod(p *corev1.Pod) *corev1.Pod {
 		return corev1.ContainerStatus{Name: s.Name, State: s.State, LastTerminationState: s.LastTerminationState}
 	}
 	s := &p.Status
-	pod := &corev1.Pod{ObjectMeta: trimMeta(p.ObjectMeta, corev1.MirrorPodAnnotationKey), Spec: trimPodSpec(&p.Spec), Status: corev1.PodStatus{
+	pod := &corev1.Pod{ObjectMeta: trimMeta(p.ObjectMeta, corev1.MirrorPodAnnotationKey), Spec: trimPodSpec(&p.Spec)}
+	pod.Status = corev1.PodStatus{
 		Phase: s.Phase, Reason: s.Reason, Message: s.Message, ResourceClaimStatuses: s.ResourceClaimStatuses,
 		InitContainerStatuses: each(s.InitContainerStatuses, container), ContainerStatuses: each(s.ContainerStatuses, container),
-	}}
+	}
 	for _, c := range s.Conditions {
 		if c.Type == corev1.PodScheduled || c.Type == corev1.PodReadyToStartContainers || c.Type == corev1.PodReady {
 			pod.Status.Conditions = append(pod.Status.Conditions, c)

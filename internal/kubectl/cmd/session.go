@@ -50,7 +50,7 @@ type session struct {
 func (s *session) addFlags(cmd *cobra.Command) {
 	cmd.Flags().VarP(&s.output, "output", "o", "print `json` in place of text")
 	cmd.Flags().StringVar(&s.save, "save", "", "also write what was read to this `file`, for --from")
-	cmd.Flags().StringVar(&s.from, "from", "", "read this `file` from --save or from \"kubectl get -o yaml\" in place of the cluster; - is standard input")
+	cmd.Flags().StringVar(&s.from, "from", "", "read a `file` from --save or from kubectl get -o yaml, and no cluster; - is standard input")
 	completeFlag(cmd, "output", func(*cobra.Command) []string { return []string{"json", "text"} })
 }
 
@@ -68,7 +68,7 @@ func (s *session) open(cmd *cobra.Command) (err error) {
 		return err
 	}
 	if s.file, err = s.openFile(cmd.InOrStdin()); err != nil {
-		return fmt.Errorf("cannot read %s: %w. --from takes a file from --save, or the output of kubectl get with -o yaml or -o json", s.from, err)
+		return fmt.Errorf("cannot read %s: %w. --from takes a file from --save, or the output of kubectl get -o yaml or -o json", s.from, err)
 	}
 	if s.namespace = s.connection.overrides.Context.Namespace; s.namespace == "" {
 		s.namespace = s.file.Namespace
@@ -109,7 +109,8 @@ func (s *session) finish(ctx context.Context, view *cluster.View, r report.Repor
 		return err
 	}
 	if s.save != "" {
-		content, err := view.Save(cluster.SaveOptions{Namespace: s.namespace, JSON: strings.EqualFold(filepath.Ext(s.save), ".json"), Redact: plugins.Redact})
+		asJSON := strings.EqualFold(filepath.Ext(s.save), ".json")
+		content, err := view.Save(cluster.SaveOptions{Namespace: s.namespace, JSON: asJSON, Redact: plugins.Redact})
 		if err == nil {
 			err = os.WriteFile(s.save, content, 0o600)
 		}
@@ -118,5 +119,6 @@ func (s *session) finish(ctx context.Context, view *cluster.View, r report.Repor
 		}
 	}
 	s.result = r.Conclusion()
-	return report.Print(s.out, r, report.Options{JSON: s.output == formatJSON, All: all, Now: view.Now, Command: s.connection.withClusterFlags})
+	return report.Print(s.out, r,
+		report.Options{JSON: s.output == formatJSON, All: all, Now: view.Now, Command: s.connection.withClusterFlags})
 }

@@ -42,6 +42,11 @@ spec:
     - {name: csi-snapshotter}`
 }
 
+func draPod(status string) string {
+	const flags = "args: [--plugin-type=DRAPlugin, --plugin-name=gpu.example.com, "
+	return daemonPod("gpu", "a", strings.Replace(diskContainers, "args: [", flags, 1), status)
+}
+
 // These are the situations that test/kubectl cannot bring about on its one kubelet, or not in a short time.
 func TestStuck(t *testing.T) {
 	const (
@@ -204,10 +209,17 @@ func TestStuck(t *testing.T) {
 			objects: []string{strings.Replace(boundClaim, "spec: {", "spec: {accessModes: [ReadWriteOncePod], ", 1), renamed(running, "holder"), unscheduled("ReadWriteOncePod access mode")},
 			status:  1, texts: []string{"ClaimInUse", "the pod holder has it"},
 		},
+		"deleted, and its DRA driver crashes": {
+			objects: []string{
+				strings.Replace(terminating, "spec:", "spec:\n  resourceClaims: [{resourceClaimName: gpu}]", 1), draPod(crashing("driver")),
+				"kind: ResourceClaim\nmetadata: {name: gpu, namespace: shop}\nstatus: {allocation: {devices: {results: [{driver: gpu.example.com}]}}}",
+			},
+			status: 1, texts: []string{"Cause: DriverPodNotRunning", "needs gpu.example.com"},
+		},
 		"DRA driver is not registered": {
 			objects: []string{
 				appPod("a", "emptyDir: {}", creating), event("shop/db", "FailedPrepareDynamicResources", "Failed to prepare dynamic resources: DRA driver gpu.example.com is not registered", 0),
-				daemonPod("gpu", "a", strings.Replace(diskContainers, "args: [", "args: [--plugin-type=DRAPlugin, --plugin-name=gpu.example.com, ", 1), notReady),
+				draPod(notReady),
 			},
 			logs:   map[string]string{"gpu-a/sidecar": problemLine("WrongRegistryDir", "it is an emptyDir")},
 			status: 1, texts: []string{"Cause: WrongRegistryDir", "needs gpu.example.com"},

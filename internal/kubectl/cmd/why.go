@@ -36,7 +36,8 @@ func kindNamed(word string) *cluster.Kind {
 	name, group, qualified := strings.Cut(strings.ToLower(word), ".")
 	for _, k := range subjectKinds {
 		long, gvk := strings.ToLower(k.Name), k.GroupVersionKind()
-		if slices.Contains([]string{long, long + "s", k.short}, name) && (!qualified || strings.TrimPrefix(group, gvk.Version+".") == gvk.Group) {
+		if slices.Contains([]string{long, long + "s", k.short}, name) &&
+			(!qualified || strings.TrimPrefix(group, gvk.Version+".") == gvk.Group) {
 			return k.Kind
 		}
 	}
@@ -135,7 +136,8 @@ func (w *whyCommand) parse(args []string) ([]rules.Target, error) {
 		}
 		switch name := target.Query.Name; {
 		case target.Kind == nil:
-			return nil, fmt.Errorf("%q does not start with a kind. The kinds are %s. Give the namespace with -n", arg, strings.Join(kindNames(), ", "))
+			return nil, fmt.Errorf("%q does not start with a kind. The kinds are %s. Give the namespace with -n", arg,
+				strings.Join(kindNames(), ", "))
 		case !problem.IsObjectName(strings.ToLower(name)): // a driver's name may have capitals
 			return nil, fmt.Errorf("%q is not the name of a %s", name, strings.ToLower(target.Kind.Name))
 		case w.selector != "":

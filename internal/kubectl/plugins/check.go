@@ -53,10 +53,14 @@ func (s State) Registered() bool {
 // Began returns when the problem began, as far as the objects show.
 func (s State) Began() time.Time {
 	switch pod := s.Pod; {
-	case !s.Problem.Since.IsZero() || pod == nil:
+	case pod == nil:
 		return s.Problem.Since
 	case pod.deleting:
 		return pod.object.DeletionTimestamp.Time
+	case pod.Stopped(): // a pod that keeps crashing can be Ready for a moment after each restart
+		return pod.Created
+	case !s.Problem.Since.IsZero():
+		return s.Problem.Since
 	}
 	return s.Pod.Started
 }
@@ -100,7 +104,8 @@ func (inv *Inventory) check(s State) State {
 		return s.with(StagePod, problem.New(api.DriverPodNotRunning, "the driver's pod is being deleted").
 			WithFix("Wait for its replacement. If the pod stays, read its Events.").WithCommand(pod.describeCommand()))
 	case !registered && inv.CSINodesErr == nil && d.Name != "" && d.Type == api.CSIPlugin:
-		p := problem.New(api.DriverNotRegistered, "the driver's pod is running, but the CSINode does not list the driver").WithCommand(pod.logsCommand(pod.registrar))
+		p := problem.New(api.DriverNotRegistered, "the driver's pod is running, but the CSINode does not list the driver").
+			WithCommand(pod.logsCommand(pod.registrar))
 		return s.with(StageRegistration, p)
 	case !pod.ready:
 		p := problem.New(api.DriverNotReady, "the driver's pod is running, but it is not Ready").
@@ -134,7 +139,8 @@ func (inv *Inventory) checkWithoutPod(s State) State {
 	s.LeftOut = fit < fitTainted || fit == fitTainted && s.Driver.Type != api.CSIPlugin
 	switch {
 	case inv.PodsErr != nil && fit == fitExpected && inv.CSINodesErr == nil && s.Driver.Type == api.CSIPlugin:
-		return s.with(StageRegistration, problem.New(api.DriverNotRegistered, "the CSINode does not list the driver, and the driver's pod could not be read"))
+		return s.with(StageRegistration,
+			problem.New(api.DriverNotRegistered, "the CSINode does not list the driver, and the driver's pod could not be read"))
 	case inv.PodsErr != nil && (fit == fitExpected || fit == fitUnknown):
 		s.Unknown = inv.PodsErr
 		return s

@@ -36,7 +36,8 @@ func (s Subject) matches(line string) bool {
 
 // hasWord does not find vol-1 in vol-10.
 func hasWord(line, word string) bool {
-	return word != "" && strings.Contains(line, word) && regexp.MustCompile(`(^|[^-\w])`+regexp.QuoteMeta(word)+`($|[^-\w])`).MatchString(line)
+	return word != "" && strings.Contains(line, word) &&
+		regexp.MustCompile(`(^|[^-\w])`+regexp.QuoteMeta(word)+`($|[^-\w])`).MatchString(line)
 }
 
 // LastError returns the driver's last error about a pod or a volume, and the command that shows that log.

@@ -149,7 +149,8 @@ func (inv *Inventory) emitted(s State) *api.Problem {
 }
 
 func (inv *Inventory) readLog(pod *Pod, container string, previous bool) (sidecarlog.Log, error) {
-	lines, err := inv.view.Log(cluster.LogQuery{Namespace: pod.Namespace, Pod: pod.Name, Container: container, Previous: previous}, sidecarlog.Relevant)
+	query := cluster.LogQuery{Namespace: pod.Namespace, Pod: pod.Name, Container: container, Previous: previous}
+	lines, err := inv.view.Log(query, sidecarlog.Relevant)
 	return sidecarlog.Read(lines), err
 }
 

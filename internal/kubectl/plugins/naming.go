@@ -133,7 +133,8 @@ func domainName(values []string) string {
 }
 
 // commonWords say nothing about which driver is meant.
-var commonWords = []string{"csi", "k8s", "com", "org", "net", "dev", "storage", "driver", "plugin", "node", "cloud", "example", "kubernetes"}
+var commonWords = []string{"csi", "k8s", "com", "org", "net", "dev", "storage", "driver", "plugin", "node", "cloud", "example",
+	"kubernetes"}
 
 // nameByWords returns the one driver that shares the most words with the plugin, as
 // nfs.csi.k8s.io does with csi-nfsplugin. It is the last resort, for a plugin that has no log.

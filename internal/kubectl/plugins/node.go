@@ -41,7 +41,8 @@ func NewNode(object *corev1.Node) *Node {
 
 // Down returns the problem of a node that is not Ready or is marked as shut down, or nil.
 func (n *Node) Down() *api.Problem {
-	outOfService := n.Object != nil && slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
+	outOfService := n.Object != nil &&
+		slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
 	var p api.Problem
 	switch {
 	case outOfService:

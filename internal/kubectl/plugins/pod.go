@@ -91,7 +91,8 @@ func (p *Pod) driverContainers() []string {
 func (p *Pod) DriverStarted() time.Time {
 	var started time.Time
 	for _, status := range Statuses(p.object) {
-		if running := status.State.Running; running != nil && running.StartedAt.After(started) && slices.Contains(p.driverContainers(), status.Name) {
+		running := status.State.Running
+		if running != nil && running.StartedAt.After(started) && slices.Contains(p.driverContainers(), status.Name) {
 			started = running.StartedAt.Time
 		}
 	}
@@ -103,7 +104,9 @@ func (p *Pod) Stopped() bool { return p.stopped != nil && !p.stopped.starting }
 
 // probed says whether the pod's readiness shows the sidecar's state.
 func (p *Pod) probed() bool {
-	return slices.ContainsFunc(containers(&p.object.Spec), func(c *corev1.Container) bool { return c.Name == p.registrar && c.ReadinessProbe != nil })
+	return slices.ContainsFunc(containers(&p.object.Spec), func(c *corev1.Container) bool {
+		return c.Name == p.registrar && c.ReadinessProbe != nil
+	})
 }
 
 // Statuses returns those of the init containers, and then those of the others.
@@ -130,7 +133,8 @@ func Condition(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.P
 // targetNode also finds the node of a DaemonSet's pod that is not scheduled yet.
 func targetNode(pod *corev1.Pod) string {
 	affinity := pod.Spec.Affinity
-	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||
+		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return pod.Spec.NodeName
 	}
 	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
@@ -188,7 +192,8 @@ func containerStop(status corev1.ContainerStatus) *stop {
 	case waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing":
 		return &stop{reason: "has not started", starting: true}
 	}
-	return &stop{container: status.Name, reason: joinCauses("is waiting", waiting.Reason, waiting.Message), crashed: waiting.Reason == "CrashLoopBackOff"}
+	return &stop{container: status.Name, reason: joinCauses("is waiting", waiting.Reason, waiting.Message),
+		crashed: waiting.Reason == "CrashLoopBackOff"}
 }
 
 func joinCauses(parts ...string) string {
@@ -212,6 +217,7 @@ func best(pods []*Pod) *Pod {
 		return nil
 	}
 	return slices.MinFunc(pods, func(a, b *Pod) int {
-		return cmp.Or(compareBool(a.deleting, b.deleting), compareBool(b.ready, a.ready), b.Created.Compare(a.Created), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(compareBool(a.deleting, b.deleting), compareBool(b.ready, a.ready), b.Created.Compare(a.Created),
+			cmp.Compare(a.Name, b.Name))
 	})
 }

@@ -68,9 +68,11 @@ func newWorkload(kind string, meta metav1.ObjectMeta, spec *corev1.PodSpec) *Wor
 	if len(found) == 0 {
 		return nil
 	}
-	w := &Workload{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, meta: &meta, images: driverImages(spec), roles: controllerRoles(spec)}
+	w := &Workload{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, meta: &meta, images: driverImages(spec),
+		roles: controllerRoles(spec)}
 	for _, r := range found {
-		w.plugins = append(w.plugins, &Plugin{Workload: w, Driver: r.name, registration: r, clues: findClues(meta.Name, spec, r, len(found) == 1)})
+		w.plugins = append(w.plugins,
+			&Plugin{Workload: w, Driver: r.name, registration: r, clues: findClues(meta.Name, spec, r, len(found) == 1)})
 	}
 	return w
 }

@@ -40,7 +40,9 @@ func conflicts(node *corev1.Node, selector *corev1.NodeSelector) bool {
 	selector = selector.DeepCopy()
 	for i := range selector.NodeSelectorTerms {
 		term := &selector.NodeSelectorTerms[i]
-		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return node.Labels[r.Key] == "" })
+		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool {
+			return node.Labels[r.Key] == ""
+		})
 		if len(term.MatchExpressions)+len(term.MatchFields) == 0 {
 			return false
 		}

@@ -37,7 +37,8 @@ func (l link) checkAttachment() outcome {
 	case attachment == nil:
 		return l.checkOtherNodes()
 	case attachment.DeletionTimestamp != nil:
-		return outcomeOf(l.detaching(attachment).behind(api.AttachFailed, "the volume must first be detached from its last use on this node"), "not attached")
+		v := l.detaching(attachment).behind(api.AttachFailed, "the volume must first be detached from its last use on this node")
+		return outcomeOf(v, "not attached")
 	case attachment.Status.Attached:
 		return step(report.Pass, "attached")
 	}
@@ -57,14 +58,17 @@ func (l link) checkAttachment() outcome {
 func (a asker) attaching(attachment *storagev1.VolumeAttachment) verdict {
 	driver, since := attachment.Spec.Attacher, attachment.CreationTimestamp.Time
 	if failure := attachment.Status.AttachError; failure != nil {
-		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).since(since).run(describeAttachment(attachment))
+		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).since(since).
+			run(describeAttachment(attachment))
 		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName).stuck()
 	}
 	// An attacher adds its finalizer before it calls the driver.
 	v := a.awaitController(driver, plugins.Attacher, since, len(attachment.Finalizers) > 0)
-	if inventory := a.installed(driver); v.cause.Code == controllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
+	inventory := a.installed(driver)
+	if v.cause.Code == controllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
 		v.cause.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"
-		v.cause = v.cause.fix("Run the external-attacher for this driver. If the driver needs no attach, create the CSIDriver %s with attachRequired: false.", driver)
+		v.cause = v.cause.fix("Run the external-attacher for this driver. " +
+			"If the driver needs no attach, create its CSIDriver with attachRequired: false.")
 	}
 	v.cause.Command = cmp.Or(v.cause.Command, describeAttachment(attachment))
 	return v.behind(api.AttachUnanswered, "the volume %s is not attached", volumeName(attachment))
@@ -81,7 +85,8 @@ func (l link) orAttachEvent(otherwise outcome) outcome {
 	}
 	switch {
 	case strings.Contains(event.Message, "Multi-Attach error"), strings.Contains(event.Message, "Waiting for detach"):
-		return outcomeOf(l.stuckAfter(retryTime, waitingSince(l.pod), cause(api.AttachedElsewhere)), "not attached") // every move has this Event
+		// Every move has this Event for a while.
+		return outcomeOf(l.stuckAfter(retryTime, waitingSince(l.pod), cause(api.AttachedElsewhere)), "not attached")
 	case strings.Contains(event.Message, "timed out waiting for external-attacher"):
 		return fail(cause(api.AttachUnanswered), "not attached")
 	}
@@ -101,12 +106,15 @@ func (l link) checkOtherNodes() outcome {
 
 // otherAttachment returns the volume's attachment to another node, unless several nodes may have it.
 func (l link) otherAttachment() (*storagev1.VolumeAttachment, error) {
-	if l.PV != nil && (slices.Contains(l.PV.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(l.PV.Spec.AccessModes, corev1.ReadOnlyMany)) {
+	if l.PV != nil && (slices.Contains(l.PV.Spec.AccessModes, corev1.ReadWriteMany) ||
+		slices.Contains(l.PV.Spec.AccessModes, corev1.ReadOnlyMany)) {
 		return nil, nil
 	}
 	attachments, err := l.attachmentsOf(l.podVolume)
-	if i := slices.IndexFunc(attachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.NodeName != l.pod.Spec.NodeName }); i >= 0 {
-		return attachments[i], nil
+	for _, attachment := range attachments {
+		if attachment.Spec.NodeName != l.pod.Spec.NodeName {
+			return attachment, nil
+		}
 	}
 	return nil, err
 }
@@ -130,23 +138,24 @@ func (l link) attachedElsewhere(other *storagev1.VolumeAttachment) verdict {
 	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 
 	var v verdict
-	switch object, err := cluster.Get(l.view, cluster.Nodes, "", node); {
-	case object == nil && err == nil, len(users) == 0:
-		v = l.detaching(other)
+	switch {
+	case len(users) == 0 || l.isGone(node):
+		v = l.awaitDetach(other, since)
 	case len(staying) == 0:
 		v = l.leaving(users).behind("", "the pod %s is being deleted there", podNames(users))
 	default:
 		if deadlock := l.rolloutDeadlock(staying); deadlock != nil {
 			return *deadlock
 		}
-		f := found(api.AttachedElsewhere, held+", where it is used by the pod %s", l.EventName, node, podNames(staying)).run(describeAttachment(other))
+		f := found(api.AttachedElsewhere, held+", where it is used by the pod %s", l.EventName, node, podNames(staying)).
+			run(describeAttachment(other))
 		if deploymentOf(l.pod) != "" && deploymentOf(l.pod) == deploymentOf(staying[0]) {
 			return f.fix("Replicas of a Deployment share its claim. Run one replica, use a StatefulSet, or use a ReadWriteMany volume.").stuck()
 		}
 		return f.fix("Stop the pod that uses the volume on the other node, and wait for the detach. Or run both pods on one node.").stuck()
 	}
-	if v.state == unclear {
-		v = l.stuckAfter(moveTime, since, found(api.AttachedElsewhere, "%s", v.summary).fix(fixUnclearDetach).run(describeAttachment(other)))
+	if v.state == unclear { // why that pod stays is unclear, but not why this one waits
+		v = found(api.AttachedElsewhere, "%s", v.summary).fix(`Run "kubectl registrar why" for that pod.`).stuck()
 	}
 	return v.behind(api.AttachedElsewhere, held, l.EventName, node)
 }
@@ -161,11 +170,12 @@ func (p *podCase) rolloutDeadlock(holders []*corev1.Pod) *verdict {
 	if name == "" || i < 0 {
 		return nil
 	}
-	f := found(rolloutDeadlock, "the Deployment %s waits for itself: its RollingUpdate keeps the old pod %s on %s until the new pod is ready, "+
-		"and the new pod cannot have the volume until the old one is gone", name, holders[i].Name, holders[i].Spec.NodeName).
+	const recreate = `{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}`
+	f := found(rolloutDeadlock,
+		"the Deployment %s waits for itself: its RollingUpdate keeps the old pod %s on %s until the new pod is ready, "+
+			"and the new pod cannot have the volume until the old one is gone", name, holders[i].Name, holders[i].Spec.NodeName).
 		fix("Use the strategy Recreate, which stops the old pod first. The application is then down for a moment in each update.").
-		run(plugins.Command(`kubectl patch deployment -n %s %s --type=merge -p '{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}'`,
-			p.pod.Namespace, name))
+		run(plugins.Command("kubectl patch deployment -n %s %s --type=merge -p '"+recreate+"'", p.pod.Namespace, name))
 	return new(p.stuckAfter(clockSlack, waitingSince(p.pod), f))
 }
 

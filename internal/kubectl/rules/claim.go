@@ -43,7 +43,7 @@ func (l link) checkClaim() outcome {
 		return fail(f, claim.Name+" was not created for this pod")
 	case claim.DeletionTimestamp != nil && l.refusesDeletedClaim():
 		f := found(api.ClaimMissing, "the PersistentVolumeClaim %s is being deleted, so no new pod can use it", claim.Name).
-			fix("Use another claim. To keep the data, set the PersistentVolume's reclaim policy to Retain before the claim's last pod is deleted.")
+			fix("Use another claim. To keep the data, set the volume's reclaim policy to Retain before the claim's last pod is deleted.")
 		return fail(f, claim.Name+" is being deleted")
 	case claim.Status.Phase != corev1.ClaimBound:
 		return l.checkUnbound()
@@ -160,7 +160,7 @@ func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
 	case warning != nil:
 		return claimError(claim, warning, "Kubernetes reports").stuck()
 	case classErr != nil && eventsErr != nil:
-		return verdict{state: unclear, summary: "the claim " + claim.Name + " has no volume, and its StorageClass and Events could not be read"}
+		return noCause("the claim %s has no volume, and its StorageClass and Events could not be read", claim.Name)
 	}
 	return a.stuckAfter(reactTime, created, noVolume(claim, "nothing has been asked to create one"))
 }
@@ -215,12 +215,13 @@ func (a asker) claimDeletion(claim *corev1.PersistentVolumeClaim) verdict {
 	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 	switch {
 	case len(staying) > 0:
-		return a.stuckAfter(reactTime, since, found(claimInUse, "the claim %s is being deleted, but is still used by the pod %s", claim.Name, podNames(staying)).
-			fix("Delete the pod, even if it has completed. The claim then goes, and so does its data unless the volume's reclaim policy is Retain."))
+		return a.stuckAfter(reactTime, since,
+			found(claimInUse, "the claim %s is being deleted, but is still used by the pod %s", claim.Name, podNames(staying)).
+				fix("Delete the pod, even if it has completed. The claim then goes, with its data unless the reclaim policy is Retain."))
 	case len(users) > 0:
 		return a.leaving(users).behind("", "the claim %s is held by the pod %s, which is being deleted", claim.Name, podNames(users))
 	case err != nil:
-		return verdict{state: unclear, summary: "the claim " + claim.Name + " is being deleted, and the pods that may hold it could not be read"}
+		return noCause("the claim %s is being deleted, and the pods that may hold it could not be read", claim.Name)
 	}
 	return a.heldByFinalizer("claim", claim)
 }

@@ -28,7 +28,7 @@ func (a asker) awaitController(name string, role plugins.Role, since time.Time, 
 	case c.Problem != nil && c.Starting:
 		return a.stuckAfter(normal, since, controllerFault(c))
 	case c.Problem != nil:
-		return controllerFault(c).stuck()
+		return controllerFault(c).since(since).stuck()
 	case c.Found:
 		f := found(controllerNotRunning, "the %s of %s%s is running, but has not answered", role, name, inPod(c)).run(c.LogsCommand()).
 			fix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
@@ -38,13 +38,16 @@ func (a asker) awaitController(name string, role plugins.Role, since time.Time, 
 			fix("Install the driver, with its controller, and keep it until its last volume is gone.")
 		if similar := inventory.Similar(name); similar != "" {
 			f.Message += ", which is close to " + similar
-			f = f.fix("If the name is misspelled, create the StorageClass or the PersistentVolume again with the right one, and then the claim.")
+			return f.fix("If the name is misspelled, create the StorageClass or the PersistentVolume again, and then the claim.").stuck()
 		}
-		return f.stuck()
+		if !started { // a provisioner that is no CSI driver can have any name
+			normal = reactTime
+		}
+		return a.stuckAfter(normal, since, f)
 	}
 
 	f := found(controllerMissing, "the %s of %s has not answered, and no controller of that driver was found", role, name).
-		fix("Check that the driver's controller is installed, with the external-%s. A managed cluster may hide it: then ask its provider.", role)
+		fix("Check that the driver's controller runs, with the external-%s. If a managed cluster hides it, ask the provider.", role)
 	if c.Without != "" {
 		f.Message = "the controller's pod " + c.Without + " has no container that runs the external-" + string(role)
 	} else if cmp.Or(c.Unknown, inventory.Err()) != nil {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
-	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -62,29 +61,30 @@ func (a asker) includeNeeded(fleets []*fleet) error {
 }
 
 // controllerFaults reports a controller that is down. One that cannot be seen is a fault only while a claim waits for it.
-func (a asker) controllerFaults(d *plugins.Driver) []report.Group {
+func (a asker) controllerFaults(d *plugins.Driver) []finding {
 	if d.Type != api.CSIPlugin || d.Name == "" {
 		return nil
 	}
-	var groups []report.Group
+	var faults []finding
 	for _, role := range []plugins.Role{plugins.Provisioner, plugins.Attacher} {
 		switch c := a.everywhere.NearbyController(d, role); {
 		case c.Problem != nil && (!c.Starting || a.view.Age(c.Pod.Created) > moveTime):
-			groups = append(groups, controllerFault(c).on())
+			faults = append(faults, controllerFault(c))
 		case !c.Found && role == plugins.Provisioner:
-			groups = append(groups, a.unprovisioned(d.Name)...)
+			faults = append(faults, a.unprovisioned(d.Name)...)
 		}
 	}
-	return groups
+	return faults
 }
 
 // unprovisioned finds a waiting claim by the Event that Kubernetes repeats for it, because claims cannot be listed by their phase.
-func (a asker) unprovisioned(driver string) []report.Group {
+func (a asker) unprovisioned(driver string) []finding {
 	events, _ := cluster.List(a.view, cluster.CoreEvents, cluster.Query{Field: cluster.EventReason, Value: "ExternalProvisioning"})
 	followed := 0
 	for _, e := range events {
 		event := cluster.EventOf(e)
-		if followed == MaxExplained || without(e.Message, driver) == e.Message || a.view.Age(event.Last) > eventInterval || event.Last.Equal(event.First) {
+		namesDriver, repeats := without(e.Message, driver) != e.Message, event.Last.After(event.First) && a.isRecent(&event)
+		if !namesDriver || !repeats || followed == maxClaims {
 			continue
 		}
 		followed++
@@ -94,7 +94,7 @@ func (a asker) unprovisioned(driver string) []report.Group {
 			continue
 		}
 		if v := a.awaitController(driver, plugins.Provisioner, event.First, false); v.state == stuck {
-			return []report.Group{v.cause.behind("the claim %s/%s waits for a volume", claim.Namespace, claim.Name).on()}
+			return []finding{v.cause.behind("the claim %s/%s waits for a volume", claim.Namespace, claim.Name)}
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -10,16 +11,12 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 )
 
-const (
-	fixByHand = "Removing the attachment's finalizer by hand does not detach the disk, and can let two nodes write to it. " +
-		"Do that only after the storage backend shows that the disk is detached."
-	fixUnclearDetach = "Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
-		"Do not delete the attachment while the volume may be mounted there: that can corrupt its data."
-)
+const fixByHand = "Removing the attachment's finalizer by hand does not detach the disk, and can let two nodes write to it. " +
+	"Do that only after the storage backend shows that the disk is detached."
 
 // isLeftOver says whether no pod needs a VolumeAttachment any more. One that a pod uses is left to that pod's question.
 func (a asker) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
-	if node, err := cluster.Get(a.view, cluster.Nodes, "", attachment.Spec.NodeName); attachment.DeletionTimestamp != nil || node == nil && err == nil {
+	if attachment.DeletionTimestamp != nil || a.isGone(attachment.Spec.NodeName) {
 		return true
 	}
 	pv := a.volumeBehind(attachment)
@@ -56,33 +53,47 @@ func (a asker) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
 func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
 	driver, nodeName, volume := attachment.Spec.Attacher, attachment.Spec.NodeName, volumeName(attachment)
 	deleted, failure := attachment.DeletionTimestamp, attachment.Status.DetachError
-	node, err := cluster.Get(a.view, cluster.Nodes, "", nodeName)
 	switch {
-	case node == nil && err == nil:
+	case a.isGone(nodeName):
 		return a.orphaned(attachment)
 	case deleted != nil && failure != nil:
-		f := found(detachFailed, "the volume %s cannot be detached from %s", volume, nodeName).since(deleted.Time).run(describeAttachment(attachment)).
+		f := found(detachFailed, "the volume %s cannot be detached from %s", volume, nodeName).
+			since(deleted.Time).run(describeAttachment(attachment)).
 			fix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
 		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName).stuck()
 	case deleted != nil:
-		return a.awaitController(driver, plugins.Attacher, deleted.Time, false).behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
+		return a.awaitController(driver, plugins.Attacher, deleted.Time, false).
+			behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
 	}
 
 	// Kubernetes asks for the detach only once the kubelet has said that the volume is unmounted.
+	node, _ := cluster.Get(a.view, cluster.Nodes, "", nodeName) // the view records the gap
 	pv := a.volumeBehind(attachment)
 	if node == nil || pv == nil {
-		return verdict{state: unclear, summary: "Kubernetes has not asked for the detach"}
+		return noCause("Kubernetes has not asked for the detach")
 	}
 	v := volumeOf(pv)
 	if !slices.Contains(node.Status.VolumesInUse, corev1.UniqueVolumeName("kubernetes.io/csi/"+driver+"^"+v.Handle)) {
-		return verdict{state: unclear, summary: "the volume is unmounted, but kube-controller-manager has not asked for the detach"}
+		return noCause("the volume is unmounted, but kube-controller-manager has not asked for the detach")
 	}
 	inventory := a.onNode(nodeName, driver)
 	about := plugins.Subject{Names: []string{v.Handle, pv.Name}, Since: a.view.Now.Add(-mountRetryInterval)}
 	if cause := unmountFault(inventory, driverState(inventory, driver, nodeName), about); cause != nil {
 		return cause.behind("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName).stuck()
 	}
-	return verdict{state: unclear, summary: "no pod uses it there, but the kubelet has not reported it as unmounted"}
+	return noCause("no pod uses it there, but the kubelet has not reported it as unmounted")
+}
+
+// awaitDetach is detaching for a subject that has waited for the detach since then.
+func (a asker) awaitDetach(attachment *storagev1.VolumeAttachment, since time.Time) verdict {
+	v := a.detaching(attachment)
+	if v.state != unclear {
+		return v
+	}
+	f := found(volumeInUse, "%s", v.summary).run(describeAttachment(attachment)).
+		fix("Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
+			"Do not delete the attachment while the volume may be mounted there: that can corrupt its data.")
+	return a.stuckAfter(moveTime, since, f)
 }
 
 func (a asker) orphaned(attachment *storagev1.VolumeAttachment) verdict {

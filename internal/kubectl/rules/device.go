@@ -54,7 +54,8 @@ func (p *podCase) deviceFault() *finding {
 		return nil
 	}
 	return new(found(deviceNotPrepared, "the kubelet cannot prepare the pod's devices").quoting(event.Message).since(event.First).
-		blaming(gist(event.Message, p.pod.Name)).fix("Check that the DRA driver runs on this node, and read its log. The kubelet retries automatically."))
+		blaming(gist(event.Message, p.pod.Name)).
+		fix("Check that the DRA driver runs on this node, and read its log. The kubelet retries automatically."))
 }
 
 // pluginFault looks at the pod's node, or at the nodes that could run it. It knows only the plugins that run this sidecar.

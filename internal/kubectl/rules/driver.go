@@ -63,7 +63,7 @@ func (l link) checkCSIDriver() outcome {
 		return l.driverFails(l.Driver + " is not installed")
 	case !slices.Contains(modes, mode):
 		f := found(api.MountFailed, "the CSIDriver %s does not have %s in its volumeLifecycleModes", l.Driver, mode).
-			fix("If the driver supports that mode, create the CSIDriver again with it. Otherwise use the kind of volume that the driver supports.")
+			fix("If the driver supports that mode, create the CSIDriver again with it. Otherwise use another kind of volume.")
 		if driver == nil {
 			f = found(api.MountFailed, "an inline volume needs a CSIDriver object, and %s has none", l.Driver).
 				fix("If the driver supports inline volumes, create its CSIDriver with Ephemeral in volumeLifecycleModes. Otherwise use a claim.")
@@ -122,7 +122,8 @@ func isStillCalled(s plugins.State) bool {
 // driverAnsweredSince says whether the driver itself has refused the volume since then.
 func (l link) driverAnsweredSince(since time.Time) bool {
 	event := l.lastError(isKubeletError)
-	return event != nil && !since.IsZero() && event.Last.After(since.Add(clockSlack)) && strings.Contains(event.Message, "rpc error: code = ") &&
+	return event != nil && !since.IsZero() && event.Last.After(since.Add(clockSlack)) &&
+		strings.Contains(event.Message, "rpc error: code = ") &&
 		!strings.Contains(event.Message, "code = Unavailable") && !strings.Contains(event.Message, "code = DeadlineExceeded")
 }
 

@@ -23,6 +23,7 @@ var (
 	// wholePodError has the volumes that are not mounted, those that the kubelet has refused, and the reason.
 	wholePodError = regexp.MustCompile(`(?s)^Unable to attach or mount volumes: ` +
 		`(?:unmounted volumes=\[(.*?)\], unattached volumes=\[.*?\](?:, failed to process volumes=\[(.*?)\])?: )?(.*)`)
+	volumePath = regexp.MustCompile(`/(?:volumes/kubernetes\.io~[-\w]+|volume-subpaths)/([-.\w]*\w)`)
 	// callInProgress is the CSI specification's answer to a second call for a volume, or the kubelet's own timeout.
 	callInProgress = regexp.MustCompile(`rpc error: code = (Aborted|DeadlineExceeded desc = (context deadline exceeded|stream terminated))`)
 )
@@ -35,7 +36,8 @@ func isMountError(e cluster.Event) bool { return isKubeletError(e) || e.Reason =
 
 // isAboutFixedClaim is true for an error that the rules about claims would have found, if it still held.
 func isAboutFixedClaim(e cluster.Event) bool {
-	return strings.Contains(e.Message, "error processing PVC") && (strings.HasSuffix(e.Message, "not bound") || strings.HasSuffix(e.Message, "not found"))
+	return strings.Contains(e.Message, "error processing PVC") &&
+		(strings.HasSuffix(e.Message, "not bound") || strings.HasSuffix(e.Message, "not found"))
 }
 
 // lastError returns the latest of the selected Events that concerns the volume, if that is a warning.
@@ -58,7 +60,7 @@ func (l link) concerns(e cluster.Event) bool {
 
 // isInPath says whether a message has the volume's directory on the node.
 func (l link) isInPath(message string) bool {
-	return regexp.MustCompile(`/(volumes/kubernetes\.io~[-\w]+|volume-subpaths)/` + regexp.QuoteMeta(l.EventName) + `($|[^-.\w])`).MatchString(message)
+	return slices.ContainsFunc(volumePath.FindAllStringSubmatch(message, -1), func(match []string) bool { return match[1] == l.EventName })
 }
 
 func (l link) gist(message string) string {
@@ -125,15 +127,17 @@ func (l link) wrongMode() *finding {
 // listedTwice finds two volumes that are one to the kubelet. Before 1.35 it mounts the one, and waits for the other without an error.
 func (l link) listedTwice() *finding {
 	i := slices.IndexFunc(l.volumes, func(other *podVolume) bool {
-		return other != l.podVolume && l.ClaimName != "" && (other.ClaimName == l.ClaimName || l.Handle != "" && other.Handle == l.Handle && other.Driver == l.Driver)
+		return other != l.podVolume && l.ClaimName != "" &&
+			(other.ClaimName == l.ClaimName || l.Handle != "" && other.Handle == l.Handle && other.Driver == l.Driver)
 	})
 	if i < 0 {
 		return nil
 	}
-	f := found(volumeListedTwice, "the volumes %s and %s both use the claim %s, and the kubelet mounts only one of them", l.Name, l.volumes[i].Name, l.ClaimName).
+	const message = "the volumes %s and %s have the same %s, and the kubelet mounts only one of them"
+	f := found(volumeListedTwice, message, l.Name, l.volumes[i].Name, "claim "+l.ClaimName).
 		fix("List the claim once, and mount that volume as often as needed. Kubernetes 1.35 and later allow both forms.")
 	if l.volumes[i].ClaimName != l.ClaimName {
-		f = found(volumeListedTwice, "the volumes %s and %s have the same volumeHandle %s, and the kubelet mounts only one of them", l.Name, l.volumes[i].Name, l.Handle).
+		f = found(volumeListedTwice, message, l.Name, l.volumes[i].Name, "volumeHandle "+l.Handle).
 			fix("Give each PersistentVolume its own volumeHandle, or use one claim and mount it twice.")
 	}
 	node, _ := cluster.Get(l.view, cluster.Nodes, "", l.pod.Spec.NodeName) // the view records the gap
@@ -159,7 +163,8 @@ func (p *podCase) changesOwnership() bool {
 func slowOwnership(event *cluster.Event) finding {
 	return found(ownershipChangeSlow, "the volume is mounted, and the kubelet is giving each of its files to the pod's fsGroup").
 		quoting(event.Message).since(event.First).blaming("fsGroup").
-		fix("Let it finish: a new pod would start over. Set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext, so that later mounts skip it.")
+		fix("Let it finish: a new pod would start over. " +
+			"Set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext, so that later mounts skip it.")
 }
 
 // isDialError tells the kubelet's failure to reach the driver from the driver's failure to reach its own backend.
@@ -168,7 +173,8 @@ func isDialError(message string, state plugins.State) bool {
 		return strings.Contains(message, "dial unix "+pod.Endpoint+":")
 	}
 	_, cause, _ := strings.Cut(message, "rpc error: ")
-	return strings.HasPrefix(cause, "code = Unavailable desc = connection error") && strings.Contains(cause, "dial unix ") && strings.Contains(cause, "plugins")
+	return strings.HasPrefix(cause, "code = Unavailable desc = connection error") && strings.Contains(cause, "dial unix ") &&
+		strings.Contains(cause, "plugins")
 }
 
 func (l link) unreachableDriver(event *cluster.Event) finding {
@@ -210,17 +216,18 @@ func (l link) mountError(event *cluster.Event) finding {
 		f.Code = selinuxConflict
 		f = f.fix("Give all pods that use the volume on a node the same seLinuxOptions, or set seLinuxChangePolicy: Recursive in each of them.")
 	case strings.Contains(message, "NodeAffinity check failed"):
-		f = found(volumeAffinityConflict, "the volume cannot be used on the pod's node").fix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
+		f = found(volumeAffinityConflict, "the volume cannot be used on the pod's node").
+			fix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
 	case callInProgress.MatchString(message):
-		f = found(api.MountFailed, "the first call to mount the volume has not returned from %s, and the kubelet's retries get no further", driver).
-			fix("Find out what that call waits for, such as a server that the node cannot reach or a long fsck. The driver's log shows where it stopped.").
+		f = found(api.MountFailed, "the first call to mount the volume has not returned from %s, so retries get no further", driver).
+			fix("Read the driver's log to see what that call waits for, such as a server that the node cannot reach or a long fsck.").
 			run(l.driverLogs())
-		if earlier := l.lastError(func(e cluster.Event) bool { return isKubeletError(e) && !callInProgress.MatchString(e.Message) }); earlier != nil &&
-			event.Last.Sub(earlier.Last) < eventInterval && strings.Contains(earlier.Message, "rpc error:") {
+		earlier := l.lastError(func(e cluster.Event) bool { return isKubeletError(e) && !callInProgress.MatchString(e.Message) })
+		if earlier != nil && event.Last.Sub(earlier.Last) < eventInterval && strings.Contains(earlier.Message, "rpc error:") {
 			message = earlier.Message + "\n" + message
 		}
 	case deadMount.MatchString(message):
-		f = f.fix("A mount of this volume on the node is dead. Stop every pod that uses it there, so that it is unmounted, and then start them again.")
+		f = f.fix("The mount on the node is dead. Stop every pod that uses the volume there, and start them once it is unmounted.")
 	case strings.Contains(message, "rpc error:"):
 		f = found(api.MountFailed, "%s has refused to mount the volume", driver).run(l.driverLogs())
 	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):

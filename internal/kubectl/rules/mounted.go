@@ -26,7 +26,8 @@ func (l link) checkMounted() outcome {
 			return o
 		}
 		if !l.sweeping && l.restartedDriver() != nil {
-			f := found(driverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).since(l.restartedDriver().DriverStarted()).
+			f := found(driverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).
+				since(l.restartedDriver().DriverStarted()).
 				fix("Nothing, for a mount that the kernel serves, such as a disk or NFS. A FUSE mount that the driver's pod served is dead now, " +
 					"which the API cannot show. If the pod cannot read the volume, delete the pod.")
 			return outcome{result: report.Warn, detail: "mounted before the driver last started", cause: &f}
@@ -45,7 +46,8 @@ func (l link) checkSymptoms() outcome {
 		case named && deadMount.MatchString(message):
 			return l.broken(message)
 		case named:
-			f := found(volumeUnusable, "the volumes are mounted, but one cannot be given to the container").quoting(message).blaming(l.gist(message)).
+			f := found(volumeUnusable, "the volumes are mounted, but one cannot be given to the container").quoting(message).
+				blaming(l.gist(message)).
 				fix("Check the mountPath and any subPath, and that the volume can be read and written. The kubelet's log has the exact error.")
 			return fail(f, "the container cannot use it")
 		}
@@ -82,7 +84,7 @@ func (p *podCase) complaints() []string {
 		}
 	}
 	for _, e := range p.events {
-		if e.Warning && e.Last.After(p.mountedAt()) && p.view.Age(e.Last) < eventInterval && (isKubeletError(e) || !isReady(p.pod)) {
+		if e.Warning && e.Last.After(p.mountedAt()) && p.isRecent(&e) && (isKubeletError(e) || !isReady(p.pod)) {
 			messages = append(messages, e.Message)
 		}
 	}

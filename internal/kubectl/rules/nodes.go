@@ -53,7 +53,10 @@ func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
 
 	r := &report.Nodes{Result: report.OK, Drivers: []report.Driver{}, Findings: []report.DriverGroup{}}
 	for i, f := range fleets {
-		groups := append(a.fleetFaults(f, options), controllers[i]...)
+		groups := a.fleetFaults(f, options)
+		for _, cause := range controllers[i] {
+			groups = append(groups, cause.on())
+		}
 		if len(groups) == 0 && options.Settled {
 			groups = unfinishedUpdates(f.Driver)
 		}
@@ -89,7 +92,8 @@ func (a asker) fleets(drivers []*plugins.Driver, impatient bool) []*fleet {
 		f := &fleet{Driver: driver, states: make([]plugins.State, len(nodes)), neededBy: map[string]string{}}
 		for j, node := range nodes {
 			f.states[j] = a.everywhere.CheckWithTaints(driver, node)
-			if s, surging := a.everywhere.CheckUpdate(f.states[j]); surging && (impatient || s.Pod.Stopped() || a.view.Age(s.Pod.Created) > reactTime) {
+			s, surging := a.everywhere.CheckUpdate(f.states[j])
+			if surging && (impatient || s.Pod.Stopped() || a.view.Age(s.Pod.Created) > reactTime) {
 				f.updates = append(f.updates, s)
 			}
 		}
@@ -136,7 +140,8 @@ func (a asker) explain(fleets []*fleet, quick bool) {
 		}
 	}
 	if len(queue) > MaxExplained {
-		a.view.Skip(fmt.Sprintf("read the logs and Events of only %d of the %d failing pods, so the others have a less exact cause", MaxExplained, len(queue)))
+		a.view.Skip(fmt.Sprintf("read the logs and Events of only %d of the %d failing pods, so the others have a less exact cause",
+			MaxExplained, len(queue)))
 	}
 	slices.SortStableFunc(queue, func(a, b turn) int { return a.round - b.round })
 	for _, t := range queue[:min(len(queue), MaxExplained)] {
@@ -193,7 +198,8 @@ func unfinishedUpdates(d *plugins.Driver) []report.Group {
 func (f *fleet) summarize(all bool) report.Driver {
 	row := report.Driver{Name: f.Name, Type: f.Type, Workloads: []report.Workload{}}
 	for _, w := range f.Workloads {
-		row.Workloads = append(row.Workloads, report.Workload{Ref: report.Ref{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}, Updating: w.Updating()})
+		row.Workloads = append(row.Workloads,
+			report.Workload{Ref: report.Ref{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}, Updating: w.Updating()})
 	}
 	counts := map[report.NodeState]int{}
 	for _, s := range f.states {

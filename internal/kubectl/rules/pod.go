@@ -138,7 +138,7 @@ func (p *podCase) withoutCause(chains []chain) verdict {
 		}
 	}
 	if p.changesOwnership() && p.pod.Spec.NodeName != "" {
-		sentences = append(sentences, "The pod sets fsGroup without fsGroupChangePolicy: OnRootMismatch, which is slow on a volume with many files.")
+		sentences = append(sentences, "Its fsGroup is slow on a volume with many files, unless fsGroupChangePolicy is OnRootMismatch.")
 	}
 	// The claims have been checked, so an Event about them is out of date.
 	if event := p.events.LatestWarning(); event != nil && event.Reason != "FailedScheduling" && !isAboutFixedClaim(*event) {
@@ -207,7 +207,7 @@ func (p *podCase) progress() (mounted bool, elsewhere string) {
 	case sandbox != nil && last.Last.Add(clockSlack).Before(sandbox.LastTransitionTime.Time): // from before the node restarted
 		return false, ""
 	case last.Reason == "NetworkNotReady": // the kubelet checks this before it looks at the volumes
-		if p.view.Age(last.Last) < eventInterval {
+		if p.isRecent(last) {
 			elsewhere = "the node's network is not ready. " + last.Message
 		}
 		return false, elsewhere

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,8 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
 )
+
+type conditionType = corev1.PersistentVolumeClaimConditionType
 
 func (l link) checkResize() outcome {
 	if l.Claim == nil || !isResizing(l.Claim) || !l.mounted || l.pod.DeletionTimestamp != nil || plugins.Ended(l.pod) {
@@ -27,7 +30,8 @@ func (l link) checkResize() outcome {
 func isResizing(claim *corev1.PersistentVolumeClaim) bool {
 	capacity, known := claim.Status.Capacity[corev1.ResourceStorage]
 	return claim.Status.Phase == corev1.ClaimBound &&
-		(known && claim.Spec.Resources.Requests.Storage().Cmp(capacity) > 0 || claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] != "")
+		(known && claim.Spec.Resources.Requests.Storage().Cmp(capacity) > 0 ||
+			claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage] != "")
 }
 
 // resize says why a claim is smaller than it asks for, and who has to act.
@@ -39,17 +43,16 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 	v := &podVolume{ClaimName: claim.Name}
 	v.resolve(a.view, claim.Namespace)
 	events := a.eventsOf(claim)
-	subject := fmt.Sprintf("the claim %s has %s and asks for %s", claim.Name, claim.Status.Capacity.Storage(), claim.Spec.Resources.Requests.Storage())
+	subject := fmt.Sprintf("the claim %s has %s and asks for %s", claim.Name, claim.Status.Capacity.Storage(),
+		claim.Spec.Resources.Requests.Storage())
 	describe := plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name)
 	status := claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage]
 	pending := claimCondition(claim, corev1.PersistentVolumeClaimFileSystemResizePending)
-	onNode := pending != nil || slices.Contains([]corev1.ClaimResourceStatus{
-		corev1.PersistentVolumeClaimNodeResizePending, corev1.PersistentVolumeClaimNodeResizeInProgress, corev1.PersistentVolumeClaimNodeResizeInfeasible,
-	}, status)
 
 	nodeError, since := a.resizeError(claim, corev1.PersistentVolumeClaimNodeResizeError, events.LatestOf("FileSystemResizeFailed"))
 	if infeasible := status == corev1.PersistentVolumeClaimNodeResizeInfeasible; infeasible || nodeError != "" {
-		f := found(resizeFailed, "%s; the volume has grown, but the driver on the node cannot grow its file system", subject).since(since).run(describe).
+		f := found(resizeFailed, "%s; the volume has grown, but the driver on the node cannot grow its file system", subject).
+			since(since).run(describe).
 			fix("The storage administrator has to fix the error that the driver reported. The kubelet retries automatically.")
 		if infeasible {
 			f = f.fix("The storage administrator has to act: the driver calls this error final, and a smaller request cannot undo the growth. " +
@@ -57,7 +60,7 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 		}
 		return f.quoting(cmp.Or(nodeError, string(status))).blaming(v.Driver, gist(nodeError, v.EventName, v.Handle)).stuck()
 	}
-	if onNode {
+	if pending != nil || strings.HasPrefix(string(status), "NodeResize") {
 		return a.resizeOnNode(claim, pending).behind("", "%s", subject)
 	}
 
@@ -66,12 +69,12 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 		f := found(resizeFailed, "%s, but the volume cannot be grown", subject).since(since).run(describe).
 			fix("The storage administrator has to fix the error that the driver reported. The resizer retries automatically.")
 		if infeasible {
-			f = f.fix("The claim's owner has to act: the driver calls this error final. Ask for a size that the backend allows, above the present one.")
+			f = f.fix("The claim's owner has to act: the driver calls this error final. Ask for a size that the backend allows.")
 		}
 		return a.controllerError(f, v.Driver, plugins.Resizer, cmp.Or(controllerError, string(status)), v.EventName, v.Handle).stuck()
 	}
 	if v.Driver == "" {
-		return verdict{state: unclear, summary: subject + ", and no CSI driver was found that would resize it"}
+		return noCause("%s, and no CSI driver was found that would resize it", subject)
 	}
 	started := claimCondition(claim, corev1.PersistentVolumeClaimResizing)
 	if asked := events.LatestOf("ExternalExpanding"); started != nil {
@@ -83,11 +86,11 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 }
 
 // resizeError prefers the claim's condition, which older versions of Kubernetes do not have.
-func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind corev1.PersistentVolumeClaimConditionType, event *cluster.Event) (string, time.Time) {
+func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind conditionType, event *cluster.Event) (string, time.Time) {
 	if c := claimCondition(claim, kind); c != nil {
 		return cmp.Or(c.Message, string(kind)), c.LastTransitionTime.Time
 	}
-	if event != nil && a.view.Age(event.Last) < eventInterval {
+	if a.isRecent(event) {
 		return event.Message, event.First
 	}
 	return "", time.Time{}
@@ -106,14 +109,15 @@ func (a asker) resizeOnNode(claim *corev1.PersistentVolumeClaim, pending *corev1
 	f := found(resizePending, "the volume has grown, but the kubelet on %s has not grown its file system", pod.Spec.NodeName).
 		fix("The pod's owner has to act if the driver can resize only at a mount: delete the pod %s, so that it is created again. "+
 			"Otherwise read the kubelet's log.", pod.Name)
-	if event := a.eventsOf(pod).LatestOf("VolumeResizeFailed", "FileSystemResizeFailed"); event != nil && a.view.Age(event.Last) < eventInterval {
-		return found(resizeFailed, "the kubelet on %s cannot grow its file system", pod.Spec.NodeName).quoting(event.Message).since(event.First).
+	if event := a.eventsOf(pod).LatestOf("VolumeResizeFailed", "FileSystemResizeFailed"); a.isRecent(event) {
+		return found(resizeFailed, "the kubelet on %s cannot grow its file system", pod.Spec.NodeName).
+			quoting(event.Message).since(event.First).
 			fix("The storage administrator has to fix the error that the kubelet reported. It retries automatically.").stuck()
 	}
 	return a.stuckAfter(backendTime, latest(pending.LastTransitionTime.Time, waitingSince(pod)), f)
 }
 
-func claimCondition(claim *corev1.PersistentVolumeClaim, kind corev1.PersistentVolumeClaimConditionType) *corev1.PersistentVolumeClaimCondition {
+func claimCondition(claim *corev1.PersistentVolumeClaim, kind conditionType) *corev1.PersistentVolumeClaimCondition {
 	for _, c := range claim.Status.Conditions {
 		if c.Type == kind && c.Status == corev1.ConditionTrue {
 			return &c

@@ -110,7 +110,8 @@ func (p *podCase) fixedClaims(finding) *verdict {
 }
 
 func (p *podCase) schedulerIsBehind(fact string) *verdict {
-	f := found(retryPending, "%s, but the scheduler last tried before that", fact).fix("Wait: the scheduler tries again within about five minutes.")
+	f := found(retryPending, "%s, but the scheduler last tried before that", fact).
+		fix("Wait: the scheduler tries again within about five minutes.")
 	return new(p.stuckAfter(retryTime, waitingSince(p.pod), f))
 }
 
@@ -184,5 +185,6 @@ func (p *podCase) suits(node *corev1.Node) bool {
 			return false
 		}
 	}
-	return plugins.Selects(&p.pod.Spec, node) && !slices.ContainsFunc(p.volumes, func(v *podVolume) bool { return conflicts(node, v.affinity()) })
+	return plugins.Selects(&p.pod.Spec, node) &&
+		!slices.ContainsFunc(p.volumes, func(v *podVolume) bool { return conflicts(node, v.affinity()) })
 }

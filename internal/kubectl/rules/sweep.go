@@ -14,8 +14,12 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// manySubjects is the number from which one list of a namespace's Events is cheaper than a request for each subject.
-const manySubjects = 20
+const (
+	// manySubjects is the number from which one list of a namespace's Events is cheaper than a request for each subject.
+	manySubjects = 20
+	// manyPods is the size of a workload from which reading the whole cluster is cheaper than reading each pod's volumes and node.
+	manyPods = 200
+)
 
 // Sweep finds everything that is stuck in a namespace, or in the cluster if that is empty. selector, if set, selects by labels.
 func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
@@ -26,12 +30,12 @@ func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
 		s.readEverything()
 	}
 	var volumes []*corev1.PersistentVolume
-	var attachments []*storagev1.VolumeAttachment
 	if namespace == "" {
-		volumes, attachments = list(s, cluster.Volumes, query), list(s, cluster.VolumeAttachments, query)
+		volumes = list(s, cluster.Volumes, query)
 	}
-	s.sweep(list(s, cluster.Pods, query), list(s, cluster.Claims, query), volumes, attachments)
+	s.sweep(list(s, cluster.Pods, query), list(s, cluster.Claims, query), volumes)
 	if whole {
+		s.attachments(s.sweeper(), list(s, cluster.VolumeAttachments, query))
 		s.faultyDrivers(s.everywhere.Drivers())
 	}
 	return s.report()
@@ -65,15 +69,21 @@ func (s *survey) readEverything(wanted ...string) {
 	s.everywhere = plugins.InCluster(s.view, wanted...)
 }
 
-func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClaim, volumes []*corev1.PersistentVolume, attachments []*storagev1.VolumeAttachment) {
+func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClaim, volumes []*corev1.PersistentVolume) {
 	a := s.sweeper()
 	s.pods(a, pods...)
 	claims = slices.DeleteFunc(claims, func(c *corev1.PersistentVolumeClaim) bool {
 		return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c)
 	})
-	judge(s, a, cluster.Claims, claims, a.claim, func(c *corev1.PersistentVolumeClaim) time.Time { return deletedOrCreated(c) })
-	judge(s, a, cluster.Volumes, slices.DeleteFunc(volumes, func(pv *corev1.PersistentVolume) bool { return !isLeaving(pv) }), a.volume, leavingSince)
-	s.attachments(a, attachments)
+	judge(s, a, cluster.Claims, claims, func(claim *corev1.PersistentVolumeClaim) verdict {
+		v := a.claim(claim)
+		if v.state == stuck && a.view.Age(v.cause.Since) < retryTime { // a claim can be old when it gets its first pod, or a new size
+			v.state = waiting
+		}
+		return v
+	}, deletedOrCreated)
+	volumes = slices.DeleteFunc(volumes, func(pv *corev1.PersistentVolume) bool { return !isLeaving(pv) })
+	judge(s, a, cluster.Volumes, volumes, a.volume, leavingSince)
 }
 
 func (s *survey) pods(a asker, pods ...*corev1.Pod) {
@@ -85,7 +95,7 @@ func (s *survey) pods(a asker, pods ...*corev1.Pod) {
 
 func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment) {
 	attachments = slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool { return !a.isLeftOver(attachment) })
-	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, func(a *storagev1.VolumeAttachment) time.Time { return deletedOrCreated(a) })
+	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, deletedOrCreated)
 }
 
 // mayBeStuck spares a sweep the requests for a pod whose status shows that it has nothing to do with storage or devices.
@@ -99,7 +109,7 @@ func mayBeStuck(pod *corev1.Pod) bool {
 	return !isReady(pod)
 }
 
-func deletedOrCreated(object metav1.Object) time.Time {
+func deletedOrCreated[T metav1.Object](object T) time.Time {
 	if deleted := object.GetDeletionTimestamp(); deleted != nil {
 		return deleted.Time
 	}
@@ -119,11 +129,7 @@ func judge[T any](s *survey, a asker, resource cluster.Resource[T], subjects []*
 		if a.sweeping && a.view.Age(since(subject)) < retryTime {
 			return verdict{state: waiting}
 		}
-		v := ask(subject)
-		if a.sweeping && v.state == stuck && v.cause.Code != mountBroken && a.view.Age(v.cause.Since) < reactTime {
-			return verdict{state: waiting}
-		}
-		return v
+		return ask(subject)
 	})
 	for i, v := range verdicts {
 		s.add(refOf(resource.Kind, any(subjects[i]).(metav1.Object)), v)
@@ -158,11 +164,8 @@ func (s *survey) faultyDrivers(drivers []*plugins.Driver) {
 				s.driverOnNode(state)
 			}
 		}
-		s.groups = append(s.groups, s.controllerFaults(f.Driver)...)
-		for i := range s.groups {
-			if s.groups[i].Subjects == nil {
-				s.groups[i].Subjects = []report.Ref{{Kind: cluster.CSIDrivers.Name, Name: f.Name}}
-			}
+		for _, cause := range s.controllerFaults(f.Driver) {
+			s.add(report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}, cause.stuck())
 		}
 	}
 }

@@ -57,7 +57,8 @@ func (p *podCase) driverTaint(node *corev1.Node, drivers []*plugins.Driver) (fou
 
 // explainTaint adds why the taint's driver has not removed it.
 func explainTaint(inventory *plugins.Inventory, node *plugins.Node, taint corev1.Taint) finding {
-	f := found(api.StartupTaintPresent, "the node %s could run the pod, but still has the startup taint %s", node.Name, taint.ToString()).blaming(taint.Key)
+	f := found(api.StartupTaintPresent, "the node %s could run the pod, but still has the startup taint %s", node.Name, taint.ToString()).
+		blaming(taint.Key)
 	drivers := inventory.Drivers()
 	driver := drivers[slices.IndexFunc(drivers, func(d *plugins.Driver) bool { return d.HasStartupTaint(taint.Key) })]
 	switch cause := inventory.Explain(inventory.CheckWithTaints(driver, node)).Problem; {

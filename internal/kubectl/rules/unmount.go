@@ -10,6 +10,7 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // unmountingSince returns when the last container of a deleted pod ended. If one still runs, it returns the end of the grace period.
@@ -93,7 +94,8 @@ func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugi
 			return nil
 		}
 	}
-	f := driverFault(state, *problem).behind("the unmount needs the driver %s, which has the problem %s on %s", state.Driver.Name, problem.Code, state.Node.Name)
+	f := driverFault(state, *problem).
+		behind("the unmount needs the driver %s, which has the problem %s on %s", state.Driver.Name, problem.Code, state.Node.Name)
 	f.Code = unmountNeedsDriver
 	if state.Pod == nil {
 		f.Fix = "Run the driver on that node again, until its volumes are unmounted. " + f.Fix
@@ -113,7 +115,7 @@ func (p *podCase) deletion(hasStorage bool) verdict {
 	switch overdue := p.view.Age(p.pod.DeletionTimestamp.Time) > 0; {
 	case isReleased(p.pod) && len(p.pod.Finalizers) > 0:
 		return notStorage("the pod is being deleted, and waits for the finalizer " + strings.Join(p.pod.Finalizers, ", ") + ".")
-	case !hasStorage:
+	case !hasStorage && len(p.pod.Spec.ResourceClaims) == 0:
 		return notStorage("the pod is being deleted, and uses no claim and no CSI volume.")
 	case !overdue && (!stopped || p.view.Age(since) < retryTime):
 		return verdict{summary: "The pod is being deleted, and is within its grace period."}
@@ -127,8 +129,13 @@ func (p *podCase) deletion(hasStorage bool) verdict {
 		}
 		return v
 	}
-	return verdict{state: unclear, summary: "The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount. " +
-		"No error about it was found in a driver's log. Read the kubelet's log on the node."}
+	for _, name := range p.draDrivers() { // the kubelet cannot release a device without its driver
+		if cause := p.pluginFault(api.DRAPlugin, name); cause != nil {
+			return cause.stuck()
+		}
+	}
+	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. " +
+		"No error about it was found in a driver's log. Read the kubelet's log on the node.")
 }
 
 // leaving returns the worst verdict on pods that are being deleted, for something that waits until they are gone.

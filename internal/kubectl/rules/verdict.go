@@ -57,6 +57,17 @@ func (a asker) eventsOf(object metav1.Object) cluster.Events {
 	return events
 }
 
+// isRecent says whether an Event is so recent that its fault may still hold.
+func (a asker) isRecent(event *cluster.Event) bool {
+	return event != nil && a.view.Age(event.Last) < eventInterval
+}
+
+// isGone is false for a node that exists, and for one that could not be read.
+func (a asker) isGone(node string) bool {
+	object, err := cluster.Get(a.view, cluster.Nodes, "", node)
+	return object == nil && err == nil
+}
+
 // state is how a subject is doing.
 type state int
 
@@ -75,6 +86,10 @@ type verdict struct {
 	summary string
 	// warnings may matter although the subject is not stuck.
 	warnings []finding
+}
+
+func noCause(format string, args ...any) verdict {
+	return verdict{state: unclear, summary: fmt.Sprintf(format, args...)}
 }
 
 func notStorage(reason string) verdict {

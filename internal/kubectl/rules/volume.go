@@ -26,8 +26,9 @@ func (a asker) volume(pv *corev1.PersistentVolume) verdict {
 		if claim != nil && claim.DeletionTimestamp != nil {
 			return a.claim(claim).behind("", "the volume %s is held by its claim", pv.Name)
 		}
-		return a.stuckAfter(reactTime, since, found(volumeInUse, "the volume %s is being deleted, but it is still bound to the claim %s", pv.Name, claimRefOf(pv)).
-			fix("The volume keeps working until that claim is deleted. To keep the data after that, set the reclaim policy to Retain first."))
+		return a.stuckAfter(reactTime, since,
+			found(volumeInUse, "the volume %s is being deleted, but it is still bound to the claim %s", pv.Name, claimRefOf(pv)).
+				fix("The volume keeps working until that claim is deleted. To keep the data after that, set the reclaim policy to Retain first."))
 	}
 
 	retained := pv.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain
@@ -35,19 +36,17 @@ func (a asker) volume(pv *corev1.PersistentVolume) verdict {
 		if a.sweeping {
 			return verdict{} // as its owner has asked
 		}
-		return found(volumeRetained, "the claim %s is gone, and the reclaim policy Retain keeps the volume %s and its data", claimRefOf(pv), pv.Name).
-			since(since).fix(fixReleased + " If the data is not needed, delete the PersistentVolume, and then the disk in the storage backend.").stuck()
+		return found(volumeRetained, "the claim %s is gone, and the policy Retain keeps the volume %s and its data", claimRefOf(pv), pv.Name).
+			fix(fixReleased + " If the data is not needed, delete the PersistentVolume, and then the disk in the storage backend.").
+			since(since).stuck()
 	}
 
 	v := volumeOf(pv)
 	if v.Driver != "" {
 		attachments, _ := a.attachmentsOf(v) // the view records the gap
 		if len(attachments) > 0 {
-			held := a.detaching(attachments[0])
-			if held.state == unclear {
-				held = a.stuckAfter(moveTime, since, found(volumeInUse, "%s", held.summary).fix(fixUnclearDetach).run(describeAttachment(attachments[0])))
-			}
-			return held.behind("", "the volume %s is still attached to %s", pv.Name, attachments[0].Spec.NodeName)
+			node := attachments[0].Spec.NodeName
+			return a.awaitDetach(attachments[0], since).behind("", "the volume %s is still attached to %s", pv.Name, node)
 		}
 	}
 	byProvisioner := slices.ContainsFunc(pv.Finalizers, func(name string) bool { return strings.HasPrefix(name, "external-provisioner") })

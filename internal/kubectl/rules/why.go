@@ -86,7 +86,11 @@ func (s *survey) workload(owner metav1.Object, selector *metav1.LabelSelector) {
 	if err != nil || selector == nil {
 		return
 	}
-	s.pods(s.asker, list(s, cluster.Pods, cluster.Query{Namespace: owner.GetNamespace(), Labels: parsed.String()})...)
+	pods := list(s, cluster.Pods, cluster.Query{Namespace: owner.GetNamespace(), Labels: parsed.String()})
+	if len(pods) >= manyPods && slices.ContainsFunc(volumesOf(pods[0]), (*podVolume).isStorage) {
+		s.readEverything()
+	}
+	s.pods(s.asker, pods...)
 }
 
 // uncreatedClaim covers the pod that a StatefulSet does not create, because it cannot create its claim.
@@ -185,7 +189,7 @@ func (a asker) driversOf(pod *corev1.Pod) (names []string) {
 func (s *survey) driver(name string) error {
 	s.readEverything(name)
 	pods := usersAmong(s, cluster.Pods, func(pod *corev1.Pod) bool {
-		return !(hasUnmounted(pod) && plugins.Ended(pod)) && slices.Contains(s.driversOf(pod), name)
+		return !hasUnmounted(pod) && slices.Contains(s.driversOf(pod), name)
 	})
 	claims := usersAmong(s, cluster.Claims, func(claim *corev1.PersistentVolumeClaim) bool {
 		v := &podVolume{ClaimName: claim.Name}
@@ -200,7 +204,8 @@ func (s *survey) driver(name string) error {
 	if len(s.users) == 0 && !s.everywhere.Installed(driver) && !s.incomplete {
 		return notFound(cluster.CSIDrivers.Kind, "", name)
 	}
-	s.sweep(pods, claims, volumes, attachments)
+	s.sweep(pods, claims, volumes)
+	s.attachments(s.sweeper(), attachments)
 	s.faultyDrivers([]*plugins.Driver{driver})
 	return nil
 }

@@ -45,7 +45,8 @@ func (s *Log) readUpstream(l line) bool {
 		if match := socketName.FindStringSubmatch(value); match != nil {
 			s.Driver = match[1]
 		}
-	case is("Failed to listen on socket", "err") && (strings.Contains(value, "permission denied") || strings.Contains(value, "read-only file system")):
+	case is("Failed to listen on socket", "err") &&
+		(strings.Contains(value, "permission denied") || strings.Contains(value, "read-only file system")):
 		report(api.RegistryDirUnwritable, "node-driver-registrar cannot create the registration socket: %s")
 	case is("Received NotifyRegistrationStatus call", "status"):
 		s.Registered, s.Rejection = accepted.MatchString(value), ""
