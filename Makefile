@@ -75,7 +75,7 @@ $(PLUGINS): dist/kubectl-registrar-%.tar.gz:
 	GOOS=$(os) GOARCH=$(arch) scripts/build bin/$*/$(program) kubectl-registrar
 	mkdir -p dist
 	tar --create --gzip --file $@ --owner=0 --group=0 --numeric-owner --mode=go=rX --mtime=@$(SOURCE_DATE_EPOCH) \
-		LICENSE -C bin/$* $(program)
+		LICENSE -C scripts kubectl_complete-registrar -C ../bin/$* $(program)
 	$(SBOM) -output $(@:.tar.gz=.cdx.json) bin/$*/$(program)
 
 clean: ## Remove what was built
