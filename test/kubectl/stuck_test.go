@@ -90,7 +90,7 @@ func TestStuckOnTheNode(t *testing.T) {
 			if node.AtLeast(t, "1.35") {
 				await(t, success("not waiting for a volume"), "why", "twice")
 			} else {
-				await(t, failure("VolumeListedTwice", "data and second"), "why", "twice")
+				await(t, failure("VolumeListedTwice", "second and data"), "why", "twice")
 			}
 		},
 		"resize": func(t *testing.T) {
@@ -101,7 +101,8 @@ func TestStuckOnTheNode(t *testing.T) {
 			// The last two changes are those of an external-resizer.
 			node.Kubectl(t, "patch", "pvc", "growing", "-p", `{"spec": {"resources": {"requests": {"storage": "2Mi"}}}}`)
 			node.Kubectl(t, "patch", "pvc", "growing", "--subresource=status", "-p", `{"status": {"allocatedResources": {"storage": "2Mi"},
-				"allocatedResourceStatuses": {"storage": "NodeResizePending"}, "conditions": [{"type": "FileSystemResizePending", "status": "True"}]}}`)
+				"allocatedResourceStatuses": {"storage": "NodeResizePending"}, "conditions": [{"type": "FileSystemResizePending", "status": "True"}],
+		"containerStatuses": [{"name": "app", "ready": true, "state": {"running": {}}}]}}`)
 			node.Kubectl(t, "patch", "pv", "pv-growing", "-p", `{"spec": {"capacity": {"storage": "2Mi"}}}`)
 			node.Kubectl(t, "annotate", "pod", "growing", "sync=now") // or the kubelet notices only after a minute or more
 			refused := failure("ResizeFailed", "has 1Mi and asks for 2Mi", "cannot be grown", "administrator has to")
@@ -165,7 +166,8 @@ metadata:
 func markRunning(t *testing.T, pod string) {
 	t.Helper()
 	node.Kubectl(t, "patch", pod, "--subresource=status", "-p",
-		`{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`)
+		`{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}],
+		"containerStatuses": [{"name": "app", "ready": true, "state": {"running": {}}}]}}`)
 }
 
 func deployment(name, strategy, volume, spec string) string {
