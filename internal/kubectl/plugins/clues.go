@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -103,7 +104,7 @@ func Redact(spec *corev1.PodSpec, drivers sets.Set[string]) {
 				}
 				args = append(args, sets.List(drivers.Intersection(sets.New(dottedNames(value)...)))...)
 			})
-			kept[c.Name] = args
+			kept[c.Name] = slices.Compact(args)
 		}
 	}
 	for _, list := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
