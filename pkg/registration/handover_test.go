@@ -156,6 +156,16 @@ func TestWeReplaceUpstream(t *testing.T) {
 	})
 }
 
+func TestRollbackGivesUpstreamItsSocketBack(t *testing.T) {
+	n := seamlessNode(t)
+	n.startUpstream()
+	n.startSettled().stop()
+	n.awaitRegistrations(3)
+	if files := n.Files(); len(files) != 1 {
+		t.Errorf("the registry holds %q", files)
+	}
+}
+
 func TestUpstreamReplacesUs(t *testing.T) {
 	t.Parallel()
 	t.Run("update", func(t *testing.T) {

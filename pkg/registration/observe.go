@@ -156,10 +156,17 @@ func (r *reconciler) observePlugin(ctx context.Context, seen *observation) {
 		seen.forecast = duplicate
 	case seen.node.Kind == nodeinfo.Pending:
 		seen.forecast = checking
-	case seen.node.Kind == nodeinfo.Unsafe && (seen.node.Problem.Code != api.APIUnavailable || seen.apiRejected):
-		// A pod may be cut off from an API server that the kubelet can reach, so an outage counts only if the kubelet saw one too.
+	case seen.node.Kind == nodeinfo.Unsafe && explains(seen.node.Problem.Code, cause.Code, seen.apiRejected):
 		seen.forecast = willFail
 	}
+}
+
+// explains says whether the fault that we see is the one for which the kubelet rejected us. Any other
+// may exist only for us, as when the pod is cut off from the API server, or is for the kubelet to name.
+func explains(found, rejection ProblemCode, apiRejected bool) bool {
+	return found == api.NodeInfoFailed && rejection == api.NodeInfoFailed ||
+		found == api.TopologyChanged && rejection == api.TopologyCollision ||
+		found == api.APIUnavailable && apiRejected
 }
 
 // nodeGoal says what decide needs to know about the node information. rejection is the code of the last one, if it stands.

@@ -9,6 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
@@ -70,7 +73,7 @@ func inWorld(t *testing.T, canReadNode bool, test func(*retryingKubelet, *world)
 	inBubbleWith(t, config, func(b *bubble) {
 		b.nodeInfo = func(context.Context) (NodeInfo, error) {
 			if w.nodeInfoFails.Load() {
-				return NodeInfo{}, errors.New("the cloud does not answer")
+				return NodeInfo{}, status.Error(codes.Internal, "the cloud does not answer")
 			}
 			return inZone("zone", "b"), nil
 		}
@@ -137,6 +140,28 @@ func TestDriverThatRestartsWithItsFaultCausesNoAttempt(t *testing.T) {
 	})
 }
 
+func TestCauseStaysCurrentWhileTheSocketIsWithdrawn(t *testing.T) {
+	inWorld(t, true, func(k *retryingKubelet, w *world) {
+		k.failure = collisionFailure
+		w.labelCollides.Store(true)
+		k.run(20 * time.Second)
+		k.failure = nodeInfoFailure
+		w.nodeInfoFails.Store(true)
+		k.run(20 * time.Second)
+		k.expect(Rejected, api.NodeInfoFailed)
+
+		k.locked(func() {
+			k.nodeInfo = func(context.Context) (NodeInfo, error) {
+				return NodeInfo{}, status.Error(codes.PermissionDenied, "no role")
+			}
+		})
+		k.run(20 * time.Second)
+		if got := k.Status(); got.Attempts != 2 || !strings.Contains(got.Problems[0].Message, "no role") {
+			k.Errorf("after %d attempts the problems are %+v", got.Attempts, got.Problems)
+		}
+	})
+}
+
 func TestWrongForecastDoesNotKeepTheDriverAway(t *testing.T) {
 	for name, fault := range map[string]struct {
 		failure       string
@@ -193,7 +218,7 @@ func TestSaysWhenTheKubeletWillTryAFaultThatItCannotSee(t *testing.T) {
 				synctest.Wait()
 				status := k.Status()
 				next := status.Kubelet.NextAttempt
-				if !strings.HasSuffix(status.Problems[0].Fix, problem.DescribeNextAttempt(next)) {
+				if fix := status.Problems[0].Fix; fix != problem.DescribeNextAttempt(next)+" "+problem.WithoutNextAttempt(fix) {
 					k.Errorf("the fix is %q", status.Problems[0].Fix)
 				}
 				k.failure = ""

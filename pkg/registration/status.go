@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/registrar/registrar/internal/shared/problem"
@@ -126,6 +127,10 @@ func (r *reconciler) kubeletProblem(now time.Time) *Problem {
 	var rejection *Problem
 	if k.result == resultRejected {
 		rejection = new(r.explainRejection())
+		// While our socket is withdrawn, only we can see the driver's error change.
+		if err := s.node.CallError(); s.owner == ownerNone && rejection.Code == api.NodeInfoFailed && err != nil && !strings.Contains(k.lastError, err.Error()) {
+			rejection = new(problem.New(api.NodeInfoFailed, "the kubelet rejected the driver, and NodeGetInfo still fails: %v", err))
+		}
 	}
 	switch age, _ := k.runningFor(now); {
 	// A NodeGetInfo that keeps timing out stays one problem through the retries.

@@ -152,7 +152,7 @@ func TestEndpointAdviceOnOSTree(t *testing.T) {
 	driver := newDriver(t)
 	driver.root = root
 	pod := driver.start(advertising("/csi/csi.sock"))
-	flag := strings.TrimPrefix(awaitProblem(t, pod, "WrongEndpointPath").Problems[0].Fix, "Set ")
+	_, flag, _ := strings.Cut(awaitProblem(t, pod, "WrongEndpointPath").Problems[0].Fix, "Set ")
 	driver.stop(pod)
 	pod = driver.start(advertising("/csi/csi.sock"), sidecarFlags(flag))
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)

@@ -7,21 +7,23 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-const nextAttemptPrefix = "The kubelet waits longer after each failure, and will try again at about "
+const nextAttemptPrefix = "The kubelet will try again at about "
 
 // DescribeNextAttempt is a sentence that says when the kubelet will retry a rejection.
 func DescribeNextAttempt(at time.Time) string {
 	return nextAttemptPrefix + at.UTC().Format(time.TimeOnly) + " UTC."
 }
 
-// WithNextAttempt adds that sentence to a rejection's fix.
+// WithNextAttempt starts a rejection's fix with that sentence. At the end it could be taken for part of a path or a flag.
 func WithNextAttempt(p api.Problem, at time.Time) api.Problem {
-	p.Fix += " " + DescribeNextAttempt(at)
+	p.Fix = DescribeNextAttempt(at) + " " + p.Fix
 	return p
 }
 
 // WithoutNextAttempt takes it out again, for a text that must not change with each attempt.
 func WithoutNextAttempt(fix string) string {
-	fix, _, _ = strings.Cut(fix, " "+nextAttemptPrefix)
+	if strings.HasPrefix(fix, nextAttemptPrefix) {
+		_, fix, _ = strings.Cut(fix, ". ")
+	}
 	return fix
 }

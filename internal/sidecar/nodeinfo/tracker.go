@@ -11,6 +11,8 @@ import (
 	"reflect"
 	"time"
 
+	"google.golang.org/grpc/status"
+
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
@@ -256,6 +258,14 @@ func (t *Tracker) Stop() { t.call.Stop() }
 
 // Accepted returns what the kubelet has, or nil if that is unknown.
 func (t *Tracker) Accepted() *api.NodeInfo { return t.accepted }
+
+// CallError returns the error with which the driver last failed NodeGetInfo, or nil if it has answered since.
+func (t *Tracker) CallError() error {
+	if _, fromDriver := status.FromError(t.askErr); !fromDriver {
+		return nil
+	}
+	return t.askErr
+}
 
 // Latest returns the driver's latest valid answer.
 func (t *Tracker) Latest() api.NodeInfo { return t.latest }

@@ -148,6 +148,11 @@ func (s *linkedSocket) GiveBack() error {
 // that stop together removes its private socket before it looks for the other's, so at least one cleans up.
 func (s *linkedSocket) Close() error {
 	defer s.stop()
+	// In a rollback, the upstream registrar that we replaced still runs.
+	if s.replaced != "" && s.sys.Inspect(s.replaced).Kind == socket.Live &&
+		s.Inspect(context.Background()).Kind == OwnSocket && !s.othersRun() {
+		_ = s.GiveBack() // or the path is removed below
+	}
 	s.forgetReplaced()
 	var err error
 	if s.isAt(s.private, s.bound) {
