@@ -78,6 +78,8 @@ type SaveOptions struct {
 	JSON bool
 	// Redact removes the arguments and variables that no rule reads. It gets a copy, and the names of all drivers.
 	Redact func(spec *corev1.PodSpec, drivers sets.Set[string])
+	// RedactExits removes the termination messages that no rule reads. It gets a copy.
+	RedactExits func(pod *corev1.Pod)
 }
 
 // Save returns everything that was read, as a List. No read may be in progress.
@@ -88,6 +90,7 @@ func (v *View) Save(options SaveOptions) ([]byte, error) {
 	for _, object := range objects {
 		switch o := object.(type) {
 		case *corev1.Pod:
+			options.RedactExits(o)
 			options.Redact(&o.Spec, drivers)
 		case *appsv1.Deployment:
 			options.Redact(&o.Spec.Template.Spec, drivers)

@@ -110,7 +110,9 @@ func (s *session) finish(ctx context.Context, view *cluster.View, r report.Repor
 	}
 	if s.save != "" {
 		asJSON := strings.EqualFold(filepath.Ext(s.save), ".json")
-		content, err := view.Save(cluster.SaveOptions{Namespace: s.namespace, JSON: asJSON, Redact: plugins.Redact})
+		content, err := view.Save(cluster.SaveOptions{
+			Namespace: s.namespace, JSON: asJSON, Redact: plugins.Redact, RedactExits: plugins.RedactExits,
+		})
 		if err == nil {
 			err = os.WriteFile(s.save, content, 0o600)
 		}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // clues is what a pod spec says about the name of its driver.
@@ -85,31 +83,4 @@ func dottedNames(value string) []string {
 func imageName(c *corev1.Container) string {
 	name, _, _ := strings.Cut(path.Base(c.Image), ":")
 	return strings.TrimSuffix(name, "@sha256")
-}
-
-// Redact replaces a pod's commands, arguments and variables with the few words of them that recognize a plugin and name its driver.
-func Redact(spec *corev1.PodSpec, drivers sets.Set[string]) {
-	kept := map[string][]string{} // by container
-	if Registers(spec) || len(controllerRoles(spec)) > 0 {
-		for _, c := range containers(spec) {
-			var args []string
-			for _, flag := range []string{flagEndpoint, flagType, flagName, flagTaints, flagAddress} {
-				if value, found := flagValue(arguments(c), flag); found {
-					args = append(args, "--"+flag+"="+value)
-				}
-			}
-			eachSetting(c, func(setting, value string) {
-				if namingSetting.MatchString(setting) && driverNamePattern.FindString(value) == value {
-					args = append(args, "--driver-name="+value)
-				}
-				args = append(args, sets.List(drivers.Intersection(sets.New(dottedNames(value)...)))...)
-			})
-			kept[c.Name] = slices.Compact(args)
-		}
-	}
-	for _, list := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
-		for i := range list {
-			list[i].Command, list[i].Args, list[i].Env = nil, kept[list[i].Name], nil
-		}
-	}
 }
