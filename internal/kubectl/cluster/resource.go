@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,6 +46,7 @@ var (
 	DaemonSets        = define(appsv1.GroupName, "DaemonSet", "daemonsets", namespaced, trimDaemonSet)
 	StatefulSets      = define(appsv1.GroupName, "StatefulSet", "statefulsets", namespaced, trimStatefulSet)
 	Jobs              = define(batchv1.GroupName, "Job", "jobs", namespaced, trimJob)
+	DisruptionBudgets = define(policyv1.GroupName, "PodDisruptionBudget", "poddisruptionbudgets", namespaced, trimBudget)
 	CSIDrivers        = define(storagev1.GroupName, "CSIDriver", "csidrivers", clusterWide, trimCSIDriver)
 	CSINodes          = define(storagev1.GroupName, "CSINode", "csinodes", clusterWide, trimCSINode)
 	StorageClasses    = define(storagev1.GroupName, "StorageClass", "storageclasses", clusterWide, trimStorageClass)

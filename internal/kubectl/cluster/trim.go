@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -118,7 +119,9 @@ func trimPodVolume(v *corev1.Volume) corev1.Volume {
 		trimmed.CSI = &corev1.CSIVolumeSource{Driver: v.CSI.Driver}
 	case v.Ephemeral != nil:
 		trimmed.Ephemeral = new(corev1.EphemeralVolumeSource)
-	case v.Projected == nil && v.DownwardAPI == nil && v.FlexVolume == nil && v.GitRepo == nil:
+	case v.FlexVolume != nil:
+		trimmed.FlexVolume = &corev1.FlexVolumeSource{Driver: v.FlexVolume.Driver}
+	case v.Projected == nil && v.DownwardAPI == nil && v.GitRepo == nil:
 		return *v
 	}
 	return trimmed
@@ -185,6 +188,12 @@ func trimStatefulSet(s *appsv1.StatefulSet) *appsv1.StatefulSet {
 
 func trimJob(j *batchv1.Job) *batchv1.Job {
 	return &batchv1.Job{ObjectMeta: trimMeta(j.ObjectMeta), Spec: batchv1.JobSpec{Selector: j.Spec.Selector}}
+}
+
+func trimBudget(b *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
+	return &policyv1.PodDisruptionBudget{
+		ObjectMeta: trimMeta(b.ObjectMeta), Spec: policyv1.PodDisruptionBudgetSpec{Selector: b.Spec.Selector}, Status: b.Status,
+	}
 }
 
 func trimCSIDriver(d *storagev1.CSIDriver) *storagev1.CSIDriver {

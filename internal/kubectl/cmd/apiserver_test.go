@@ -43,7 +43,7 @@ type apiServer struct {
 var kinds = map[string]string{
 	"pods": "Pod", "nodes": "Node", "events": "Event", "persistentvolumeclaims": "PersistentVolumeClaim", "persistentvolumes": "PersistentVolume",
 	"daemonsets": "DaemonSet", "statefulsets": "StatefulSet", "deployments": "Deployment", "jobs": "Job",
-	"resourceclaims": "ResourceClaim", "deviceclasses": "DeviceClass",
+	"resourceclaims": "ResourceClaim", "deviceclasses": "DeviceClass", "poddisruptionbudgets": "PodDisruptionBudget",
 	"csidrivers": "CSIDriver", "csinodes": "CSINode", "storageclasses": "StorageClass", "volumeattachments": "VolumeAttachment",
 }
 
@@ -51,6 +51,8 @@ func apiVersion(kind string) string {
 	switch {
 	case strings.HasSuffix(kind, "Set"), kind == "Deployment":
 		return "apps/v1"
+	case kind == "PodDisruptionBudget":
+		return "policy/v1"
 	case kind == "Job":
 		return "batch/v1"
 	case kind == "ResourceClaim", kind == "DeviceClass":

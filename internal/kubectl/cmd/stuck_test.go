@@ -3,6 +3,8 @@ package cmd
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -66,6 +68,8 @@ func TestStuck(t *testing.T) {
 	resizing := func(status string) string {
 		return strings.NewReplacer("spec: {", "spec: {resources: {requests: {storage: 2Gi}}, ", "status: {", "status: {capacity: {storage: 1Gi}, "+status).Replace(boundClaim)
 	}
+	guarded := with(running, "labels: {a: b}")
+	budget := "kind: PodDisruptionBudget\nmetadata: {name: guard, namespace: shop}\nspec: {selector: {matchLabels: {a: b}}}"
 	zoned := strings.Replace(volume, "spec: {", "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: In, values: [linux]}]}]}}, ", 1)
 
 	for name, test := range map[string]struct {
@@ -120,6 +124,43 @@ func TestStuck(t *testing.T) {
 			texts:   []string{"!MountBroken"},
 		},
 
+		"NFS share in the pod hangs": {
+			objects: []string{appPod("a", "nfs: {server: files, path: /}", creating)}, args: "-A", status: 2, texts: []string{"waiting at the step mount"},
+		},
+		"no sign of any mount": {
+			objects: []string{appPod("a", "secret: {}", `{phase: Pending, conditions: [{type: PodReadyToStartContainers, status: "False"}]}`)},
+			status:  2, texts: []string{"nothing shows that its volumes are mounted"},
+		},
+		"host path on a dead mount": {
+			objects: []string{appPod("a", "hostPath: {path: /mnt/b}", strings.Replace(creating, "ContainerCreating", `CreateContainerError, message: "stat /mnt/b: stale file handle"`, 1))},
+			status:  1, texts: []string{"MountBroken", "stat /mnt/b"},
+		},
+		"only the driver's log has the reason": {
+			objects: []string{mountEvent("rpc error: code = Internal desc = status 7", 0)},
+			logs:    map[string]string{"disk-a/driver": "cannot open vol-1: bad key\nerror for vol-1: status 7\n"},
+			status:  1, texts: []string{"status 7 | in the driver's log: cannot open vol-1: bad key"},
+		},
+		"resize keeps the pod from starting": {
+			objects: []string{event("shop/db", "FailedMount", `MountVolume.Setup failed while expanding volume for volume "pv-1" : rpc error: full`, 0)},
+			status:  1, texts: []string{"cannot grow the volume's file system", "!refused"},
+		},
+		"Aborted with no timeout before it": {
+			objects: []string{mountEvent("rpc error: code = Aborted desc = server is starting", 0)}, status: 1, texts: []string{"usually means", "server is starting"},
+		},
+
+		"deleted, with a Secret only": {objects: []string{deleted(appPod("a", "secret: {}", ended), time.Hour)}, status: 2, texts: []string{"probably waits for an unmount"}},
+		"deleted with a FlexVolume, on a node that is down": {
+			objects: []string{deleted(appPod("a", "flexVolume: {driver: a/b}", ready), time.Hour), nodeObject("a", "linux", down)}, status: 1, texts: []string{"KubeletSilent"},
+		},
+		"deleted, and an error names no volume": {
+			objects: []string{terminating}, logs: map[string]string{"disk-a/driver": "GRPC error: no such mount"},
+			status: 2, texts: []string{"may be about another", "no such mount"},
+		},
+		"budget blocks a drain": {
+			objects: []string{guarded, budget, taintedNode("a", "node.kubernetes.io/unschedulable")},
+			args:    "node/a", status: 1, texts: []string{"Pod shop/db: EvictionBlocked", "shop/guard", "can lose data"},
+		},
+		"budget with no drain":     {objects: []string{guarded, budget}, args: "node/a"},
 		"deleted a moment ago":     {objects: []string{deleted(running, -time.Minute)}, texts: []string{"within its grace period"}},
 		"deleted, with no error":   {objects: []string{terminating}, args: "-A", status: 2, texts: []string{"CauseUnknown", "probably waits for an unmount"}},
 		"deleted, and a finalizer": {objects: []string{with(terminating, "deletionGracePeriodSeconds: 0, finalizers: [example.com/x]")}, texts: []string{"Storage is not the reason", "example.com/x"}},
@@ -163,6 +204,31 @@ func TestStuck(t *testing.T) {
 			objects: []string{class, unprovisioned, "kind: Deployment\nmetadata: {name: ctl, namespace: ops}\nspec: {selector: {matchLabels: {a: b}}, template: {spec: {containers: [{name: csi-provisioner}, {args: [--drivername=" + disk + "]}]}}}"},
 			status:  1, texts: []string{"Deployment ops/ctl has no pod"},
 		},
+		"controller lacks a permission": {
+			objects: []string{class, unprovisioned, controllerPod(ready)},
+			logs:    map[string]string{"ctl/csi-provisioner": `csinodes is forbidden: User "ctl" cannot list them`},
+			args:    "pvc/data", status: 1, texts: []string{"csinodes is forbidden", "-c csi-provisioner"},
+		},
+		"only the controller's log has the error": {
+			objects: []string{running, released, controllerPod(ready)}, logs: map[string]string{"ctl/plugin": "failed to delete pv-1: it has snapshots\nfailed to delete pv-10"},
+			args: "pv/pv-1", status: 1, texts: []string{"VolumeNotDeleted", "it has snapshots", "-c plugin"},
+		},
+		"provisioner's Events cannot be read": {
+			objects: []string{class, unprovisioned, controllerPod(ready)}, denied: []string{"list events"},
+			args: "pvc/data", status: 1, texts: []string{"Events that could not be read", "!has not answered"},
+		},
+		"StorageClass was created late": {
+			objects: []string{class, unprovisioned, event("shop/data", "ProvisioningFailed", "no such class", time.Hour), normal(event("shop/data", "ExternalProvisioning", "Waiting", 0))},
+			args:    "pvc/data", texts: []string{"Nothing is stuck"},
+		},
+		"claim waits for a populator": {
+			objects: []string{class, strings.Replace(unprovisioned, "spec: {", "spec: {dataSourceRef: {kind: Backup, name: monday}, ", 1)},
+			args:    "pvc/data", status: 1, texts: []string{"populator of the Backup monday", "!has not answered"},
+		},
+		"volume is deleted under its claim": {
+			objects: []string{attaches, deleted(volume, time.Hour), attachmentOfVolume("a", "", "{attachError: {message: it is being deleted}}")},
+			args:    "pv/pv-1", status: 1, texts: []string{"VolumeInUse", "cannot be attached again", "Pod shop/db: AttachFailed"},
+		},
 		"claim is being provisioned": {
 			objects: []string{class, unprovisioned, normal(event("shop/data", "ExternalProvisioning", "Waiting", 5*time.Second))}, args: "pvc/data", texts: []string{"Nothing is stuck"},
 		},
@@ -196,6 +262,7 @@ func TestStuck(t *testing.T) {
 		"controller has no resizer": {objects: []string{running, resizing(""), controllerPod(ready)}, args: "-A", status: 1, texts: []string{"ResizePending", "no container that runs the external-resizer"}},
 		"resize waits for a mount": {
 			objects: []string{appPod("a", "emptyDir: {}", ready), resizing(`conditions: [{type: FileSystemResizePending, status: "True"}], `)}, args: "pvc/data",
+			texts: []string{"ResizePending", "Start a pod that uses the claim", "!Waiting"},
 		},
 
 		"PreBind fails": {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
@@ -257,6 +324,19 @@ func TestSweepGroupsByCause(t *testing.T) {
 	}
 	if requests := s.count("/api"); requests > 12 {
 		t.Errorf("the sweep made %d requests for %d pods on one node", requests, many)
+	}
+}
+
+func TestSavedFileLacksAnApplicationsLastWords(t *testing.T) {
+	t.Parallel()
+	crashed := strings.Replace(crashing("app"), "reason: Error", "reason: Error, message: wrong password hunter2", 1)
+	s := newAPIServer(t, append(healthy("a"), appPod("a", usesInline, crashed))...)
+	file := filepath.Join(t.TempDir(), "saved.yaml")
+	s.run("why", "db", "--save", file).expect(0)
+	saved, err := os.ReadFile(file)
+	testutil.Check(t, err)
+	if !strings.Contains(string(saved), "CrashLoopBackOff") || strings.Contains(string(saved), "hunter2") {
+		t.Errorf("want the pod's state without its termination message:\n%s", saved)
 	}
 }
 

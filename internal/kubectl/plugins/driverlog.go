@@ -24,6 +24,10 @@ type Subject struct {
 	PodUID string
 	// Names are the volume's handle, and its other names.
 	Names []string
+	// Like, if set, also selects the lines that name nothing.
+	Like *regexp.Regexp
+	// Known, if set, rules out the lines that only repeat this error.
+	Known string
 	Since time.Time
 }
 
@@ -31,7 +35,11 @@ func (s Subject) matches(line string) bool {
 	if pod := podPath.FindStringSubmatch(line); pod != nil && s.PodUID != "" && pod[1] != s.PodUID {
 		return false
 	}
-	return hasWord(line, s.PodUID) || slices.ContainsFunc(s.Names, func(name string) bool { return hasWord(line, name) })
+	if s.Known != "" && strings.Contains(line, s.Known) {
+		return false
+	}
+	return s.Like != nil && s.Like.MatchString(line) || hasWord(line, s.PodUID) ||
+		slices.ContainsFunc(s.Names, func(name string) bool { return hasWord(line, name) })
 }
 
 // hasWord does not find vol-1 in vol-10.
@@ -43,6 +51,18 @@ func hasWord(line, word string) bool {
 // LastError returns the driver's last error about a pod or a volume, and the command that shows that log.
 // Kubernetes records no Event for an unmount that fails, so this line is the only evidence.
 func (inv *Inventory) LastError(pod *Pod, about Subject) (line, command string) {
+	return inv.lastError(pod, pod.driverContainers(), about)
+}
+
+// LastControllerError is LastError for a controller. It reads the sidecar's log before the driver's.
+func (inv *Inventory) LastControllerError(c Controller, about Subject) (line, command string) {
+	if c.Pod == nil {
+		return "", ""
+	}
+	return inv.lastError(c.Pod, append([]string{c.Pod.registrar}, c.Pod.driverContainers()...), about)
+}
+
+func (inv *Inventory) lastError(pod *Pod, containers []string, about Subject) (line, command string) {
 	pick := func(lines []string) []int {
 		for i, raw := range slices.Backward(lines) {
 			at, line := sidecarlog.CutTime(raw)
@@ -52,7 +72,7 @@ func (inv *Inventory) LastError(pod *Pod, about Subject) (line, command string) 
 		}
 		return nil
 	}
-	for _, container := range pod.driverContainers() {
+	for _, container := range containers {
 		query := cluster.LogQuery{Namespace: pod.Namespace, Pod: pod.Name, Container: container}
 		if lines, _ := inv.view.Log(query, pick); len(lines) > 0 { // the view records the gap
 			_, line = sidecarlog.CutTime(lines[0])

@@ -63,7 +63,7 @@ func (a asker) attaching(attachment *storagev1.VolumeAttachment) verdict {
 		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName).stuck()
 	}
 	// An attacher adds its finalizer before it calls the driver.
-	v := a.awaitController(driver, plugins.Attacher, since, len(attachment.Finalizers) > 0)
+	v := a.awaitController(driver, plugins.Attacher, attachment, since, len(attachment.Finalizers) > 0)
 	inventory := a.installed(driver)
 	if v.cause.Code == controllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
 		v.cause.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"

@@ -16,6 +16,7 @@ const (
 	detachFailed           api.ProblemCode = "DetachFailed"
 	deviceNotPrepared      api.ProblemCode = "DeviceNotPrepared"
 	driverRestarted        api.ProblemCode = "DriverRestarted"
+	evictionBlocked        api.ProblemCode = "EvictionBlocked"
 	finalizerPresent       api.ProblemCode = "FinalizerPresent"
 	mountBroken            api.ProblemCode = "MountBroken"
 	ownershipChangeSlow    api.ProblemCode = "OwnershipChangeSlow"

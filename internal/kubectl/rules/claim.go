@@ -193,13 +193,22 @@ func (a asker) provisioning(claim *corev1.PersistentVolumeClaim, events cluster.
 	if asked := events.LatestOf("ExternalProvisioning"); asked != nil {
 		since = asked.First // much later, if the claim has waited for a pod
 	}
+	if source := claim.Spec.DataSourceRef; source != nil && source.Kind != "VolumeSnapshot" && source.Kind != cluster.Claims.Name {
+		f := noVolume(claim, "it waits for the volume populator of the %s %s", source.Kind, source.Name).
+			fix("Check that this object exists and that its populator runs, and read the object's status. A large copy can take long.")
+		if warning := events.LatestWarning(); warning != nil {
+			f = f.quoting(warning.Message)
+		}
+		return a.stuckAfter(backendTime, since, f)
+	}
 	inventory := a.installed(name)
 	controller := inventory.NearbyController(inventory.Driver(name), plugins.Provisioner)
-	if warning := events.LatestWarning(); warning != nil && controller.Problem == nil {
+	// A warning from before the provisioner was asked, such as that the StorageClass was missing, is not the provisioner's.
+	if warning := events.LatestWarning(); warning != nil && !warning.Last.Add(clockSlack).Before(since) && controller.Problem == nil {
 		f := claimError(claim, warning, "the provisioner "+name+inPod(controller)+" reports")
 		return f.run(cmp.Or(controller.LogsCommand(), f.Command)).since(warning.First).stuck()
 	}
-	v := a.awaitController(name, plugins.Provisioner, since, events.LatestOf("Provisioning") != nil)
+	v := a.awaitController(name, plugins.Provisioner, claim, since, events.LatestOf("Provisioning") != nil)
 	return v.behind(api.ClaimUnbound, "the claim %s of the StorageClass %s has no volume", claim.Name, classOf(claim))
 }
 

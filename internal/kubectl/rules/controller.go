@@ -2,22 +2,35 @@ package rules
 
 import (
 	"cmp"
+	"path"
+	"regexp"
 	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/pkg/api"
 )
 
+// forbidden is the API server's answer to a controller that lacks a permission, which no Event shows.
+var forbidden = regexp.MustCompile(`is forbidden: User`)
+
 // awaitController explains a request that a driver's controller has neither carried out nor refused.
 // A controller takes up a request quickly, but once it may have started, the storage backend needs its time.
-func (a asker) awaitController(name string, role plugins.Role, since time.Time, started bool) verdict {
+func (a asker) awaitController(name string, role plugins.Role, object metav1.Object, since time.Time, started bool) verdict {
 	normal := retryTime
 	if started {
 		normal = backendTime
 	}
+	silent := "has not answered"
+	if role != plugins.Attacher { // the others report their errors in Events
+		if _, err := a.view.Events(object); err != nil {
+			silent = "has not finished, and any error is in Events that could not be read"
+		}
+	}
 	if strings.Contains(name, "/") { // no CSI driver may have such a name
-		return a.stuckAfter(normal, since, found(controllerMissing, "the provisioner %s has not answered", name).
+		return a.stuckAfter(normal, since, found(controllerMissing, "the provisioner %s %s", name, silent).
 			fix("Check that the program that provides this provisioner is running, and read its log. It is not a CSI driver."))
 	}
 
@@ -30,8 +43,16 @@ func (a asker) awaitController(name string, role plugins.Role, since time.Time, 
 	case c.Problem != nil:
 		return controllerFault(c).since(since).stuck()
 	case c.Found:
-		f := found(controllerNotRunning, "the %s of %s%s is running, but has not answered", role, name, inPod(c)).run(c.LogsCommand()).
+		f := found(controllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).run(c.LogsCommand()).
 			fix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
+		if a.view.Age(since) >= normal {
+			names := []string{path.Join(object.GetNamespace(), object.GetName()), "pvc-" + string(object.GetUID())}
+			about := plugins.Subject{Names: names, Like: forbidden, Since: since}
+			if line, command := inventory.LastControllerError(c, about); line != "" {
+				f = found(controllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).quoting(line).blaming(name, gist(line, object.GetName())).
+					fix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.").run(command)
+			}
+		}
 		return a.stuckAfter(normal, since, f)
 	case !inventory.Installed(driver) && inventory.Err() == nil:
 		f := found(api.DriverNotInstalled, "no driver has the name %s", name).since(since).
@@ -46,12 +67,12 @@ func (a asker) awaitController(name string, role plugins.Role, since time.Time, 
 		return a.stuckAfter(normal, since, f)
 	}
 
-	f := found(controllerMissing, "the %s of %s has not answered, and no controller of that driver was found", role, name).
+	f := found(controllerMissing, "the %s of %s %s, and no controller of that driver was found", role, name, silent).
 		fix("Check that the driver's controller runs, with the external-%s. If a managed cluster hides it, ask the provider.", role)
 	if c.Without != "" {
 		f.Message = "the controller's pod " + c.Without + " has no container that runs the external-" + string(role)
 	} else if cmp.Or(c.Unknown, inventory.Err()) != nil {
-		f = found(controllerMissing, "the %s of %s has not answered", role, name).
+		f = found(controllerMissing, "the %s of %s %s", role, name, silent).
 			fix("Check that the driver's controller runs with the external-%s, and read that container's log.", role)
 	}
 	return a.stuckAfter(normal, since, f)

@@ -93,7 +93,7 @@ func (a asker) unprovisioned(driver string) []finding {
 			a.eventsOf(claim).LatestOf("Provisioning", "ProvisioningFailed") != nil {
 			continue
 		}
-		if v := a.awaitController(driver, plugins.Provisioner, event.First, false); v.state == stuck {
+		if v := a.awaitController(driver, plugins.Provisioner, claim, event.First, false); v.state == stuck {
 			return []finding{v.cause.behind("the claim %s/%s waits for a volume", claim.Namespace, claim.Name)}
 		}
 	}

@@ -62,7 +62,7 @@ func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
 			fix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
 		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName).stuck()
 	case deleted != nil:
-		return a.awaitController(driver, plugins.Attacher, deleted.Time, false).
+		return a.awaitController(driver, plugins.Attacher, attachment, deleted.Time, false).
 			behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
 	}
 
@@ -112,7 +112,7 @@ func (a asker) orphaned(attachment *storagev1.VolumeAttachment) verdict {
 		return f.fix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
 			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.").stuck()
 	}
-	v := a.awaitController(driver, plugins.Attacher, deleted.Time, false)
+	v := a.awaitController(driver, plugins.Attacher, attachment, deleted.Time, false)
 	v.cause.Fix += " " + fixByHand
 	return v.behind(attachmentOrphaned, "%s", f.Message)
 }

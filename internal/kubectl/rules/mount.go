@@ -222,19 +222,43 @@ func (l link) mountError(event *cluster.Event) finding {
 		f = found(api.MountFailed, "the first call to mount the volume has not returned from %s, so retries get no further", driver).
 			fix("Read the driver's log to see what that call waits for, such as a server that the node cannot reach or a long fsck.").
 			run(l.driverLogs())
+		timedOut := func(e cluster.Event) bool { return strings.Contains(e.Message, "code = DeadlineExceeded") }
+		if l.lastError(timedOut) == nil { // some drivers also answer Aborted while they wait for their backend
+			f.Message = driver + " answers Aborted, which usually means that the first call to mount the volume has not returned"
+		}
 		earlier := l.lastError(func(e cluster.Event) bool { return isKubeletError(e) && !callInProgress.MatchString(e.Message) })
 		if earlier != nil && event.Last.Sub(earlier.Last) < eventInterval && strings.Contains(earlier.Message, "rpc error:") {
 			message = earlier.Message + "\n" + message
 		}
-	case deadMount.MatchString(message):
+	case plugins.DeadMount.MatchString(message):
 		f = f.fix("The mount on the node is dead. Stop every pod that uses the volume there, and start them once it is unmounted.")
 	case strings.Contains(message, "rpc error:"):
 		f = found(api.MountFailed, "%s has refused to mount the volume", driver).run(l.driverLogs())
+		if strings.Contains(message, "while expanding volume") {
+			f.Message = driver + " cannot grow the volume's file system, which the kubelet does before it starts the pod"
+		}
+		message += l.loggedDetail(event)
 	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):
 		f.Code = volumeSetupFailed
 		f = f.fix(fixKubelet + " No CSI driver is involved.")
 	}
 	return f.quoting(message).since(event.First).blaming(l.gist(event.Message))
+}
+
+// loggedDetail returns a further line to quote. A driver often returns only an exit status, and logs the reason.
+func (l link) loggedDetail(event *cluster.Event) string {
+	pod := l.driver().Pod
+	if pod == nil || l.Handle == "" {
+		return ""
+	}
+	_, returned, _ := strings.Cut(event.Message, " desc = ")
+	about := plugins.Subject{
+		PodUID: string(l.pod.UID), Names: []string{l.Handle, l.EventName}, Known: firstLine(returned), Since: event.Last.Add(-reactTime),
+	}
+	if line, _ := l.inventory().LastError(pod, about); line != "" {
+		return "\nin the driver's log: " + line
+	}
+	return ""
 }
 
 func (l link) driverLogs() string {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,9 +12,6 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
 )
-
-// deadMount matches the kernel's errors for a mount whose process or server has gone.
-var deadMount = regexp.MustCompile(`(?i)transport endpoint is not connected|socket not connected|stale (nfs )?file handle`)
 
 const fixDeadMount = "Delete the pod, so that it is created again with a new mount. A restart of its container keeps the old one."
 
@@ -43,7 +39,7 @@ func (l link) checkMounted() outcome {
 func (l link) checkSymptoms() outcome {
 	for _, message := range l.runtimeErrors() {
 		switch named := l.isInPath(message) || strings.Contains(message, " for volumeMount "+strconv.Quote(l.Name)); {
-		case named && deadMount.MatchString(message):
+		case named && plugins.DeadMount.MatchString(message):
 			return l.broken(message)
 		case named:
 			f := found(volumeUnusable, "the volumes are mounted, but one cannot be given to the container").quoting(message).
@@ -54,7 +50,7 @@ func (l link) checkSymptoms() outcome {
 	}
 	for _, message := range l.complaints() {
 		inContainer := slices.ContainsFunc(l.MountPaths, func(path string) bool { return len(path) > 1 && strings.Contains(message, path) })
-		if deadMount.MatchString(message) && (inContainer || l.isInPath(message) || l.concerns(cluster.Event{Message: message})) {
+		if plugins.DeadMount.MatchString(message) && (inContainer || l.isInPath(message) || l.concerns(cluster.Event{Message: message})) {
 			return l.broken(message)
 		}
 	}
@@ -68,7 +64,7 @@ func (p *podCase) runtimeErrors() []string {
 		if w := status.State.Waiting; w != nil {
 			messages = append(messages, w.Message)
 		}
-		if exit := lastExit(status); exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun") {
+		if exit := lastExit(status); exit != nil && plugins.FailedToStart(exit) {
 			messages = append(messages, exit.Message)
 		}
 	}

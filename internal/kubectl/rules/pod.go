@@ -108,12 +108,15 @@ func (p *podCase) conclude(chains []chain) verdict {
 		return cause.stuck()
 	}
 	if p.pod.DeletionTimestamp != nil {
-		return p.deletion(len(chains) > 0)
+		return p.deletion(chains)
 	}
 	if cause := p.deviceFault(); cause != nil {
 		return cause.stuck()
 	}
 	switch {
+	case plugins.DeadMount.MatchString(p.elsewhere) && strings.Contains(p.elsewhere, "stat "): // of a path that leads to none of the volumes
+		return found(mountBroken, "a mount on the node is broken: the process or the server behind it has gone").quoting(p.elsewhere).
+			blaming(gist(p.elsewhere)).fix("Mount that path on the node again. " + fixDeadMount).stuck()
 	case p.elsewhere != "":
 		return notStorage(p.elsewhere)
 	case p.mounted:
@@ -121,6 +124,12 @@ func (p *podCase) conclude(chains []chain) verdict {
 	case p.pod.Spec.NodeName == "" && !slices.ContainsFunc(chains, chain.isPending):
 		return p.scheduling()
 	case len(chains) == 0 && p.events.Latest(isMountError) == nil && p.eventsErr == nil:
+		// The kubelet has taken up the pod and not reached its sandbox. It records no Event while a mount hangs.
+		begun := plugins.Condition(p.pod, corev1.PodReadyToStartContainers) != nil
+		if begun && !p.sweeping && p.view.Age(waitingSince(p.pod)) > backendTime {
+			return verdict{state: unclear, summary: "The pod uses no claim and no CSI volume, and no mount has failed, " +
+				"but nothing shows that its volumes are mounted. Read the kubelet's log on the node."}
+		}
 		return notStorage("the pod uses no claim and no CSI volume, and no mount has failed.")
 	}
 	return p.withoutCause(chains)

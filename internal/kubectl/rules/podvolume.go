@@ -23,6 +23,8 @@ type podVolume struct {
 	// ClaimName is empty for a volume that needs no claim. Generic is true if the pod's template makes the claim.
 	ClaimName string
 	Generic   bool
+	// InTree is true for a share or a disk that the pod names itself, and that the kubelet mounts with no CSI driver.
+	InTree bool
 
 	// Claim and PV are nil if they do not exist, or if they could not be read, which sets the error.
 	Claim           *corev1.PersistentVolumeClaim
@@ -53,6 +55,8 @@ func volumesOf(pod *corev1.Pod) []*podVolume {
 		case translator.IsInlineMigratable(&source):
 			v.MigratedFrom, _ = translator.GetInTreePluginNameFromSpec(nil, &source)
 			v.setMigrated(translator.TranslateInTreeInlineVolumeToCSI(klog.Logger{}, source.DeepCopy(), pod.Namespace))
+		case source.NFS != nil, source.ISCSI != nil, source.FC != nil, source.FlexVolume != nil, source.CephFS != nil, source.RBD != nil:
+			v.InTree = true
 		}
 		volumes = append(volumes, v)
 	}
@@ -109,7 +113,7 @@ func (v *podVolume) setDriver() {
 }
 
 // isStorage is false for a ConfigMap, an emptyDir and the like.
-func (v *podVolume) isStorage() bool { return v.ClaimName != "" || v.Driver != "" }
+func (v *podVolume) isStorage() bool { return v.ClaimName != "" || v.Driver != "" || v.InTree }
 
 // attachmentName is how Kubernetes names the VolumeAttachment of the volume on a node.
 func (v *podVolume) attachmentName(node string) string {

@@ -82,7 +82,7 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 	} else if asked != nil {
 		since = asked.Last // it is recorded once for each request
 	}
-	return a.awaitController(v.Driver, plugins.Resizer, since, started != nil).behind(resizePending, "%s", subject)
+	return a.awaitController(v.Driver, plugins.Resizer, claim, since, started != nil).behind(resizePending, "%s", subject)
 }
 
 // resizeError prefers the claim's condition, which older versions of Kubernetes do not have.
@@ -98,12 +98,18 @@ func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind conditionTy
 
 // resizeOnNode is fine without a pod, because the file system grows at the next mount.
 func (a asker) resizeOnNode(claim *corev1.PersistentVolumeClaim, pending *corev1.PersistentVolumeClaimCondition) verdict {
-	users, _ := a.usersOf(claim.Namespace, claim.Name, cluster.Query{}) // the view records the gap
+	users, err := a.usersOf(claim.Namespace, claim.Name, cluster.Query{})
+	users = slices.DeleteFunc(users, hasUnmounted)
 	i := slices.IndexFunc(users, func(pod *corev1.Pod) bool {
 		return pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil
 	})
 	if i < 0 || pending == nil {
-		return verdict{state: waiting, summary: "the kubelet grows its file system while a pod has it mounted"}
+		v := verdict{state: waiting, summary: "the kubelet grows its file system while a pod has it mounted"}
+		if len(users) == 0 && err == nil { // this can last for any time, and holds up nothing
+			v.state, v.warnings = fine, []finding{found(resizePending, "the volume of the claim %s has grown, but no pod has it mounted", claim.Name).
+				blaming("no pod").fix("Start a pod that uses the claim. The kubelet then grows the file system, and the claim shows its new size.")}
+		}
+		return v
 	}
 	pod := users[i]
 	f := found(resizePending, "the volume has grown, but the kubelet on %s has not grown its file system", pod.Spec.NodeName).

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -110,12 +111,13 @@ func nodeDown(node *plugins.Node) finding {
 }
 
 // deletion concludes about a deleted pod for whose volumes no cause was found.
-func (p *podCase) deletion(hasStorage bool) verdict {
+func (p *podCase) deletion(chains []chain) verdict {
 	since, stopped := unmountingSince(p.pod)
+	mayBeBusy := stopped && len(p.volumes) > 0 && p.view.Age(since) > backendTime // even a Secret's mount can be
 	switch overdue := p.view.Age(p.pod.DeletionTimestamp.Time) > 0; {
 	case isReleased(p.pod) && len(p.pod.Finalizers) > 0:
 		return notStorage("the pod is being deleted, and waits for the finalizer " + strings.Join(p.pod.Finalizers, ", ") + ".")
-	case !hasStorage && len(p.pod.Spec.ResourceClaims) == 0:
+	case len(chains)+len(p.pod.Spec.ResourceClaims) == 0 && !mayBeBusy:
 		return notStorage("the pod is being deleted, and uses no claim and no CSI volume.")
 	case !overdue && (!stopped || p.view.Age(since) < retryTime):
 		return verdict{summary: "The pod is being deleted, and is within its grace period."}
@@ -135,7 +137,23 @@ func (p *podCase) deletion(hasStorage bool) verdict {
 		}
 	}
 	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. " +
-		"No error about it was found in a driver's log. Read the kubelet's log on the node.")
+		"Read the kubelet's log on the node." + p.unnamedError())
+}
+
+// failedCall is how drivers log the error that they return. Many name the volume only in an earlier line, or not at all.
+var failedCall = regexp.MustCompile(`rpc error: code = |GRPC error`)
+
+// unnamedError quotes a call that one of the pod's drivers has failed since the kubelet's last retry. It is a lead, and no proof.
+func (p *podCase) unnamedError() string {
+	about := plugins.Subject{PodUID: string(p.pod.UID), Like: failedCall, Since: p.view.Now.Add(-mountRetryInterval)}
+	for _, name := range p.drivers() {
+		if pod := driverState(p.inventory(), name, p.pod.Spec.NodeName).Pod; pod != nil {
+			if line, _ := p.inventory().LastError(pod, about); line != "" {
+				return " The last error of the driver in the pod " + pod.String() + " may be about another volume:\n" + line
+			}
+		}
+	}
+	return ""
 }
 
 // leaving returns the worst verdict on pods that are being deleted, for something that waits until they are gone.

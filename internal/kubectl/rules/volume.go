@@ -28,7 +28,8 @@ func (a asker) volume(pv *corev1.PersistentVolume) verdict {
 		}
 		return a.stuckAfter(reactTime, since,
 			found(volumeInUse, "the volume %s is being deleted, but it is still bound to the claim %s", pv.Name, claimRefOf(pv)).
-				fix("The volume keeps working until that claim is deleted. To keep the data after that, set the reclaim policy to Retain first."))
+				fix("It goes once that claim is deleted. Until then it stays mounted where it is, but cannot be attached again. "+
+					"To keep the data, set the reclaim policy to Retain first, and afterward create the PersistentVolume and the claim again."))
 	}
 
 	retained := pv.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain
@@ -58,7 +59,7 @@ func (a asker) volume(pv *corev1.PersistentVolume) verdict {
 
 // reclaim explains a volume that should have been deleted in the backend.
 func (a asker) reclaim(v *podVolume, since time.Time) verdict {
-	const subject = "the volume %s has not been deleted in the storage backend"
+	const subject = "the deletion of the volume %s has not finished"
 	f := found(volumeNotDeleted, subject, v.PV.Name).since(since).run(plugins.Command("kubectl describe pv %s", v.PV.Name)).
 		fix("Fix the error that was reported. Deleting the PersistentVolume or its finalizer by hand leaves the disk in the backend: " +
 			"do that only after you have deleted the disk there.")
@@ -73,7 +74,7 @@ func (a asker) reclaim(v *podVolume, since time.Time) verdict {
 		return a.stuckAfter(backendTime, since, f.fix("Check that the provisioner that created it is running, and read its log."))
 	}
 	// A provisioner leaves no sign when it starts on a deletion, so it gets the time that a backend may need.
-	return a.awaitController(v.Driver, plugins.Provisioner, since, true).behind(volumeNotDeleted, subject, v.PV.Name)
+	return a.awaitController(v.Driver, plugins.Provisioner, v.PV, since, true).behind(volumeNotDeleted, subject, v.PV.Name)
 }
 
 func isLeaving(pv *corev1.PersistentVolume) bool {

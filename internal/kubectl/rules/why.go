@@ -130,6 +130,10 @@ func (s *survey) claimAndUsers(claim *corev1.PersistentVolumeClaim) {
 func (s *survey) volumeAndUsers(pv *corev1.PersistentVolume) {
 	if isLeaving(pv) {
 		s.add(refOf(cluster.Volumes.Kind, pv), s.volume(pv))
+		if ref := pv.Spec.ClaimRef; ref != nil && pv.Status.Phase == corev1.VolumeBound {
+			users, _ := s.usersOf(ref.Namespace, ref.Name, cluster.Query{}) // the view records the gap
+			s.pods(s.sweeper(), users...)
+		}
 		return
 	}
 	if ref := pv.Spec.ClaimRef; ref != nil {
@@ -159,6 +163,7 @@ func (s *survey) node(name string) error {
 	s.pods(s.asker, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })...)
 	s.pods(s.sweeper(), slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })...)
 	s.attachments(s.asker, attachments)
+	s.evictions(node, pods)
 
 	used := slices.Concat(cluster.Map(slices.DeleteFunc(pods, hasUnmounted), s.driversOf)...)
 	inventory := s.onNode(name, used...)
