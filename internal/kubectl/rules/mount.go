@@ -248,7 +248,7 @@ func (l link) mountError(event *cluster.Event) finding {
 // loggedDetail returns a further line to quote. A driver often returns only an exit status, and logs the reason.
 func (l link) loggedDetail(event *cluster.Event) string {
 	pod := l.driver().Pod
-	if pod == nil || l.Handle == "" {
+	if pod == nil || l.Handle == "" || l.sweeping { // a sweep has the cause already, and would read a log on every node
 		return ""
 	}
 	_, returned, _ := strings.Cut(event.Message, " desc = ")
