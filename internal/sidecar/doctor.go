@@ -10,7 +10,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/kube"
 )
 
-// describeSidecar returns what fixes need to name this sidecar's flags and commands. It reads nothing yet.
+// describeSidecar returns where this sidecar runs, and what fixes need to name its flags and commands.
 func describeSidecar(c config.Config) *problem.Sidecar {
 	process := diagnose.Process{Node: c.NodeName, NoCommands: c.AdminSocket == "", ReadToken: func() diagnose.Pod {
 		claims, _ := kube.PodClaims() // most pods work without a token

@@ -182,7 +182,7 @@ components:
   schemas:
     Registration:
       type: object
-      required: [name, type, state, since, registered, ready, live, registryDir, socket, endpoint, supportedVersions, attempts, kubelet, driver, problems]
+      required: [name, type, state, since, registered, ready, readySince, live, registryDir, socket, endpoint, supportedVersions, attempts, kubelet, driver, problems]
       properties:
         name: {type: string, description: Empty until the driver gives one}
         type: {type: string, enum: [CSIPlugin, DRAPlugin, DevicePlugin]}
@@ -190,7 +190,11 @@ components:
         since: {type: string, format: date-time, description: When the state last changed. A retry with the same result is not a change.}
         registered: {type: boolean, description: "The kubelet accepted the plugin, from this sidecar or from the owner of the socket"}
         ready: {type: boolean, description: What /readyz says}
+        readySince: {type: string, format: date-time, description: "When ready last changed, or else when this sidecar started"}
         live: {type: boolean, description: What /livez says}
+        pod: {type: string, description: "This sidecar's pod, if known: NAMESPACE/NAME, or the name alone"}
+        nodeName: {type: string, description: "This sidecar's node, if known"}
+        ownerPod: {type: string, description: "In Standby, the pod of the sidecar that owns the socket, if it tells"}
         registryDir: {type: string}
         socket: {type: string, description: "The registration socket, once the name is known"}
         endpoint: {type: string, description: The advertised path}
@@ -200,7 +204,7 @@ components:
           type: object
           properties:
             lastContact: {type: string, format: date-time}
-            lastError: {type: string, description: "The latest rejection, verbatim up to 4 KiB. An acceptance clears it."}
+            lastError: {type: string, description: "The latest rejection, verbatim. One of over 4 KiB is cut, and says so. An acceptance clears it."}
             nextAttempt: {type: string, format: date-time, description: "About when the kubelet will try again, if it retries a rejection by itself."}
         driver:
           type: object
@@ -242,11 +246,11 @@ components:
       required: [time, reason, message]
       properties:
         time: {type: string, format: date-time, description: When it first happened}
-        reason: {type: string, enum: [StateChanged, Published, Inherited, GaveBack, Removed, ProblemFound, ProblemChanged, ProblemCleared]}
+        reason: {type: string, enum: [StateChanged, Published, Withdrawn, Inherited, GaveBack, Removed, ProblemFound, ProblemChanged, ProblemCleared]}
         message: {type: string}
         code: {type: string, description: Set if the entry is about a problem}
         lastTime: {type: string, format: date-time, description: "When it last happened. For a problem that has ended, it is the end."}
-        count: {type: integer, minimum: 1, description: "How often it happened. For a rejection, it counts the kubelet's attempts."}
+        count: {type: integer, minimum: 1, description: "How often it happened. For a rejection, it counts the kubelet's attempts with this sidecar."}
         ongoing: {type: boolean, description: True while the problem lasts with this message}
     Plugin:
       type: object

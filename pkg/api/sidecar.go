@@ -3,6 +3,8 @@ package api
 // Sidecar describes a container that runs the registrar program, so that fixes can name its flags and commands.
 // A program that embeds the library has neither, and does not need this type.
 type Sidecar struct {
+	// Pod is NAMESPACE/NAME, the name alone if the namespace is unknown, or empty if the name is unknown.
+	Pod string
 	// Node is the Node's name, or empty if it is unknown.
 	Node string
 	// Exec returns the start of a shell command that runs the program in its container, such as

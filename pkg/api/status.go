@@ -28,8 +28,16 @@ type Status struct {
 	Registered bool `json:"registered"`
 	// Ready is true if the driver is both registered and ready.
 	Ready bool `json:"ready"`
+	// ReadySince is when Ready last changed, or else when the registrar started. So an outage has one start, whatever its problems are.
+	ReadySince time.Time `json:"readySince"`
 	// Live is false only when restarting this container would help.
 	Live bool `json:"live"`
+
+	// Pod and NodeName say where the sidecar runs, as far as it knows. Pod is NAMESPACE/NAME, or the name alone.
+	Pod      string `json:"pod,omitempty"`
+	NodeName string `json:"nodeName,omitempty"`
+	// OwnerPod is the Pod of the sidecar that owns the registration socket, while State is Standby and if that sidecar tells it.
+	OwnerPod string `json:"ownerPod,omitempty"`
 
 	RegistryDir string `json:"registryDir"`
 	// Socket is the registration socket's path. It is empty until the name is known.
@@ -51,7 +59,7 @@ type Status struct {
 // KubeletStatus is what the kubelet last said.
 type KubeletStatus struct {
 	LastContact time.Time `json:"lastContact,omitzero"`
-	// LastError is the text of the latest rejection, up to 4 KiB. An acceptance clears it.
+	// LastError is the text of the latest rejection. One of over 4 KiB is cut, and says so. An acceptance clears it.
 	LastError string `json:"lastError,omitempty"`
 	// NextAttempt is about when the kubelet will try again, if it retries a rejection by itself.
 	NextAttempt time.Time `json:"nextAttempt,omitzero"`

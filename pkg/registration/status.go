@@ -20,12 +20,16 @@ func firstStatus(s settings) Status {
 	for _, why := range []reason{reasonMissing, reasonDead, reasonRejected, reasonSilent, reasonChanged, reasonRequested} {
 		repairs[string(why)] = 0
 	}
+	now, self := time.Now(), cmp.Or(s.Sidecar, &api.Sidecar{})
 	return Status{
 		Name:              s.Name,
 		Type:              s.Type,
 		State:             WaitingForDriver,
-		Since:             time.Now(),
+		Since:             now,
+		ReadySince:        now,
 		Live:              true,
+		Pod:               self.Pod,
+		NodeName:          self.Node,
 		RegistryDir:       s.RegistryDir,
 		Endpoint:          s.Endpoint,
 		SupportedVersions: append([]string{}, s.versionsOf(DriverState{})...),
@@ -105,6 +109,7 @@ func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *
 func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Problem) {
 	s := r.socket
 	if owner := p.Status; owner != nil {
+		status.OwnerPod = owner.Pod
 		status.Kubelet = KubeletStatus{LastContact: owner.LastContact, LastError: owner.LastError}
 		status.Driver.NodeInfo = *cmp.Or(owner.Node, &status.Driver.NodeInfo)
 	}
@@ -204,5 +209,6 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 		LastContact: k.lastContact,
 		LastError:   k.lastError,
 		Problem:     r.kubeletProblem(now),
+		Pod:         r.Status().Pod,
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -32,15 +34,22 @@ func TestPage(t *testing.T) {
 	binary, err := process.Build(t.TempDir())
 	testutil.Check(t, err)
 	for name, test := range map[string]func(*browser, *node){
-		"follows the registration":            followsTheRegistration,
-		"keeps the selection and copies":      keepsTheSelectionAndCopies,
-		"shortens a long error":               shortensALongError,
-		"reads the area and the severity":     readsTheAreaAndTheSeverity,
-		"says when the driver or it is down":  saysWhenSomethingIsDown,
-		"adds the date after midnight":        addsTheDateAfterMidnight,
-		"keeps markup as text":                keepsMarkupAsText,
-		"works under a prefix":                worksUnderAPrefix,
-		"enforces its content security rules": enforcesItsPolicy,
+		"follows the registration":                  followsTheRegistration,
+		"keeps the selection and copies":            keepsTheSelectionAndCopies,
+		"shortens a long error":                     shortensALongError,
+		"reads the area and the severity":           readsTheAreaAndTheSeverity,
+		"says when the driver or it is down":        saysWhenSomethingIsDown,
+		"adds the date after midnight":              addsTheDateAfterMidnight,
+		"gives an outage one start":                 givesAnOutageOneStart,
+		"names the pod that has the registration":   namesTheOwner,
+		"ends its history with the present state":   endsItsHistoryWithThePresentState,
+		"keeps a silent kubelet through a takeover": keepsASilentKubeletThroughATakeover,
+		"says where the rest of a cut error is":     saysWhereTheRestIs,
+		"escapes bidirectional controls":            escapesBidirectionalControls,
+		"links to headings that the guide has":      linksToHeadingsOfTheGuide,
+		"keeps markup as text":                      keepsMarkupAsText,
+		"works under a prefix":                      worksUnderAPrefix,
+		"enforces its content security rules":       enforcesItsPolicy,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.t = t
@@ -96,7 +105,7 @@ func keepsTheSelectionAndCopies(b *browser, n *node) {
 		b.press("Tab", 9, "")
 	}
 	b.eval(`getSelection().selectAllChildren(document.querySelector(".fix"))`)
-	const texts = `[getSelection(), document.activeElement.textContent, document.querySelector(".state + small").textContent]`
+	const texts = `[getSelection(), document.activeElement.textContent, document.querySelector(".since").textContent]`
 	before := b.eval(texts)
 	b.eval(`window.attempts = model.registrations[0].attempts`)
 	b.expect(`model.registrations[0].attempts >= attempts + 2`, "true")
@@ -121,6 +130,7 @@ func shortensALongError(b *browser, n *node) {
 	b.resize(360, 640, 1)
 	b.open(n.url())
 	b.awaitText(".problem", "NodeInfoFailed")
+	b.keep("phone")
 	b.expect(`document.querySelector(".fix").getBoundingClientRect().bottom <= innerHeight`, "true")
 	b.expect(timesShown, "0")
 	b.click(".message button")
@@ -197,12 +207,70 @@ func saysWhenSomethingIsDown(b *browser, n *node) {
 }
 
 func addsTheDateAfterMidnight(b *browser, n *node) {
-	const hasDate = `document.querySelector(".state + small").textContent.includes(new RealDate(model.registrations[0].since).toLocaleDateString())`
+	const hasDate = `document.querySelector(".since").textContent.includes(new RealDate(model.registrations[0].readySince).toLocaleDateString())`
 	b.openHealthy(n)
 	b.eval(`(window.RealDate = Date, window.Date = class extends RealDate {
 		constructor(time = RealDate.now() + 24 * 3600e3) { super(time); }
 	})`)
 	b.expect(hasDate, "true")
+}
+
+func saysWhereTheRestIs(b *browser, n *node) {
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) {
+		behavior.NodeInfoError = errors.New(strings.Repeat(longError, 3))
+	})
+	n.startSidecar()
+	b.open(n.url())
+	b.awaitText(".problem", "NodeInfoFailed")
+	b.click(".message button")
+	b.awaitText(".message", "… [cut at 4 KiB: look for the rest in the log of the kubelet")
+	b.click(".kubelet-error button")
+	b.awaitText("pre", "… [cut at 4 KiB: look for the rest in the log of the kubelet]")
+	b.keep("cut")
+}
+
+func escapesBidirectionalControls(b *browser, n *node) {
+	const controls, escaped = "a\u202eb\u2067c\u200fd\u061c", `a\u202eb\u2067c\u200fd\u061c`
+	const hasControl = `/\p{Bidi_Control}/u.test(document.title + document.body.innerText)`
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.Name, behavior.VendorVersion = controls, controls })
+	n.startSidecar()
+	b.open(n.url())
+	b.awaitText("h1", escaped)
+	b.expect(hasControl, "false")
+
+	n.Restart(func(behavior *sampleplugin.Behavior) {
+		behavior.Name, behavior.NodeInfoError = testnode.DriverName, errors.New(controls)
+	})
+	b.awaitText(".problem", "NodeInfoFailed", escaped)
+	b.click(".kubelet-error button")
+	b.awaitText("pre", escaped)
+	b.expect(hasControl, "false")
+	b.keep("bidi")
+}
+
+// linksToHeadingsOfTheGuide draws every problem that a sidecar can have, and follows each link that leaves the page.
+func linksToHeadingsOfTheGuide(b *browser, n *node) {
+	status := api.Status{State: api.Standby}
+	for _, code := range problem.Codes() {
+		status.Problems = append(status.Problems, problem.New(code, "m"))
+	}
+	encoded, err := json.Marshal(status)
+	testutil.Check(b.t, err)
+	b.openHealthy(n)
+	links := strings.Fields(b.eval(fmt.Sprintf(`[...document.links, ...registration(%s).querySelectorAll("a")]
+		.filter(({origin}) => origin !== location.origin).map(({href}) => href).join(" ")`, encoded)))
+	if len(links) <= len(status.Problems) {
+		b.t.Fatalf("%d problems and the header have only these links: %q", len(status.Problems), links)
+	}
+	for _, link := range links {
+		_, target, _ := strings.Cut(link, "/blob/main/")
+		file, anchor, _ := strings.Cut(target, "#")
+		guide, err := os.ReadFile("../../" + file)
+		testutil.Check(b.t, err)
+		if anchor != "" && !regexp.MustCompile(`(?im)^#+ `+strings.ReplaceAll(anchor, "-", "[- ]")+`$`).Match(guide) {
+			b.t.Errorf("%s has no heading for %s", file, link)
+		}
+	}
 }
 
 func keepsMarkupAsText(b *browser, n *node) {

@@ -5,6 +5,7 @@ package page
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,16 @@ import (
 )
 
 var screenshot = flag.String("screenshot", "", "the PNG `file` for TestScreenshot to write")
+
+// keep saves a picture of the whole page, if the test runs with -artifacts.
+func (b *browser) keep(name string) {
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
+	var picture struct{ Data []byte }
+	b.call("Page.captureScreenshot", object{"captureBeyondViewport": true}, &picture)
+	testutil.Check(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), picture.Data, 0o644))
+}
 
 // TestScreenshot makes the README's picture. At the top of the repository, run:
 //

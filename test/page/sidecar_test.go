@@ -21,13 +21,23 @@ type node struct {
 	*testnode.Node
 	t               *testing.T
 	binary, address string
+	pod             string
 	sidecar         *process.Process
 }
 
 func newNode(t *testing.T, binary string) *node {
 	address, err := process.FreeAddress()
 	testutil.Check(t, err)
-	return &node{Node: testnode.New(t), t: t, binary: binary, address: address}
+	return &node{Node: testnode.New(t), t: t, binary: binary, address: address, pod: "disk-x7k2p"}
+}
+
+// secondPod is another sidecar for the same driver and the same kubelet.
+func (n *node) secondPod() *node {
+	address, err := process.FreeAddress()
+	testutil.Check(n.t, err)
+	shared := *n.Node
+	shared.Control += "2"
+	return &node{Node: &shared, t: n.t, binary: n.binary, address: address, pod: "disk-b4n9q"}
 }
 
 func (n *node) url() string { return "http://" + n.address + "/" }
@@ -42,7 +52,9 @@ func (n *node) restartDriver() {
 
 // startSidecar returns once the port is open.
 func (n *node) startSidecar() {
-	sidecar, err := process.Start(n.Dir, exec.Command(n.binary, n.Args("--node-name="+nodeName, "--http-endpoint="+n.address)...))
+	cmd := exec.Command(n.binary, n.Args("--node-name="+nodeName, "--http-endpoint="+n.address, "--shutdown-timeout=0")...)
+	cmd.Env = []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "POD_NAMESPACE=storage", "POD_NAME=" + n.pod}
+	sidecar, err := process.Start(n.Dir, cmd)
 	testutil.Check(n.t, err)
 	n.sidecar = sidecar
 	n.t.Cleanup(func() {

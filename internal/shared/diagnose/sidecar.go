@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/registrar/registrar/internal/shared/problem"
 )
@@ -24,12 +23,23 @@ type Process struct {
 // Pod names a pod and its node. Any field may be empty.
 type Pod struct{ Namespace, Name, Node string }
 
-// Sidecar words fixes for this process. It reads nothing until a fix needs a command.
+// String returns NAMESPACE/NAME, or as much of it as is useful.
+func (p Pod) String() string {
+	if p.Namespace == "" || p.Name == "" {
+		return p.Name
+	}
+	return p.Namespace + "/" + p.Name
+}
+
+// Sidecar says where this process runs, and words fixes for it.
 func (p Process) Sidecar() *problem.Sidecar {
-	find := sync.OnceValue(func() container { return p.findContainer(ownSurroundings()) })
-	sidecar := &problem.Sidecar{Node: p.Node, LookUpNode: func() string { return find().nodeArgument() }}
+	found := p.findContainer(ownSurroundings())
+	sidecar := &problem.Sidecar{Node: cmp.Or(p.Node, found.pod.Node), LookUpNode: found.nodeArgument}
+	if found.inPod {
+		sidecar.Pod = found.pod.String()
+	}
 	if !p.NoCommands {
-		sidecar.Exec = func() string { return find().exec() }
+		sidecar.Exec = found.exec
 	}
 	if p.AdminSocket != "" {
 		sidecar.Flags = shellQuote("--admin-socket=" + p.AdminSocket)

@@ -59,7 +59,8 @@ func Lookup(code api.ProblemCode) Entry {
 
 // New describes a problem, with the catalog's fix. Since is left for whoever tracks the problem.
 func New(code api.ProblemCode, format string, args ...any) api.Problem {
-	return Classify(api.Problem{Code: code, Message: text.Clip(fmt.Sprintf(format, args...), text.MaxLen), Fix: Lookup(code).Fix})
+	message := text.ClipError(fmt.Sprintf(format, args...), "the kubelet or the driver")
+	return Classify(api.Problem{Code: code, Message: message, Fix: Lookup(code).Fix})
 }
 
 // Classify fills in the area and the severity of a problem whose code is in the catalog.

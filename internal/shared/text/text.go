@@ -19,6 +19,16 @@ func Clip(s string, limit int) string {
 	return strings.ToValidUTF8(s[:limit], "") + "…"
 }
 
+// ClipError is Clip for an error that a person reads. A cut one says so, and names whose log to read for the rest.
+// The note fits within MaxLen, so it survives when the error is passed on and clipped again.
+func ClipError(s, source string) string {
+	if len(s) <= MaxLen {
+		return Clip(s, MaxLen)
+	}
+	note := " [cut at 4 KiB: look for the rest in the log of " + source + "]"
+	return Clip(s, MaxLen-len("…")-len(note)) + note
+}
+
 // Printable escapes whatever could move a terminal's cursor, reorder its text or forge a log line.
 func Printable(s string) string {
 	var out strings.Builder

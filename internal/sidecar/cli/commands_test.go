@@ -54,6 +54,7 @@ func TestCommandsBesideAHealthySidecar(t *testing.T) {
 
 	c.exec("status").expect(t, 0, `\APlugin    disk.example.com \(CSIPlugin\) 1.2
 State     Registered for \w+, ready
+Ready     yes, since [\d: -]+ \S+ \(\w+\)
 Driver    `+endpoint+`, node ID n1, up to 16 volumes, zone=b
 Endpoint  `+endpoint+`
 Socket    `+socket+`

@@ -26,21 +26,58 @@ func (t *terminal) overview(o overview) {
 	rows := [][]cell{
 		cells("Plugin", strings.TrimSpace(fmt.Sprintf("%s (%s) %s", cmp.Or(status.Name, "no name yet"), status.Type, status.Driver.VendorVersion))),
 		{{text: "State"}, state},
+		cells("Ready", describeReadiness(status)),
 		cells("Driver", describeDriver(status.Driver)),
 		cells("Endpoint", status.Endpoint),
 		cells("Socket", cmp.Or(status.Socket, "none yet, in "+status.RegistryDir)),
 		cells("Kubelet", contact),
 	}
+	if status.Pod != "" {
+		rows = append(rows, cells("Pod", status.Pod))
+	}
+	if status.NodeName != "" {
+		rows = append(rows, cells("Node", status.NodeName))
+	}
 	for _, taint := range status.StartupTaints {
 		rows = append(rows, cells("Taint", taint.Key+": "+string(taint.State)))
 	}
 	t.table(rows...)
+	if status.State == api.Standby {
+		t.line("")
+		t.paragraph("", describeStandby(status))
+	}
 	t.problems(status.Problems)
 	t.kubeletError(status.Kubelet.LastError)
 	if len(o.Events) > 0 {
 		t.line("")
-		t.events(o.Events[max(0, len(o.Events)-recentEvents):])
+		events := slices.SortedStableFunc(slices.Values(o.Events), func(a, b api.Event) int { return listedAt(a).Compare(listedAt(b)) })
+		t.events(events[max(0, len(events)-recentEvents):])
 	}
+	if slices.ContainsFunc(o.Events, func(e api.Event) bool { return strings.HasSuffix(e.Message, "-> "+string(api.Standby)) }) {
+		t.line("What the kubelet told another sidecar during standby is in that sidecar's history.")
+	}
+}
+
+func describeReadiness(status api.Status) string {
+	answer := "no"
+	if status.Ready {
+		answer = "yes"
+	}
+	if since := status.ReadySince; !since.IsZero() { // an older sidecar does not send it
+		answer += fmt.Sprintf(", since %s %s (%s)", clockTime(since), since.Format("MST"), age(since))
+	}
+	return answer
+}
+
+func describeStandby(status api.Status) string {
+	owner := "Another process on this node"
+	if status.OwnerPod != "" {
+		owner = "The sidecar of the pod " + status.OwnerPod
+	}
+	if status.Registered {
+		return owner + " has the registration. This sidecar takes over when that one stops."
+	}
+	return owner + " has the registration socket. This sidecar's driver does not count as registered."
 }
 
 func describeDriver(driver api.DriverStatus) string {
@@ -72,8 +109,16 @@ func (t *terminal) newEvents(earlier, current overview) {
 
 func (t *terminal) events(events []api.Event) {
 	for _, event := range events {
-		t.line("%s  %-14s  %s%s", clockTime(event.Time), event.Reason, event.Message, describeEpisode(event))
+		t.line("%s  %-14s  %s%s", clockTime(listedAt(event)), event.Reason, event.Message, describeEpisode(event))
 	}
+}
+
+// listedAt is the start of a problem, and the latest repeat of anything else. So the last change of state leads to the present one.
+func listedAt(event api.Event) time.Time {
+	if event.Code == "" && event.Count > 1 {
+		return event.LastTime
+	}
+	return event.Time
 }
 
 // describeEpisode says how often and for how long an event happened. It is empty for a single moment.
@@ -85,6 +130,8 @@ func describeEpisode(event api.Event) string {
 	switch {
 	case event.Ongoing:
 		facts = append(facts, "ongoing")
+	case !listedAt(event).Equal(event.Time):
+		facts = append(facts, "first at "+clockTime(event.Time))
 	case event.LastTime.Sub(event.Time) >= time.Second:
 		facts = append(facts, "until "+clockTime(event.LastTime))
 	}

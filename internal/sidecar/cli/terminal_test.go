@@ -62,13 +62,42 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 	}
 }
 
+func TestAStandbyNamesTheOwnerAndEndsWithItsState(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		at := func(seconds time.Duration) time.Time {
+			return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).Add(seconds * time.Second)
+		}
+		time.Sleep(time.Minute)
+		var out strings.Builder
+		newTerminal(&out).overview(overview{
+			Items: []api.Status{{
+				State: api.Standby, Since: at(3), Registered: true, Ready: true, ReadySince: at(45),
+				Pod: "storage/disk-a", NodeName: "n1", OwnerPod: "storage/disk-b",
+			}},
+			Events: []api.Event{
+				{Time: at(1), LastTime: at(3), Reason: "StateChanged", Message: "Rejected -> Standby", Count: 2},
+				{Time: at(2), LastTime: at(2), Reason: "StateChanged", Message: "Standby -> Rejected", Count: 1},
+			},
+		})
+		for _, want := range []string{
+			"Ready     yes, since 00:00:45 UTC (15s)\n",
+			"Pod       storage/disk-a\nNode      n1\n\nThe sidecar of the pod storage/disk-b has the registration.",
+			"Standby -> Rejected\n00:00:03  StateChanged    Rejected -> Standby (2 times, first at 00:00:01)\nWhat the kubelet told another sidecar",
+		} {
+			if !strings.Contains(out.String(), want) {
+				t.Errorf("%q is missing from\n%s", want, out.String())
+			}
+		}
+	})
+}
+
 func TestHistoryShowsEpisodes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		midnight := time.Now().UTC()
 		var out strings.Builder
 		earlier := overview{Events: []api.Event{{Time: midnight, Reason: "StateChanged", Message: "shown", Count: 1}}}
 		newTerminal(&out).newEvents(earlier, overview{Events: []api.Event{
-			{Time: midnight.Add(-time.Minute), LastTime: midnight.Add(time.Minute), Reason: "ProblemFound", Message: "a", Count: 24},
+			{Time: midnight.Add(-time.Minute), LastTime: midnight.Add(time.Minute), Reason: "ProblemFound", Code: "A", Message: "a", Count: 24},
 			{Time: midnight, LastTime: midnight.Add(time.Minute), Reason: "StateChanged", Message: "shown", Count: 2},
 			{Time: midnight, LastTime: midnight, Reason: "Published", Message: "b", Count: 1},
 			{Time: midnight, LastTime: midnight, Reason: "ProblemFound", Message: "c", Count: 1, Ongoing: true},

@@ -78,7 +78,7 @@ func (*testPlugin) GetInfo(context.Context, *registerapi.InfoRequest) (*register
 
 func (p *testPlugin) NotifyRegistrationStatus(_ context.Context, result *registerapi.RegistrationStatus) (*registerapi.RegistrationStatusResponse, error) {
 	select {
-	case p.rejections <- text.Clip(result.GetError(), text.MaxLen):
+	case p.rejections <- text.ClipError(result.GetError(), "the kubelet"):
 	default:
 	}
 	return &registerapi.RegistrationStatusResponse{}, nil

@@ -22,7 +22,7 @@ const (
 func Probe(monitor *health.Monitor, name func() string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if err := monitor.Probe(r.Context()); err != nil {
-			Reply(w, r, name(), http.StatusInternalServerError, text.Printable(text.Clip(err.Error(), text.MaxLen)))
+			Reply(w, r, name(), http.StatusInternalServerError, text.Printable(text.ClipError(err.Error(), "the driver")))
 			return
 		}
 		Reply(w, r, name(), http.StatusOK, "ok")

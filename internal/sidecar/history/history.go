@@ -41,6 +41,9 @@ func (r *Recorder) Observe(previous api.Status, next *api.Status, hidden []api.P
 	defer r.events.flush()
 	now := time.Now()
 	r.observeState(now, previous, next)
+	if next.ReadySince = previous.ReadySince; next.Ready != previous.Ready {
+		next.ReadySince = now
+	}
 	if next.State == api.Stopping {
 		// The problems have not ended, so the log of a stopped container ends with their cause.
 		r.setSince(now, next.Problems)
@@ -50,11 +53,14 @@ func (r *Recorder) Observe(previous api.Status, next *api.Status, hidden []api.P
 	if next.Registered {
 		r.events.endOutage()
 	}
-	if message := next.Kubelet.LastError; message != "" && message != previous.Kubelet.LastError {
+	message := next.Kubelet.LastError
+	isNew := message != "" && message != previous.Kubelet.LastError
+	if isNew {
 		r.log.Info("The kubelet rejected the plugin", "kubeletError", text.Printable(message))
 	}
 
-	rejected := next.Attempts > previous.Attempts && next.Kubelet.LastError != ""
+	// A sidecar in standby learns of a rejection from the owner, with no attempt of its own.
+	rejected := isNew || message != "" && next.Attempts > previous.Attempts
 	r.updateEpisodes(now, next, hidden, rejected)
 	clearAt := r.clearEpisodes(now, next.Ready)
 	for _, p := range next.Problems {

@@ -56,7 +56,7 @@ type loop struct {
 
 func run(t *testing.T, verbosity int, test func(l *loop)) {
 	synctest.Test(t, func(t *testing.T) {
-		l := &loop{T: t, status: api.Status{State: api.WaitingForDriver, Since: time.Now()}}
+		l := &loop{T: t, status: api.Status{State: api.WaitingForDriver, Since: time.Now(), ReadySince: time.Now()}}
 		l.log = WrapLogger(funcr.NewJSON(func(object string) {
 			var parsed line
 			if err := json.Unmarshal([]byte(object), &parsed); err != nil {
@@ -178,6 +178,41 @@ func TestTwelveMinutesOfOneRejectionAreOneEpisode(t *testing.T) {
 		}
 		if !l.wake.IsZero() || !l.status.Since.Equal(time.Now()) {
 			l.Errorf("a healthy registration wakes at %s, and has lasted since %s", l.wake, l.status.Since)
+		}
+	})
+}
+
+func TestAnOutageHasOneStartAndReadinessBeginsAtItsEnd(t *testing.T) {
+	run(t, 0, func(l *loop) {
+		// hold goes through the steps, and expects the time of the first.
+		hold := func(steps ...func()) {
+			l.Helper()
+			start := time.Now()
+			for i, step := range steps {
+				if step(); !l.status.ReadySince.Equal(start) {
+					l.Errorf("after step %d, ready is %t since %s, want %s", i, l.status.Ready, l.status.ReadySince, start)
+				}
+				l.sleep(8 * time.Second)
+			}
+		}
+		in := func(state api.State, problems ...api.Problem) func() { return func() { l.set(state, problems...) } }
+		hold(in(api.WaitingForDriver, missing), in(api.WaitingForKubelet), func() { l.reject("no metadata") })
+		hold(in(api.Registered), in(api.Registered, portInUse))
+		hold(in(api.Registered, refused), in(api.Registered, missing), in(api.WaitingForKubelet), in(api.Registered, refused))
+		hold(in(api.Registered))
+		hold(in(api.Stopping))
+	})
+}
+
+func TestARejectionLearnedInStandbyGoesOnAfterTheTakeover(t *testing.T) {
+	run(t, 0, func(l *loop) {
+		next := l.status
+		next.State, next.Kubelet.LastError, next.Problems = api.Standby, "no metadata", []api.Problem{nodeInfoFailed("no metadata")}
+		l.observe(next)
+		l.reject("no metadata")
+		l.reject("no metadata")
+		if found := l.entries("ProblemFound"); len(found) != 1 || found[0].Count != 3 || !found[0].Ongoing {
+			l.Errorf("the history is %+v", l.events.Get())
 		}
 	})
 }

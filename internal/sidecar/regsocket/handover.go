@@ -52,6 +52,8 @@ type OwnerStatus struct {
 	LastError   string    `json:"lastError,omitempty"`
 	// Problem says why the owner is not registered.
 	Problem *api.Problem `json:"problem,omitempty"`
+	// Pod is the owner's pod, if it knows it. It is only shown to people.
+	Pod string `json:"pod,omitempty"`
 }
 
 // Peer is what another process at our path says.

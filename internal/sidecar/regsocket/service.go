@@ -138,7 +138,7 @@ func (registrationServer) NotifyRegistrationStatus(ctx context.Context, result *
 	case result.GetPluginRegistered():
 		connOf(ctx).finish(EventAccepted, "")
 	default:
-		connOf(ctx).finish(EventRejected, text.Clip(result.GetError(), text.MaxLen))
+		connOf(ctx).finish(EventRejected, text.ClipError(result.GetError(), "the kubelet"))
 	}
 	return &registerapi.RegistrationStatusResponse{}, nil
 }

@@ -14,9 +14,13 @@ const KUBELET_AREAS = ["registry", "endpoint", "plugins", "registration"];
 const API = `${location.origin}${location.pathname.replace(/\/?$/, "/")}api/v1/`;
 
 // render draws the page from this alone. expanded and copied hold the keys of what the reader has clicked.
-const model = { registrations: [], events: [], updated: 0, error: "", expanded: new Set(), copied: "" };
+// nodeTime is the node's clock at the last update, since the reader's may differ.
+const model = { registrations: [], events: [], updated: 0, nodeTime: 0, error: "", expanded: new Set(), copied: "" };
 
 const byId = (id) => document.getElementById(id);
+
+// printable escapes the characters that reorder the text around them, as the status command does.
+const printable = (text) => text.replace(/\p{Bidi_Control}/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 // el builds every element. Strings become text nodes, so text from a driver is never parsed.
 function el(tag, attributes, ...children) {
@@ -24,7 +28,7 @@ function el(tag, attributes, ...children) {
   for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
     if (value !== "") element.setAttribute(name, value);
   }
-  element.append(...children.filter(Boolean));
+  element.append(...children.filter(Boolean).map((child) => (typeof child === "string" ? printable(child) : child)));
   return element;
 }
 
@@ -52,10 +56,23 @@ function patch(target, source) {
   remaining.forEach((node) => node.remove());
 }
 
-function clock(timestamp) {
+function clock(timestamp, options) {
   const date = new Date(timestamp);
-  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString() : date.toLocaleString();
+  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString([], options) : date.toLocaleString([], options);
 }
+
+const clockWithZone = (timestamp) => clock(timestamp, { timeZoneName: "short" });
+
+// age has the two largest units, such as "3h 5m".
+function age(timestamp) {
+  const seconds = Math.max(0, Math.floor((model.nodeTime - Date.parse(timestamp)) / 1000));
+  const units = [["d", seconds / 86400], ["h", (seconds / 3600) % 24], ["m", (seconds / 60) % 60], ["s", seconds % 60]];
+  const largest = units.findIndex(([, amount]) => amount >= 1);
+  return units.slice(largest).slice(0, 2).map(([unit, amount]) => Math.floor(amount) + unit).join(" ");
+}
+
+// instant keeps the fraction of a millisecond, which Date drops. Two changes can be that close.
+const instant = (timestamp) => Date.parse(timestamp.replace(/\.\d+/, "")) + 1000 * (timestamp.match(/\.\d+/)?.[0] ?? 0);
 
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const errorsOf = ({ problems }) => problems.filter(({ severity }) => severity !== "warning");
@@ -79,16 +96,31 @@ function longText(key, text) {
 
 // summary is what the badge and the tab's title say. The state alone stays Registered while the driver is down.
 function summary(status) {
-  const { state, since, ready, registered, driver, kubelet } = status;
+  const { state, ready, registered, driver, kubelet } = status;
   const errors = errorsOf(status);
   if (model.error) return { tone: "waiting", label: "Sidecar unreachable" };
-  if (registered && !ready) {
-    return { tone: "broken", label: driver.reachable ? "Driver not ready" : "Driver down", since: errors[0]?.since };
-  }
-  if (ready && errors.length > 0) return { tone: "broken", label: `${plural(errors.length, "problem")} (${state})`, since: errors[0].since };
-  if (ready) return { tone: "ok", label: state, since };
+  if (registered && !ready) return { tone: "broken", label: driver.reachable ? "Driver not ready" : "Driver down" };
+  if (ready && errors.length > 0) return { tone: "broken", label: `${plural(errors.length, "problem")} (${state})` };
+  if (ready) return { tone: "ok", label: state };
   const retrying = state === "Registering" && kubelet.lastError;
-  return { tone: errors.length > 0 ? "broken" : "waiting", label: retrying ? "Rejected" : state, since };
+  return { tone: errors.length > 0 ? "broken" : "waiting", label: retrying ? "Rejected" : state };
+}
+
+function readiness({ ready, readySince }) {
+  if (model.error) return el("small", "", "Readiness unknown");
+  const since = el("span", "since", `${ready ? "Ready" : "Not ready"} since ${clockWithZone(readySince)}`);
+  return el("small", "readiness", since, " ", el("span", "age", `(${age(readySince)})`));
+}
+
+function whereabouts({ type, pod, nodeName }) {
+  return el("p", "whereabouts", [type, pod && `pod ${pod}`, nodeName && `node ${nodeName}`].filter(Boolean).join(" · "));
+}
+
+function standbyNote({ ownerPod, registered }) {
+  const owner = ownerPod ? `The sidecar of the pod ${ownerPod}` : "Another process on this node";
+  return el("p", { class: "card standby", "data-key": "standby" }, registered
+    ? `${owner} has the registration. This sidecar takes over when that one stops.`
+    : `${owner} has the registration socket. This sidecar's driver does not count as registered.`);
 }
 
 // Each link of the chain has a tone and a label.
@@ -130,7 +162,7 @@ function problemCard({ code, since, message, fix, command, area, severity }) {
   // Only a code of this release has an area, and a section in the guide.
   const title = area ? el("a", { href: `${byId("guide").href}#${code.toLowerCase()}`, rel: "noreferrer" }, code) : code;
   return el("article", { class: `card problem ${warning ? "waiting" : "broken"}`, "data-key": code },
-    el("div", "heading", el("h3", "", title), warning && el("small", "", "warning"), el("time", "", `since ${clock(since)}`)),
+    el("div", "heading", el("h3", "", title), warning && el("small", "", "warning"), el("time", "", `first seen ${clock(since)}`)),
     el("p", "message", ...longText(code, message)),
     el("p", "fix", el("b", "", "Fix: "), fix),
     command && el("div", "command",
@@ -141,7 +173,7 @@ function problemCard({ code, since, message, fix, command, area, severity }) {
 // kubeletError starts closed, because the problem above it already has the cause.
 function kubeletError(text) {
   return el("div", { class: "kubelet-error", "data-key": "kubelet" },
-    toggle("kubelet", "Show the kubelet's full error", "Hide the kubelet's full error"),
+    toggle("kubelet", "Show the kubelet's error", "Hide the kubelet's error"),
     model.expanded.has("kubelet") && el("pre", "card", text));
 }
 
@@ -161,34 +193,43 @@ function details({ driver, ...status }) {
 }
 
 function registration(status) {
-  const { name, type, problems, kubelet } = status;
-  const { tone, label, since } = summary(status);
+  const { name, state, problems, kubelet } = status;
+  const { tone, label } = summary(status);
   return el("div", "registration",
     el("div", "heading",
       el("h1", "", name || "Unnamed driver"),
       el("span", `state ${tone}`, label),
-      el("small", "", since ? `${type} · since ${clock(since)}` : type)),
+      readiness(status)),
+    whereabouts(status),
     chain(status),
+    state === "Standby" && standbyNote(status),
     problems.length > 0 && section("Problems", ...problems.map(problemCard)),
     kubelet.lastError && kubeletError(kubelet.lastError),
     section("Details", details(status)));
 }
 
-function eventRow({ time, lastTime, reason, message, code, count, ongoing }) {
+// listedAt is the start of a problem, and the latest repeat of anything else. So the newest change of state leads to the present one.
+const listedAt = ({ time, lastTime, code }) => (code ? time : lastTime);
+
+function eventRow(event) {
+  const { time, lastTime, reason, message, code, count, ongoing } = event;
   const key = `${time} ${reason} ${code ?? message}`;
   const shownAbove = ongoing && model.registrations.some(({ problems }) => problems.some((problem) => problem.code === code));
-  const extent = [count > 1 && `${count} times`, ongoing ? "ongoing" : clock(lastTime) !== clock(time) && `until ${clock(lastTime)}`];
-  const note = extent.filter(Boolean).join(", ");
+  const otherEnd = clock(lastTime) !== clock(time) && (code ? `until ${clock(lastTime)}` : `first at ${clock(time)}`);
+  const note = [count > 1 && `${count} times`, ongoing ? "ongoing" : otherEnd].filter(Boolean).join(", ");
   return el("li", { class: "event", "data-key": key },
-    el("time", "", clock(time)),
+    el("time", "", clock(listedAt(event))),
     el("div", "", el("b", "", reason), " ", ...longText(key, shownAbove ? code : message), note && el("small", "", ` (${note})`)));
 }
 
 function eventList() {
   const { events } = model;
   const all = model.expanded.has("history");
-  const rows = events.toReversed().filter(({ ongoing }, i) => all || ongoing || i < RECENT_EVENTS).map(eventRow);
+  const newestFirst = events.toSorted((a, b) => instant(listedAt(a)) - instant(listedAt(b))).reverse();
+  const rows = newestFirst.filter(({ ongoing }, i) => all || ongoing || i < RECENT_EVENTS).map(eventRow);
+  const stoodBy = events.some(({ message }) => message.endsWith("-> Standby"));
   return section("History",
+    stoodBy && el("p", "history-note", "What the kubelet told another sidecar during standby is in that sidecar's history."),
     el("ol", "card", ...rows),
     events.length > RECENT_EVENTS && toggle("history", `Show all ${events.length} entries`, "Show only recent entries"));
 }
@@ -197,8 +238,8 @@ function render() {
   const { registrations, events, updated, error } = model;
   patch(document.querySelector("main"), el("main", "", ...registrations.map(registration), events.length > 0 && eventList()));
   const titles = registrations.map((status) => `${summary(status).label} · ${status.name || "Unnamed driver"}`);
-  document.title = [...titles, "registrar"].join(" · ");
-  if (updated || error) patch(byId("freshness"), el("span", "", updated ? `Updated at ${clock(updated)}` : "No data"));
+  document.title = printable([...titles, "registrar"].join(" · "));
+  if (updated || error) patch(byId("freshness"), el("span", "", updated ? `Updated at ${clockWithZone(updated)}` : "No data"));
   patch(byId("offline"), el("p", "", error && `The sidecar cannot be reached (${error}). The information below may be out of date. Retrying.`));
   byId("offline").hidden = !error;
 }
@@ -224,6 +265,7 @@ async function copy(button) {
 async function fetchItems(resource) {
   const response = await fetch(API + resource, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  model.nodeTime = Date.parse(response.headers.get("Date")) || Date.now();
   return (await response.json()).items;
 }
 
