@@ -3,19 +3,14 @@ package sidecar
 import (
 	"context"
 	"errors"
-	"time"
 
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 )
-
-// confirmTimeout lets liveness fail soon after a move, even if the kubelet does not answer.
-const confirmTimeout = 15 * time.Second
 
 func (s *Sidecar) newMonitor() (*health.Monitor, error) {
 	c := s.config
@@ -28,7 +23,7 @@ func (s *Sidecar) newMonitor() (*health.Monitor, error) {
 		SkipProbe:    !c.ProbeDriver,
 		KeepSocket:   true,
 		DriverInPod:  c.DriverInPod,
-		PodStarted:   keep.PodStarted(),
+		PodStarted:   s.podStarted,
 		MoveCheck:    s,
 	})
 }
@@ -40,11 +35,18 @@ func (s *Sidecar) ConfirmMove(ctx context.Context) error {
 		return errors.ErrUnsupported
 	}
 	klog.FromContext(ctx).Info("The directory of the driver's socket was moved on the host. Registering again, to test the kubelet's path to it")
-	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
-	defer cancel()
-	err := s.Registrar.Reregister(ctx)
-	if problem.Find(s.Registrar.Status().Problems, api.RegistryDirGone) != nil {
-		return nil // the kubelet's whole root was moved, so this container is unready and restarts; the driver need not
+	err := s.Registrar.Reregister(ctx) // it waits for a kubelet that is stopped
+	if status := s.Registrar.Status(); err != nil && status.Registered && status.State != api.Standby {
+		return err // nothing was tested, so we would stay ready whether mounts work or not
 	}
-	return err
+	// After any other fault we are unready until the kubelet has an answer. A standby gets the owner's.
+	for status := range s.Registrar.Watch(ctx) {
+		if wrong := problem.Find(status.Problems, api.WrongEndpointPath); wrong != nil {
+			return *wrong
+		}
+		if status.Registered {
+			break
+		}
+	}
+	return nil
 }

@@ -3,11 +3,13 @@ package sidecar
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -54,6 +56,8 @@ func (s *Sidecar) reasonToStop(ctx context.Context, status api.Status, instance 
 		return "liveness has asked for a restart"
 	case !driver.Reachable, driver.Instance != instance:
 		return "the driver has ended"
+	case s.config.ShutdownTimeout == config.DefaultShutdownTimeout && s.driverIsElsewhere():
+		return "the driver runs outside this pod, so it does not stop with it"
 	case status.State == api.Standby:
 		return "another sidecar has the registration"
 	case !status.Registered:
@@ -62,4 +66,10 @@ func (s *Sidecar) reasonToStop(ctx context.Context, status api.Status, instance 
 		return "another sidecar takes the registration over"
 	}
 	return ""
+}
+
+// driverIsElsewhere says whether the driver's socket is older than this pod.
+func (s *Sidecar) driverIsElsewhere() bool {
+	file, err := os.Stat(s.config.Address)
+	return err == nil && !s.config.DriverInPod && file.ModTime().Before(s.podStarted)
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"sync"
+	"time"
 
 	"k8s.io/klog/v2"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/history"
 	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/kube"
+	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
@@ -33,6 +35,8 @@ type Sidecar struct {
 	config    config.Config
 	driver    *health.Monitor
 	hostsFile string
+	// podStarted is the zero time outside a pod.
+	podStarted time.Time
 	// self lets fixes name this container's flags and commands.
 	self *problem.Sidecar
 	// cluster is nil without API access.
@@ -41,7 +45,7 @@ type Sidecar struct {
 
 // New changes no file.
 func New(c config.Config) (*Sidecar, error) {
-	s := &Sidecar{config: c, self: describeSidecar(c), hostsFile: systemHostsFile()}
+	s := &Sidecar{config: c, self: describeSidecar(c), hostsFile: systemHostsFile(), podStarted: keep.PodStarted()}
 	var err error
 	if s.driver, err = s.newMonitor(); err != nil {
 		return nil, err

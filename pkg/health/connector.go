@@ -200,10 +200,9 @@ func (c *socketConnector) watchDir(ctx context.Context) {
 			c.signal.Raise()
 		}
 		seen = file
-		if c.dir.update(ctx) {
-			c.signal.Raise()
-		}
+		c.dir.update(ctx, c.signal.Raise)
 	})
+	c.dir.endCheck()
 }
 
 // dropIfReplaced ends the calls on a process whose socket another one has taken, unless that process is this pod's.

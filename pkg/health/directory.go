@@ -19,13 +19,14 @@ type socketDir struct {
 	mounted func() *mount.Dir
 	// lost is what update last found, so that a successful connect need not read the mount table.
 	lost atomic.Bool
-	// change is the latest one that update has judged.
-	change string
+	// change is the latest one that update has seen. endCheck ends the MoveCheck for it, and waits for that.
+	change   string
+	endCheck func()
 }
 
 func newSocketDir(config Config) *socketDir {
 	mounted := sync.OnceValue(func() *mount.Dir { return mount.Watch(filepath.Dir(config.Address)) })
-	return &socketDir{config: config, mounted: mounted}
+	return &socketDir{config: config, mounted: mounted, endCheck: func() {}}
 }
 
 func (d *socketDir) remember() { d.mounted() }
@@ -38,14 +39,30 @@ func (d *socketDir) problem() error {
 	return nil
 }
 
-// update judges a new change of the mount, and says whether there was one. It waits for the MoveCheck.
-func (d *socketDir) update(ctx context.Context) bool {
+// update judges a new change of the mount, and calls judged when it has. A MoveCheck may take long, so it runs beside.
+func (d *socketDir) update(ctx context.Context, judged func()) {
 	change, isMove := d.mounted().Change()
 	if change == d.change {
-		return false
+		return
 	}
+	d.endCheck()
 	d.change = change
-	harmless := change == "" || isMove && d.config.MoveCheck != nil && d.config.MoveCheck.ConfirmMove(ctx) == nil
-	d.lost.Store(!harmless)
-	return true
+	ask := isMove && d.config.MoveCheck != nil
+	d.lost.Store(change != "" && !ask)
+	judged()
+	if !ask {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var checking sync.WaitGroup
+	d.endCheck = func() {
+		cancel()
+		checking.Wait()
+	}
+	checking.Go(func() {
+		if d.config.MoveCheck.ConfirmMove(ctx) != nil && ctx.Err() == nil {
+			d.lost.Store(true)
+			judged()
+		}
+	})
 }

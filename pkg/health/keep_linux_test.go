@@ -252,8 +252,10 @@ func TestDriverThatIsSlowToBindIsNotDisturbed(t *testing.T) {
 	h := newHost(t)
 	old := h.startPod("old")
 	testutil.Check(t, os.Remove(h.path))
+	h.awaitAnswer("old") // an earlier repair must not shorten the wait
+	testutil.Check(t, os.Remove(h.path))
 	removed := time.Now()
-	time.Sleep(300 * time.Millisecond)
+	time.Sleep(600 * time.Millisecond)
 	old.expectProbe(true) // or the DaemonSet controller would delete the old pod
 	listener, err := net.Listen("unix", h.path)
 	if err != nil && time.Since(removed) > time.Second {

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
@@ -36,5 +37,17 @@ func TestOrdinaryPodDoesNotWaitForTheShutdownTimeout(t *testing.T) {
 	took := time.Since(start)
 	if t.Logf("the pod was gone after %v", took); took > 20*time.Second {
 		t.Error("the sidecar waited although its driver had ended")
+	}
+}
+
+func TestSidecarDoesNotWaitForADriverOnTheHost(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	testutil.Check(t, driver.serveDriver(sampleplugin.Behavior{}))
+	pod := driver.startRegistered(withoutDriver)
+	start := time.Now()
+	driver.stop(pod)
+	if took := time.Since(start); took > 20*time.Second {
+		t.Errorf("the pod was gone after %v", took)
 	}
 }

@@ -16,3 +16,10 @@ func TestSharedFormat(t *testing.T) {
 		t.Errorf("the claim is at byte %#x", at)
 	}
 }
+
+func TestTemporaryLinkCausesNoLook(t *testing.T) {
+	k := Keeper{dir: newDirectory("/csi/csi.sock", time.Time{})}
+	if name := k.dir.linkName(&held{inode: 1}); !k.IsLink(name) || k.IsLink(name+"-9f8e7d6c") {
+		t.Errorf("IsLink does not tell %s from its temporary form", name)
+	}
+}

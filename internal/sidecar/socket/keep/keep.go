@@ -12,6 +12,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -69,8 +70,8 @@ type Keeper struct {
 	hadOwn      bool
 	// seen counts the sockets that were ever held.
 	seen int
-	// lastEnd is when one of them last ended, and lastRepair when one was last put back.
-	lastEnd, lastRepair time.Time
+	// lastEnd is when one of them last ended.
+	lastEnd time.Time
 	// broken is nil unless the path is missing or dead while a held socket could take its place.
 	broken  *breakage
 	view    View
@@ -92,8 +93,11 @@ func New(config Config) *Keeper {
 	return k
 }
 
-// IsLink says whether a name in the path's directory is that of a link to one of the path's sockets.
-func (k *Keeper) IsLink(name string) bool { return k.dir.isLink(name) }
+// IsLink says whether a name in the path's directory is that of a socket's lasting link.
+// A temporary one needs no Look, or each failed repair would start the next.
+func (k *Keeper) IsLink(name string) bool {
+	return k.dir.isLink(name) && !strings.Contains(name[len(k.dir.prefix):], "-")
+}
 
 // Look brings the View up to date. Call it after each file event, and before each use of an address.
 func (k *Keeper) Look() View {
@@ -258,5 +262,5 @@ func (k *Keeper) mayNeedRestoring() bool {
 	if len(k.held) != 1 {
 		return len(k.held) > 1
 	}
-	return time.Since(k.lastEnd) < againTime || k.broken != nil && k.own == nil && k.hadOwn
+	return time.Since(k.lastEnd) < 3*exitTime || k.broken != nil && k.own == nil && k.hadOwn
 }

@@ -20,13 +20,11 @@ func podStarted(hostsFile, hostnameFile string) time.Time {
 	if lines := bufio.NewScanner(hosts); !lines.Scan() || !strings.HasPrefix(lines.Text(), "# Kubernetes-managed hosts file") {
 		return time.Time{}
 	}
-	// The kubelet creates this file for the first container, and rewrites it in place for each later one.
-	if born := birthTime(hostsFile); !born.IsZero() {
-		return born
-	}
-	// The container runtime writes this one once, for the pod's sandbox.
-	if hostname, err := os.Stat(hostnameFile); err == nil {
+	// The kubelet creates this file for the first container that needs it, and rewrites it in place for each later one.
+	started := birthTime(hostsFile)
+	// The runtime writes this one for the pod's sandbox, also with hostNetwork. That is earlier, unless the sandbox was replaced.
+	if hostname, err := os.Stat(hostnameFile); err == nil && (started.IsZero() || hostname.ModTime().Before(started)) {
 		return hostname.ModTime()
 	}
-	return time.Time{}
+	return started
 }

@@ -28,3 +28,15 @@ func TestPodStartSurvivesAContainersRestart(t *testing.T) {
 		}
 	}
 }
+
+// A driver that mounts its own /etc/hosts may bind before the kubelet creates the pod's file.
+func TestPodStartsWithItsSandbox(t *testing.T) {
+	dir, sandbox := t.TempDir(), time.Now().Add(-time.Minute).Truncate(time.Second)
+	hosts, hostname := filepath.Join(dir, "hosts"), filepath.Join(dir, "hostname")
+	testutil.Check(t, os.WriteFile(hostname, nil, 0o600))
+	testutil.Check(t, os.Chtimes(hostname, sandbox, sandbox))
+	testutil.Check(t, os.WriteFile(hosts, []byte("# Kubernetes-managed hosts file.\n"), 0o600))
+	if got := podStarted(hosts, hostname); !got.Equal(sandbox) {
+		t.Errorf("the pod started at %v, want %v", got, sandbox)
+	}
+}

@@ -15,10 +15,6 @@ const (
 	bindTime = time.Second
 	// exitTime replaces bindTime when a driver has just ended, since it was that driver's exit that broke the path.
 	exitTime = 100 * time.Millisecond
-	// againTime replaces it within againPeriod of a repair. Some drivers remove the path twice: when they stop
-	// listening, and when their last call has ended.
-	againTime   = 300 * time.Millisecond
-	againPeriod = 10 * time.Second
 	// maxBroken is how long a View promises that the path will come back.
 	maxBroken = bindTime + 500*time.Millisecond
 )
@@ -50,18 +46,14 @@ func (k *Keeper) maintain(log klog.Logger) {
 		return
 	}
 	if b.err = k.dir.putBack(k.replacement(), b.dead); b.err == nil {
-		k.lastRepair = time.Now()
 		log.Info("Put back the socket of a driver that still runs", "path", k.config.Path)
 	}
 	k.look()
 }
 
 func (k *Keeper) repairDelay() time.Duration {
-	switch {
-	case time.Since(k.lastEnd) < bindTime:
+	if time.Since(k.lastEnd) < bindTime {
 		return exitTime
-	case time.Since(k.lastRepair) < againPeriod:
-		return againTime
 	}
 	return bindTime
 }
