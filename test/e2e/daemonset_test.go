@@ -64,10 +64,15 @@ func (p *plugin) awaitOnly(pod node.Pod) {
 	}
 }
 
-// expectListening fails the test if nothing listens at the endpoint for 1.5 s in all during the change.
+// expectListening limits the time in which nothing listens at the endpoint during the change. With -long the limit is the
+// target of 1.5 s. Otherwise the node may be busy, and the limit only tells a repair from a restart of the driver.
 func (p *plugin) expectListening(change func()) {
 	p.t.Helper()
-	const period, limit = 10 * time.Millisecond, 1500 * time.Millisecond
+	const period = 10 * time.Millisecond
+	limit := 6 * time.Second
+	if *long {
+		limit = 1500 * time.Millisecond
+	}
 	var gap time.Duration
 	stop := testutil.Go(p.t, func(ctx context.Context) {
 		for ctx.Err() == nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-var long = flag.Bool("long", false, "make faults last until the kubelet's backoff is at its longest, and run the tests that wait for it")
+var long = flag.Bool("long", false, "measure: make faults outlast the kubelet's backoff, run the slow tests, and use the tight limits")
 
 // kubeletRestart is one test's view of a restart that several tests share. Each function
 // returns once every test has called it and the kubelet has been stopped, or started.
