@@ -40,7 +40,8 @@ func measureWithCluster(ctx context.Context, b *bench, s *side) (readings, error
 	var flags []string
 	if s.isOurs() {
 		p.env = []string{"NODE_NAME=" + node.Name, "KUBERNETES_SERVICE_HOST=" + node.IP, "KUBERNETES_SERVICE_PORT=6443"}
-		flags = []string{"--startup-taint=" + startupTaint, "--emit-events", "--watch-csinode"}
+		// The driver outlives each sidecar here, so a sidecar must not wait for its end.
+		flags = []string{"--startup-taint=" + startupTaint, "--emit-events", "--watch-csinode", "--shutdown-timeout=0"}
 		if _, err := kubectl("taint", "node", node.Name, "--overwrite", startupTaint+":NoSchedule"); err != nil {
 			return nil, err
 		}
