@@ -116,8 +116,17 @@ func (s *server) pageRequest(kind *Kind, query Query, token string) *rest.Reques
 	}
 	if token != "" {
 		request.Param("continue", token)
+	} else if fromCache(kind, query) {
+		request.Param("resourceVersion", "0")
 	}
 	return request
+}
+
+// fromCache selects the lists that the API server should answer from its cache, which may be a moment behind.
+// etcd has no index, so it would read every pod of the cluster to find those of one node.
+// Such a list comes as one page, so this is only for those that have no more than a few objects for each node.
+func fromCache(kind *Kind, query Query) bool {
+	return query.Limit == 0 && (kind == Nodes.Kind || kind == CSINodes.Kind || kind == Pods.Kind && (query.Field != "" || query.Labels != ""))
 }
 
 func (s *server) log(ctx context.Context, query LogQuery) (string, error) {

@@ -64,6 +64,9 @@ func trimPod(p *corev1.Pod) *corev1.Pod {
 	}
 	if p.Spec.NodeName != "" { // only the scheduler reads these
 		pod.Spec.Tolerations, pod.Spec.Affinity, pod.Spec.NodeSelector = nil, nil, nil
+		for i := range pod.Spec.Containers {
+			pod.Spec.Containers[i].Resources.Requests = nil
+		}
 	}
 	return pod
 }
@@ -147,7 +150,7 @@ func trimClaim(c *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 
 func trimVolume(v *corev1.PersistentVolume) *corev1.PersistentVolume {
 	volume := &corev1.PersistentVolume{ObjectMeta: trimMeta(v.ObjectMeta), Spec: v.Spec, Status: v.Status}
-	volume.Spec.MountOptions, volume.Spec.FlexVolume = nil, nil
+	volume.Spec.Capacity, volume.Spec.MountOptions, volume.Spec.FlexVolume = nil, nil, nil
 	if csi := v.Spec.CSI; csi != nil {
 		volume.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: csi.Driver, VolumeHandle: csi.VolumeHandle}
 	}

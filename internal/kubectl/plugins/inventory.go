@@ -114,9 +114,7 @@ func Workloads(view *cluster.View, wanted ...string) *Inventory {
 
 // OnNode reads what concerns one node.
 func OnNode(view *cluster.View, node string, wanted ...string) *Inventory {
-	inv := read(view, wanted, func(inv *Inventory) {
-		cluster.Parallel(func() { inv.readNodes(node) }, func() { _, _ = cluster.List(view, cluster.Pods, PodsOn(node)) })
-	})
+	inv := read(view, wanted, func(inv *Inventory) { inv.readNodes(node) })
 	inv.assumeNode(node)
 	inv.readPods(PodsOn(node))
 	inv.assignNames()
@@ -167,8 +165,8 @@ func (inv *Inventory) addWorkload(w *Workload) {
 	}
 }
 
+// readPods makes one request at a time, because each answer can have a whole pod for every node.
 func (inv *Inventory) readPods(queries ...cluster.Query) {
-	cluster.ForEach(queries, func(query cluster.Query) { _, _ = cluster.List(inv.view, cluster.Pods, query) }) // fills the cache
 	for _, query := range queries {
 		pods, err := cluster.List(inv.view, cluster.Pods, query)
 		inv.PodsErr = cmp.Or(inv.PodsErr, err)

@@ -40,7 +40,7 @@ func mountFUSE(target string, chownTime time.Duration) error {
 		for {
 			if _, err := unix.Read(device, request); err == nil {
 				go answer(device, order.Uint32(request[4:]), order.Uint64(request[8:]), chownTime)
-			} else if err == unix.ENODEV { //nolint:errorlint // a system call's error is not wrapped
+			} else if err == unix.ENODEV {
 				return // unmounted
 			}
 		}

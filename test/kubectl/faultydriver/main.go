@@ -118,7 +118,7 @@ func (d *driver) NodePublishVolume(_ context.Context, req *csi.NodePublishVolume
 
 func (d *driver) NodeUnpublishVolume(_ context.Context, req *csi.NodeUnpublishVolumeRequest) (*csi.NodeUnpublishVolumeResponse, error) {
 	target := req.GetTargetPath()
-	switch err := unix.Unmount(target, 0); err { //nolint:errorlint // a system call's error is not wrapped
+	switch err := unix.Unmount(target, 0); err {
 	case nil, unix.EINVAL, unix.ENOENT:
 		d.mounted.Delete(target)
 		return &csi.NodeUnpublishVolumeResponse{}, os.RemoveAll(target)
