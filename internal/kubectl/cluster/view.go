@@ -22,6 +22,9 @@ type source interface {
 	log(ctx context.Context, query LogQuery) (string, error)
 }
 
+// maxReads protects the API server from a sweep by a user who may get each object, but not list them.
+const maxReads = 5000
+
 var (
 	errDenied   = errors.New("missing permission")
 	errNotSaved = errors.New("the file does not have the result")
@@ -134,11 +137,14 @@ func (v *View) Has(kind *Kind, query Query) bool {
 func (v *View) read(kind *Kind, query Query) *result {
 	v.mu.Lock()
 	r := v.reads[readKey{kind, query}]
-	if r == nil {
+	if r == nil && len(v.reads) < maxReads {
 		r = new(result)
 		v.reads[readKey{kind, query}] = r
 	}
 	v.mu.Unlock()
+	if r == nil {
+		return &result{err: fmt.Errorf("one report makes at most %d requests. Ask about fewer objects", maxReads)}
+	}
 	r.once.Do(func() { r.objects, r.err = v.source.read(v.ctx, kind, query) })
 	return r
 }

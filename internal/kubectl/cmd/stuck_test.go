@@ -250,10 +250,11 @@ func TestStuck(t *testing.T) {
 			objects: []string{"kind: Job\nmetadata: {name: j, namespace: shop}\nspec: {selector: {matchLabels: {a: b}}}", with(appPod("a", "persistentVolumeClaim: {claimName: typo}", creating), "labels: {a: b}")},
 			args:    "jobs j", status: 1, texts: []string{"Pod shop/db: ClaimMissing"},
 		},
-		"selector leaves it out":  {objects: []string{mountEvent("rpc error: busy", time.Hour)}, args: "-l app=other"},
-		"driver's own DaemonSet":  {objects: []string{diskPod("a", crashing("driver"))}, args: "-n kube-system ds/disk", status: 1, texts: []string{"Node a: DriverPodNotRunning"}},
-		"who uses the driver":     {objects: []string{running, class}, args: "csidriver/" + disk, texts: []string{"used by: Pod shop/db PersistentVolumeClaim shop/data PersistentVolume pv-1 StorageClass fast"}},
-		"claims cannot be listed": {objects: []string{running}, denied: []string{"list persistentvolumeclaims"}, args: "-n shop", status: 2, texts: []string{"among what could be read"}},
+		"pod that was rejected and replaced": {objects: []string{appPod("a", usesClaim, "{phase: Failed, reason: VolumeAttachmentLimitExceeded}")}, args: "pvc/data"},
+		"selector leaves it out":             {objects: []string{mountEvent("rpc error: busy", time.Hour)}, args: "-l app=other"},
+		"driver's own DaemonSet":             {objects: []string{diskPod("a", crashing("driver"))}, args: "-n kube-system ds/disk", status: 1, texts: []string{"Node a: DriverPodNotRunning"}},
+		"who uses the driver":                {objects: []string{running, class}, args: "csidriver/" + disk, texts: []string{"used by: Pod shop/db PersistentVolumeClaim shop/data PersistentVolume pv-1 StorageClass fast"}},
+		"claims cannot be listed":            {objects: []string{running}, denied: []string{"list persistentvolumeclaims"}, args: "-n shop", status: 2, texts: []string{"among what could be read"}},
 
 		"controller refuses the size": {
 			objects: []string{running, resizing(`allocatedResourceStatuses: {storage: ControllerResizeInfeasible}, conditions: [{type: ControllerResizeError, status: "True", message: too large}], `)},

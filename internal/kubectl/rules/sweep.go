@@ -100,14 +100,11 @@ func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment)
 
 // mayBeStuck spares a sweep the requests for a pod whose status shows that it has nothing to do with storage or devices.
 func mayBeStuck(pod *corev1.Pod) bool {
-	switch {
-	case pod.DeletionTimestamp != nil:
-		return true
-	case plugins.Ended(pod): // its controller has replaced it
-		return false
-	}
-	return !isReady(pod)
+	return pod.DeletionTimestamp != nil || !isHistory(pod) && !isReady(pod)
 }
+
+// isHistory is true for a pod that has ended, and is kept only as a record. Whatever its fault was, its controller has replaced it.
+func isHistory(pod *corev1.Pod) bool { return plugins.Ended(pod) && pod.DeletionTimestamp == nil }
 
 func deletedOrCreated[T metav1.Object](object T) time.Time {
 	if deleted := object.GetDeletionTimestamp(); deleted != nil {

@@ -87,6 +87,7 @@ func (s *survey) workload(owner metav1.Object, selector *metav1.LabelSelector) {
 		return
 	}
 	pods := list(s, cluster.Pods, cluster.Query{Namespace: owner.GetNamespace(), Labels: parsed.String()})
+	pods = slices.DeleteFunc(pods, isHistory)
 	if len(pods) >= manyPods && slices.ContainsFunc(volumesOf(pods[0]), (*podVolume).isStorage) {
 		s.readEverything()
 	}
@@ -124,7 +125,7 @@ func (s *survey) claimAndUsers(claim *corev1.PersistentVolumeClaim) {
 	}
 	users, err := s.usersOf(claim.Namespace, claim.Name, cluster.Query{})
 	s.mayMiss(err)
-	s.pods(s.asker, users...)
+	s.pods(s.asker, slices.DeleteFunc(users, isHistory)...)
 }
 
 func (s *survey) volumeAndUsers(pv *corev1.PersistentVolume) {
