@@ -153,8 +153,8 @@ func TestStuck(t *testing.T) {
 			objects: []string{deleted(appPod("a", "flexVolume: {driver: a/b}", ready), time.Hour), nodeObject("a", "linux", down)}, status: 1, texts: []string{"KubeletSilent"},
 		},
 		"deleted, and an error names no volume": {
-			objects: []string{terminating}, logs: map[string]string{"disk-a/driver": "GRPC error: no such mount"},
-			status: 2, texts: []string{"may be about another", "no such mount"},
+			objects: []string{terminating}, logs: map[string]string{"disk-a/driver": "GRPC error: no mount at a%2Fb"},
+			status: 2, texts: []string{"may be about another", "no mount at a%2Fb"},
 		},
 		"budget blocks a drain": {
 			objects: []string{guarded, budget, taintedNode("a", "node.kubernetes.io/unschedulable")},

@@ -49,7 +49,8 @@ func (a asker) awaitController(name string, role plugins.Role, object metav1.Obj
 			names := []string{path.Join(object.GetNamespace(), object.GetName()), "pvc-" + string(object.GetUID())}
 			about := plugins.Subject{Names: names, Like: forbidden, Since: since}
 			if line, command := inventory.LastControllerError(c, about); line != "" {
-				f = found(controllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).quoting(line).blaming(name, gist(line, object.GetName())).
+				f = found(controllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).quoting(line).
+					blaming(name, gist(line, object.GetName())).
 					fix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.").run(command)
 			}
 		}

@@ -137,7 +137,7 @@ func (p *podCase) deletion(chains []chain) verdict {
 		}
 	}
 	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. " +
-		"Read the kubelet's log on the node." + p.unnamedError())
+		"Read the kubelet's log on the node.%s", p.unnamedError())
 }
 
 // failedCall is how drivers log the error that they return. Many name the volume only in an earlier line, or not at all.
