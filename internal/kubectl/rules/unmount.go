@@ -136,7 +136,7 @@ func (p *podCase) deletion(chains []chain) verdict {
 			return cause.stuck()
 		}
 	}
-	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. " +
+	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. "+
 		"Read the kubelet's log on the node.%s", p.unnamedError())
 }
 
