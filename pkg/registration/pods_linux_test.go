@@ -164,7 +164,7 @@ func (d *daemonSet) awaitHealthy() {
 	since := time.Now()
 	testutil.Await(d, time.Minute, func() error {
 		var err error
-		if _, registered := d.Kubelet.Plugin(d.node.name); !registered || socket.Native().Inspect(d.Endpoint).Kind != socket.Live {
+		if _, registered := d.Kubelet.Plugin(d.name); !registered || socket.Native().Inspect(d.Endpoint).Kind != socket.Live {
 			err = errors.New("the kubelet cannot call the driver")
 		}
 		for _, p := range d.pods {

@@ -100,14 +100,14 @@ func TestRegistersSoonAfterAFixThatItCanSee(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, wasRegistered := range []bool{false, true} { // if so, the kubelet has restarted
-				for _, seconds := range []time.Duration{1, 10, 60, 121, 140, 245, 600, 961, 1081, 1200} {
+				for _, seconds := range []int{1, 10, 60, 121, 140, 245, 600, 961, 1081, 1200} {
 					inWorld(t, true, func(k *retryingKubelet, w *world) {
 						if wasRegistered {
 							k.accept()
 						}
 						k.failure = fault.failure
 						fault.set(k, w, true)
-						k.run(seconds * time.Second)
+						k.run(time.Duration(seconds) * time.Second)
 						k.expect(Rejected, fault.code)
 						if rejections := k.Status().Totals.Rejected; rejections > 6 {
 							k.Errorf("in %d s the kubelet has failed %d times", seconds, rejections)

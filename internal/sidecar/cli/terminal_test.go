@@ -64,8 +64,8 @@ func TestProseWrapsAndCommandsDoNot(t *testing.T) {
 
 func TestAStandbyNamesTheOwnerAndEndsWithItsState(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		at := func(seconds time.Duration) time.Time {
-			return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).Add(seconds * time.Second)
+		at := func(seconds int) time.Time {
+			return time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(seconds) * time.Second)
 		}
 		time.Sleep(time.Minute)
 		var out strings.Builder
