@@ -16,6 +16,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/httpserver"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -90,6 +91,16 @@ func TestCommandsBesideARejectedSidecar(t *testing.T) {
 	c.exec("check live").expect(t, 0, `^ok$`)
 	c.exec("check ready").expect(t, 1, `^not ready: the state is `, `^TopologyCollision: `, `^Fix: `)
 	c.exec("reregister").expectError(t, 1, "the kubelet rejected the plugin: ")
+}
+
+func TestReregisterSaysWhenAKubeletThatBacksOffWillTry(t *testing.T) {
+	t.Parallel()
+	node := testnode.New(t, func(c *fakekubelet.Config) { c.Release = fakekubelet.From137 })
+	node.Collide()
+	c := newContainer(t, node, func(s registration.Status) bool { return !s.Kubelet.NextAttempt.IsZero() })
+	testutil.Eventually(t, "reregister has run between two of the kubelet's attempts", func() bool {
+		return strings.HasPrefix(c.exec("reregister").stdout, "The kubelet will try again at about ")
+	})
 }
 
 func TestCommandsBeforeThereIsADriver(t *testing.T) {

@@ -13,7 +13,7 @@ spec:
       containers:
         - {name: driver, image: "example.com/disk:v1", volumeMounts: [{name: socket, mountPath: /csi}]}
         - name: sidecar
-          image: registry.k8s.io/sig-storage/csi-node-driver-registrar:v2.17.0
+          image: registry.example/sig-storage/csi-node-driver-registrar:v2.17.0
           args: [--csi-address=/csi/csi.sock, --kubelet-registration-path=/var/lib/kubelet/plugins/disk.example.com/csi.sock]
           volumeMounts: [{name: socket, mountPath: /csi}, {name: registry, mountPath: /registration}]
       volumes:
