@@ -142,7 +142,10 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "registration: TopologyCollision"},
 		"a second installation": {func(f *fixture) {
 			f.start(testnode.Settled)
-			twin, err := registration.New(registration.Config{Name: testnode.DriverName, Endpoint: f.Endpoint, RegistryDir: f.Registry, SocketName: "twin.sock"})
+			// The kubelet accepts a higher version. A twin that it rejects withdraws its socket, and reports the fault itself.
+			twin, err := registration.New(registration.Config{
+				Name: testnode.DriverName, Endpoint: f.Endpoint, RegistryDir: f.Registry, SocketName: "twin.sock", SupportedVersions: []string{"1.1.0"},
+			})
 			testutil.Check(f, err)
 			testutil.Go(f, func(ctx context.Context) { _ = twin.Run(klog.NewContext(ctx, klog.Logger{})) })
 			testnode.Await(f, twin, func(s registration.Status) bool { return s.Attempts > 0 })
