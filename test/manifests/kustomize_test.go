@@ -93,6 +93,14 @@ func TestPatchesFailWhenTheChartChanges(t *testing.T) {
 	}
 }
 
+func TestPatchesAddATaintKeyToAMigratedDriver(t *testing.T) {
+	manifest := migrate(t, upstreamChart(t, "keys", "port=9808"), "--startup-taint=first")
+	got := mustKustomize(t, manifest, migrate(t, manifest, "--startup-taint=second", "-o", "kustomize"))
+	if want := mustKustomize(t, migrate(t, manifest, "--startup-taint=second"), ""); got != want {
+		t.Errorf("the patches give:\n%s\nwant:\n%s", got, want)
+	}
+}
+
 func TestSwapImageChangesOnlyTheImage(t *testing.T) {
 	manifest := upstreamChart(t, "any", "registrarImage=registry.example/csi-node-driver-registrar:v2@sha256:00")
 	want := mustKustomize(t, upstreamChart(t, "any", "registrarImage="+node.RegistrarImage), "")

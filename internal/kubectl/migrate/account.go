@@ -47,7 +47,8 @@ func (w *workload) ownAccount(in *input, namespace string) (account, error) {
 	a.add(a.newObject("v1", "ServiceAccount", a.name))
 	// The API server copies each of these fields to the other, so a rollback that removed only one would get it back.
 	w.spec.Set("serviceAccountName", manifest.String(a.name)).Set("serviceAccount", manifest.String(a.name))
-	if !w.spec.Get("automountServiceAccountToken").Exists() {
+	// A driver that has permissions through a group keeps them, and so needs a token.
+	if !w.spec.Get("automountServiceAccountToken").Exists() && !slices.ContainsFunc(in.bindings, a.isInGroupOf) {
 		w.spec.Set("automountServiceAccountToken", manifest.Bool(false))
 	}
 	w.changed("set the service account to %s; the pod loses any permissions and image pull secrets of the default account", a.name)

@@ -80,7 +80,7 @@ func (c *container) names(location string) bool {
 		value = value[strings.LastIndex(value, "=")+1:]
 		// HostProcess containers see the host's files, whatever they mount.
 		return path.Base(cleanPath(value)) == path.Base(location) &&
-			(c.locate(value) == location || c.isHostProcess() && c.socketPath(value) == location)
+			(c.mounts(location) && c.locate(value) == location || c.isHostProcess() && c.socketPath(value) == location)
 	})
 }
 

@@ -128,6 +128,13 @@ func TestPermissions(t *testing.T) {
 			edits: []string{"#object", roleOfAccount("resources: [nodes], verbs: [patch]")}, flags: []string{taint},
 			want: []string{policy}, absent: []string{"warning"},
 		},
+		"the key is there already, and the roles are not": {
+			edits: []string{"#pod", ownAccount, "#registrar-flag", "- " + taint}, flags: []string{taint}, want: []string{policy, "kubectl auth can-i"},
+		},
+		"the default account has permissions through a group": {
+			edits: []string{"#object", "{kind: ClusterRoleBinding, metadata: {name: b}, subjects: [{kind: Group, name: 'system:serviceaccounts:storage'}]}"},
+			flags: []string{"--emit-events"}, want: []string{"node-registrar"}, absent: []string{"automount"},
+		},
 		"the account is defined elsewhere": {
 			edits: []string{"#pod", ownAccount}, flags: []string{taint},
 			want: []string{policy, "kubectl auth can-i patch nodes --as=system:serviceaccount:storage:disk"},
@@ -202,6 +209,20 @@ func TestWorkloadsOfOneAccountShareItsObjects(t *testing.T) {
 		ClusterRole ClusterRoleBinding DaemonSet DaemonSet`); !slices.Equal(kinds, want) {
 		t.Errorf("got the objects %q, want %q", kinds, want)
 	}
+}
+
+func TestDriversOnTheHostNetworkCannotShareAPort(t *testing.T) {
+	first := edit(t, "#pod", "hostNetwork: true", "livenessprobe:v2.19.0", noLivenessprobe)
+	twin := strings.NewReplacer("name: node,", "name: twin,", "/var/lib/kubelet", "/k0s").Replace(first)
+	convert(t, first+twin, metrics) // the same driver, for other nodes
+	other := strings.Replace(twin, "plugins/disk", "plugins/files", 1)
+	expectError(t, first+other, []string{"--image", image, metrics}, "migrate each driver by itself")
+}
+
+func TestRolesThatComeLaterRevealABlockingPolicy(t *testing.T) {
+	output, _ := convert(t, edit(t, "#pod", ownAccount), taint)
+	_, report := convert(t, output+"\n---\n"+roleOfAccount("resources: [nodes], verbs: [patch]"), taint)
+	expectContains(t, report, "blocks the driver", "registrar-startup-taint.storage.disk")
 }
 
 func TestPatchesMayOnlyAddObjects(t *testing.T) {

@@ -41,8 +41,9 @@ func kustomizePatches(objects []manifest.Object) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.Append("patches", manifest.Map().Set("target", target).Set("patch", manifest.String(operations)))
+		// In the other order, kustomize 5.0 fails on a key with no value, such as an empty initContainers.
 		result.Append("patches", manifest.Map().Set("patch", manifest.String(mustExist)))
+		result.Append("patches", manifest.Map().Set("target", target).Set("patch", manifest.String(operations)))
 	}
 	text, err := result.YAML()
 	if err != nil || len(added) == 0 {
@@ -96,6 +97,9 @@ func identify(object manifest.Object) (identity, target manifest.Node) {
 func preconditions(object manifest.Object) (operations []manifest.Node) {
 	const scratch = "/registrarMigrateCopy"
 	path, isWorkload := templatePath(object.Original)
+	if rules := object.Original.Get("rules"); rules.Exists() {
+		return []manifest.Node{manifest.Operation("test", "/rules", rules)}
+	}
 	if !isWorkload {
 		return []manifest.Node{manifest.Operation("test", "/spec/ports", object.Original.Get("spec", "ports"))}
 	}

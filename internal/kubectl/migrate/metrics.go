@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,12 +21,13 @@ func (s *sidecar) openMetricsPort(in *input, port int) error {
 	if s.pod.usesHostNetwork() && s.pod.surges() {
 		return errors.New("with hostNetwork, the two pods of a surge update cannot share a port; leave out --metrics-port, or set maxSurge to 0")
 	}
-	if user := in.userOfPort(s.pod, port); user != "" && port != old.port {
-		return fmt.Errorf("%s already uses the port %d; choose another for --metrics-port", user, port)
+	isReachable := old.port != 0 && !old.isLoopback()
+	if user := in.userOfPort(s.pod, port, isReachable); user != "" && port != old.port {
+		return fmt.Errorf("%s already uses the port %d; choose another for --metrics-port, and migrate each driver by itself", user, port)
 	}
 
 	listener := endpoint{port: port}
-	if old.port != 0 && !old.isLoopback() {
+	if isReachable {
 		if listener = old; old.port != port {
 			s.pod.note("Prometheus can already reach the port %d, so it stays", old.port)
 		}
@@ -84,10 +86,12 @@ func (w *workload) repointProbes(from, to int) {
 }
 
 // userOfPort names a container that would compete with the pod for a port, or returns "".
-func (in *input) userOfPort(pod *workload, port int) string {
+// If the pod keeps another port, other node plugins do not count, since the same flag may have given it to them.
+func (in *input) userOfPort(pod *workload, port int, keepsAnother bool) string {
 	for _, w := range in.workloads {
-		// Two workloads with registrars are usually one driver on different nodes, but a controller can run on any.
-		if w != pod && (len(w.sidecars) > 0 || !w.usesHostNetwork() || !pod.usesHostNetwork()) {
+		// Two workloads of one driver run on different nodes, but its controller or another driver can run on any.
+		isApart := len(w.sidecars) > 0 && (keepsAnother || w.driverDirName() == pod.driverDirName())
+		if w != pod && (isApart || !w.usesHostNetwork() || !pod.usesHostNetwork()) {
 			continue
 		}
 		for _, c := range w.containers {
@@ -99,6 +103,12 @@ func (in *input) userOfPort(pod *workload, port int) string {
 		}
 	}
 	return ""
+}
+
+// driverDirName tells drivers apart, whatever the system and the kubelet's root.
+func (w *workload) driverDirName() string {
+	s := w.sidecars[0]
+	return path.Base(path.Dir(cleanPath(s.expand(s.flags().value(registrationPathFlag)))))
 }
 
 // networkActions returns the parts of the container's probes and hooks that have a port.

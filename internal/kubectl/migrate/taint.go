@@ -67,7 +67,9 @@ func (w *workload) tolerate(key string) {
 
 // grantTaintRemoval lets the account patch Nodes, and limits that with the policy unless the driver needs more.
 func (a account) grantTaintRemoval(keys []string, isNew bool) error {
-	const feature = "startup-taint"
+	const feature, apiVersion, kind = "startup-taint", "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"
+	name := a.clusterName(feature)
+	hasPolicy := a.in.find(kind, name).Exists()
 	verbs := []string{"get", "list", "watch", "patch"}
 	rules, isComplete := a.nodeRules()
 	writes := slices.DeleteFunc(slices.Clone(rules), func(r manifest.Node) bool {
@@ -84,21 +86,22 @@ func (a account) grantTaintRemoval(keys []string, isNew bool) error {
 		if len(verbs) > 0 {
 			a.grant(clusterRole, "nodes", rule("", "nodes", verbs...))
 		}
-		if isNew {
+		if hasPolicy {
+			a.pod.warn("the account %s may change every Node, so the admission policy blocks the driver; "+
+				"remove every object with the name %s, and migrate again", a.name, name)
+		} else if isNew {
 			a.pod.warn("the account %s may already change every Node, so it gets no admission policy, which would block the driver; "+
 				"if the driver removes a startup taint itself, use another key", a.name)
 		}
 		return nil
 	}
-	if isNew && !isComplete {
+	if !hasPolicy && !isComplete {
 		a.pod.warn("the input lacks the account %s or some of its roles, and the admission policy would block a driver that patches Nodes; "+
 			"before you apply this, check that kubectl auth can-i patch nodes --as=%s says no, "+
 			"or else add its roles and bindings to the input", a.name, a)
 	}
 
-	// The policy comes first, so that it is applied before the permission.
-	const apiVersion, kind = "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"
-	name := a.clusterName(feature)
+	// The policy comes first, so that kubectl applies it before the permission.
 	a.add(a.newObject(apiVersion, kind, name).Set("spec", manifest.MustParse(taintPolicy)))
 	binding := manifest.Map().Set("policyName", manifest.String(name)).Set("validationActions", manifest.Strings("Deny"))
 	a.add(a.newObject(apiVersion, kind+"Binding", name).Set("spec", binding))

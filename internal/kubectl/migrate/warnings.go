@@ -23,8 +23,12 @@ var (
 // warnOfRollout says what applying the changed workload will break, or what will undo it.
 func (w *workload) warnOfRollout() {
 	if i := slices.IndexFunc(w.containers, (*container).runsFUSE); i >= 0 {
-		w.warn("container %s runs FUSE, so any restart of this pod breaks the running mounts on its node, this rollout included; "+
-			"use the update strategy OnDelete, and drain each node before you delete the driver's pod there", w.containers[i].name())
+		rollout := ", this rollout included; use the update strategy OnDelete, and"
+		if w.Text("spec", "updateStrategy", "type") == "OnDelete" {
+			rollout = ";"
+		}
+		w.warn("container %s runs FUSE, so any restart of this pod breaks the running mounts on its node%s "+
+			"drain each node before you delete the driver's pod there", w.containers[i].name(), rollout)
 	}
 	w.warnOfCleanupHook()
 	w.warnOfLiveObject()
@@ -45,7 +49,7 @@ func (c *container) hookCommand(hook string) []string {
 func (w *workload) warnOfCleanupHook() {
 	for _, c := range w.containers {
 		for _, target := range c.removedAtStop() {
-			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c.locate(target)) }) {
+			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c.locate(strings.TrimSuffix(target, "*"))) }) {
 				w.warn("the preStop hook of %s removes %s, which breaks a surge update, and the unmounts while the pod stops; "+
 					"remove that hook, since the sidecar cleans up after itself", c.name(), target)
 				return
