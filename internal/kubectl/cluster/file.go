@@ -92,6 +92,9 @@ func (f *File) addObject(kind *Kind, document json.RawMessage, listed bool) erro
 	if err := json.Unmarshal(document, object); err != nil {
 		return fmt.Errorf("the %s %s: %w", kind.Name, object.GetName(), err)
 	}
+	if object.GetName() == "" {
+		return fmt.Errorf("a %s has no name", kind.Name)
+	}
 	object, _ = kind.trim(object)
 	if f.sets[kind] == nil {
 		f.sets[kind], f.listed[kind] = new(set), map[string]bool{}

@@ -139,6 +139,9 @@ func (v *View) savedObjects() []Object {
 	byName := map[string]Object{}
 	for key, r := range v.reads {
 		for _, object := range r.objects {
+			if event, isEvent := object.(*corev1.Event); isEvent && !isKnownKind(event.InvolvedObject.Kind) {
+				continue // it came with the others of its namespace, and no rule reads it
+			}
 			object = object.DeepCopyObject().(Object)
 			object.GetObjectKind().SetGroupVersionKind(key.kind.GroupVersionKind())
 			byName[key.kind.Name+"/"+object.GetNamespace()+"/"+object.GetName()] = object
@@ -149,6 +152,10 @@ func (v *View) savedObjects() []Object {
 		objects = append(objects, byName[name])
 	}
 	return objects
+}
+
+func isKnownKind(name string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(kinds)), func(kind *Kind) bool { return kind.Name == cmp.Or(name, kind.Name) })
 }
 
 func driverNames(objects []Object) sets.Set[string] {

@@ -91,6 +91,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 		"NAME READY\ndb 0/1":               "not a Kubernetes object",
 		"apiVersion: v1\nitems:\n- a: b\n": "may have been cut off",
 		"apiVersion: v1\nkind: Pod\nmetadata: {name: db}\nspec: 3": "the Pod db",
+		"apiVersion: storage.k8s.io/v1\nkind: CSIDriver":           "a CSIDriver has no name",
 		"apiVersion: kubectl-registrar/v2\nkind: Capture":          "format v2, and this release reads v1. Update the plugin",
 	} {
 		run(t, "why", "--from", write(t, content)).expect(2, "error: cannot read", text)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,22 @@ func deleted(object string, age time.Duration) string {
 func renamed(pod, name string) string { return strings.Replace(pod, "name: db", "name: "+name, 1) }
 
 func normal(event string) string { return strings.Replace(event, "type: Warning", "type: Normal", 1) }
+
+func created(object string, age time.Duration) string {
+	return with(object, fmt.Sprintf("creationTimestamp: %q", ago(age)))
+}
+
+// repeated makes an Event one that was first recorded an hour ago.
+func repeated(event string) string {
+	return regexp.MustCompile(`firstTimestamp: .*`).ReplaceAllString(event, fmt.Sprintf("firstTimestamp: %q", ago(time.Hour)))
+}
+
+// crashedWith is a pod that got its claim at /data an hour ago, and keeps exiting with the message.
+func crashedWith(message string) string {
+	status := strings.NewReplacer("reason: Error", fmt.Sprintf("reason: Error, message: %q", message), "conditions: [",
+		fmt.Sprintf(`conditions: [{type: PodReadyToStartContainers, status: "True", lastTransitionTime: %q}, `, ago(time.Hour))).Replace(crashing("app"))
+	return strings.Replace(appPod("a", usesClaim, status), "{name: data}", "{name: data, mountPath: /data}", 1)
+}
 
 func attachmentOfVolume(node, metadata, status string) string {
 	return strings.Replace(attachment(node, time.Hour, metadata, status), "spec: {", "spec: {source: {persistentVolumeName: pv-1}, ", 1)
@@ -68,6 +85,13 @@ func TestStuck(t *testing.T) {
 	resizing := func(status string) string {
 		return strings.NewReplacer("spec: {", "spec: {resources: {requests: {storage: 2Gi}}, ", "status: {", "status: {capacity: {storage: 1Gi}, "+status).Replace(boundClaim)
 	}
+	restarted := diskPod("a", strings.Replace(ready, "name: app, state: {running: {}}", fmt.Sprintf("name: driver, state: {running: {startedAt: %q}}", ago(10*time.Minute)), 1))
+	idle, driverless := appPod("a", "emptyDir: {}", ready), []string{nodeObject("b", "linux", ""), csiNode("b")}
+	withSecret := strings.NewReplacer("volumeMounts: [", "volumeMounts: [{name: key}, ", "name: unused, csi: {driver: unused.example.com}", "name: key, secret: {}").Replace(appPod("a", usesClaim, creating))
+	secretError := event("shop/db", "FailedMount", `MountVolume.SetUp failed for volume "key" : failed to sync secret cache`, 2*time.Minute)
+	lateClass := created(class, 5*time.Minute) + "\nvolumeBindingMode: WaitForFirstConsumer"
+	atLimit := created(unscheduled("1 node(s) exceed max volume count"), 2*time.Minute)
+	tainted := []string{taintedNode("a", disk+"/agent-not-ready"), unscheduled("1 node(s) had untolerated taint(s)")}
 	guarded := with(running, "labels: {a: b}")
 	budget := "kind: PodDisruptionBudget\nmetadata: {name: guard, namespace: shop}\nspec: {selector: {matchLabels: {a: b}}}"
 	zoned := strings.Replace(volume, "spec: {", "spec: {nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: In, values: [linux]}]}]}}, ", 1)
@@ -123,6 +147,26 @@ func TestStuck(t *testing.T) {
 			objects: []string{appPod("a", usesClaim, strings.Replace(ready, "True", "False", 1)), event("shop/db", "Unhealthy", "send: Transport endpoint is not connected", 0)},
 			texts:   []string{"!MountBroken"},
 		},
+		"crash that names no path, after a restart of the driver": {
+			objects: []string{restarted, crashedWith("OSError: Transport endpoint is not connected")}, args: "-A", status: 1, texts: []string{"MountBroken", "has restarted since"},
+		},
+		"crash on a full volume": {
+			objects: []string{crashedWith("starting\nwrite /data/wal: no space left on device")}, status: 1, texts: []string{"VolumeUnusable", "/data/wal", "!starting"},
+		},
+		"crash on another path": {
+			objects: []string{crashedWith("open /database: read-only file system\nopen /var/data/x: input/output error")},
+			texts:   []string{"no error names them", "!Storage is not the reason"},
+		},
+		"Ready pod on a dead mount": {objects: []string{running, mountEvent("stat: transport endpoint is not connected", 0)}, args: "-A", status: 1, texts: []string{"MountBroken"}},
+		"mounting again keeps failing": {
+			objects: []string{running, repeated(mountEvent("rpc error: token expired", 0))}, args: "node/a", texts: []string{"MountFailed", "token expired"},
+		},
+		"mounting again failed once": {objects: []string{running, mountEvent("rpc error: token expired", 0)}, texts: []string{"pass mount", "!token expired"}},
+		"driver calls the volume abnormal": {
+			objects: []string{running, repeated(event("shop/db", "VolumeConditionAbnormal", "Volume data: it is not mounted", 0))}, texts: []string{"it is not mounted", "!pass mount"},
+		},
+		"Secret failed once":   {objects: []string{withSecret, secretError}, status: 2, texts: []string{"data is waiting at the step mount", "!VolumeSetupFailed"}},
+		"Secret keeps failing": {objects: []string{withSecret, repeated(secretError)}, status: 1, texts: []string{"VolumeSetupFailed"}},
 
 		"NFS share in the pod hangs": {
 			objects: []string{appPod("a", "nfs: {server: files, path: /}", creating)}, args: "-A", status: 2, texts: []string{"waiting at the step mount"},
@@ -177,7 +221,7 @@ func TestStuck(t *testing.T) {
 		},
 
 		"move has just begun": {
-			objects: []string{attaches, csiNode("b", disk), diskPod("b", ready), nodeObject("b", "linux", inUse), attachmentOfVolume("b", "", "{attached: true}"), with(appPod("a", usesClaim, creating), fmt.Sprintf("creationTimestamp: %q", ago(90*time.Second)))},
+			objects: []string{attaches, csiNode("b", disk), diskPod("b", ready), nodeObject("b", "linux", inUse), attachmentOfVolume("b", "", "{attached: true}"), created(appPod("a", usesClaim, creating), 90*time.Second)},
 			args:    "-A", texts: []string{"Nothing is stuck", "not for longer than is normal: Pod shop/db"},
 		},
 		"old node is down": {
@@ -193,6 +237,30 @@ func TestStuck(t *testing.T) {
 			objects: []string{running, attachmentOfVolume("a", fmt.Sprintf("deletionTimestamp: %q", ago(time.Hour)), "{}"), controllerPod(crashing("csi-attacher"))},
 			args:    "-A", status: 1, texts: []string{"DetachFailed", "container csi-attacher of the controller's pod kube-system/ctl"},
 		},
+		"detach takes its time": {
+			objects: []string{idle, attachmentOfVolume("a", fmt.Sprintf("deletionTimestamp: %q", ago(2*time.Minute)), "{}")}, args: "-A", texts: []string{"Nothing is stuck"},
+		},
+		"attachment stays with no sign of why": {
+			objects: []string{idle, nodeObject("a", "linux", inUse), attachmentOfVolume("a", "", "{}")}, args: "node/a", status: 2, texts: []string{"not reported it as unmounted"},
+		},
+		"attachment of a pod that has just gone": {
+			objects: []string{idle, attachmentOfVolume("a", "", "{}"), normal(event("shop/old", "Killing", "Stopping container app", 0))}, args: "node/a",
+		},
+		"attachment outlives its volume": {
+			objects: []string{idle, strings.Replace(attachmentOfVolume("a", "", "{}"), "pv-1", "pv-0", 1)}, args: "node/a", status: 2, texts: []string{"pv-0 no longer exists"},
+		},
+		"Node may just have gone": {objects: []string{idle, attachmentOfVolume("gone", "", "{}")}, args: "-A", texts: []string{"AttachmentOrphaned"}},
+		"Node has gone":           {objects: []string{idle, attachmentOfVolume("gone", "", "{}")}, args: "node/gone", status: 1, texts: []string{"AttachmentOrphaned"}},
+		"deletion has waited for the detach": {
+			objects: []string{idle, released, event("default/pv-1", "VolumeFailedDelete", "persistentvolume pv-1 is still attached to node a", 0)}, args: "-A", texts: []string{"Nothing is stuck"},
+		},
+
+		"driver has no pod beside a workload": {
+			objects: append(driverless, appPod("b", usesClaim, ready)), args: "csidriver/" + disk, status: 1, texts: []string{"Node b: DriverPodMissing"},
+		},
+		"driver has no pod, in a sweep":         {objects: append(driverless, appPod("b", usesClaim, ready)), args: "-A", status: 1, texts: []string{"Node b: DriverPodMissing"}},
+		"driver has no pod where none needs it": {objects: append(driverless, running), args: "-A"},
+		"DaemonSet lacks a pod":                 {objects: driverless, args: "-n kube-system ds/disk", status: 1, texts: []string{"Node b: DriverPodMissing"}},
 
 		"snapshotter crashes": {objects: []string{running, controllerPod(crashing("csi-snapshotter"))}, args: "-A"},
 		"controller panics": {
@@ -220,6 +288,10 @@ func TestStuck(t *testing.T) {
 		"StorageClass was created late": {
 			objects: []string{class, unprovisioned, event("shop/data", "ProvisioningFailed", "no such class", time.Hour), normal(event("shop/data", "ExternalProvisioning", "Waiting", 0))},
 			args:    "pvc/data", texts: []string{"Nothing is stuck"},
+		},
+		"StorageClass was created late, and the pod has no room": {
+			objects: []string{lateClass, pendingClaim("{storageClassName: fast}"), event("shop/data", "ProvisioningFailed", "no such class", 6*time.Minute), unscheduled("1 Insufficient cpu")},
+			texts:   []string{"Storage is not the reason"},
 		},
 		"claim waits for a populator": {
 			objects: []string{class, strings.Replace(unprovisioned, "spec: {", "spec: {dataSourceRef: {kind: Backup, name: monday}, ", 1)},
@@ -260,13 +332,21 @@ func TestStuck(t *testing.T) {
 			objects: []string{running, resizing(`allocatedResourceStatuses: {storage: ControllerResizeInfeasible}, conditions: [{type: ControllerResizeError, status: "True", message: too large}], `)},
 			status:  1, texts: []string{"FAIL resize", "too large", "The claim's owner has to act"},
 		},
+		"controller refuses the attributes": {
+			objects: []string{running, strings.Replace(boundClaim, "status: {", `status: {conditions: [{type: ModifyVolumeError, status: "True", message: too fast}], `, 1)},
+			args:    "-n shop", status: 1, texts: []string{"ModifyFailed", "too fast"},
+		},
 		"controller has no resizer": {objects: []string{running, resizing(""), controllerPod(ready)}, args: "-A", status: 1, texts: []string{"ResizePending", "no container that runs the external-resizer"}},
 		"resize waits for a mount": {
 			objects: []string{appPod("a", "emptyDir: {}", ready), resizing(`conditions: [{type: FileSystemResizePending, status: "True"}], `)}, args: "pvc/data",
 			texts: []string{"ResizePending", "Start a pod that uses the claim", "!Waiting"},
 		},
 
-		"PreBind fails": {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
+		"PreBind fails":                {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
+		"volume limit":                 {objects: []string{atLimit}, args: "-A", status: 1, texts: []string{"VolumeLimitReached"}},
+		"volume limit, and a scale-up": {objects: []string{atLimit, normal(event("shop/db", "TriggeredScaleUp", "1->2", time.Minute))}, args: "-A"},
+		"startup taint on an old node": {objects: tainted, args: "-n shop", status: 1, texts: []string{"StartupTaintPresent"}},
+		"startup taint on a new node":  {objects: append(tainted, created(tainted[0], time.Minute)), args: "-n shop"},
 		"only fitting node is cordoned": {
 			objects: []string{zoned, taintedNode("a", "node.kubernetes.io/unschedulable"), unscheduled("1 node(s) had volume node affinity conflict")},
 			status:  1, texts: []string{"needs a node with kubernetes.io/os=linux", "a has the taint node.kubernetes.io/unschedulable"},
@@ -315,7 +395,7 @@ func TestSweepGroupsByCause(t *testing.T) {
 		s.put(renamed(appPod("a", usesInline, creating), name),
 			event("shop/"+name, "FailedMount", fmt.Sprintf(`MountVolume.SetUp failed for volume "data" : rpc error: no route to 10.0.0.%d`, i), time.Minute))
 	}
-	s.put(with(renamed(appPod("a", "persistentVolumeClaim: {claimName: soon}", creating), "new"), fmt.Sprintf("creationTimestamp: %q", ago(time.Second))))
+	s.put(created(renamed(appPod("a", "persistentVolumeClaim: {claimName: soon}", creating), "new"), time.Second))
 
 	var r report.Stuck
 	got := s.runAndReplay("why", "-o", "json")
@@ -328,16 +408,19 @@ func TestSweepGroupsByCause(t *testing.T) {
 	}
 }
 
-func TestSavedFileLacksAnApplicationsLastWords(t *testing.T) {
+func TestSavedFileLacksOtherProgramsWords(t *testing.T) {
 	t.Parallel()
-	crashed := strings.Replace(crashing("app"), "reason: Error", "reason: Error, message: wrong password hunter2", 1)
-	s := newAPIServer(t, append(healthy("a"), appPod("a", usesInline, crashed))...)
+	foreign := strings.Replace(event("shop/billing", "UpgradeFailed", "hunter2", 0), "involvedObject: {", "involvedObject: {kind: HelmRelease, ", 1)
+	s := newAPIServer(t, append(healthy("a"), boundClaim, diskVolume, foreign)...)
+	for i := range 20 { // enough for one list of all Events
+		s.put(renamed(crashedWith("password hunter2\nls: /data: Stale file handle"), fmt.Sprint("web-", i)))
+	}
 	file := filepath.Join(t.TempDir(), "saved.yaml")
-	s.run("why", "db", "--save", file).expect(0)
+	s.run("why", "--save", file).expect(1, "MountBroken", "!hunter2")
 	saved, err := os.ReadFile(file)
 	testutil.Check(t, err)
-	if !strings.Contains(string(saved), "CrashLoopBackOff") || strings.Contains(string(saved), "hunter2") {
-		t.Errorf("want the pod's state without its termination message:\n%s", saved)
+	if !strings.Contains(string(saved), "Stale file handle") || strings.Contains(string(saved), "hunter2") {
+		t.Errorf("want only the file system's error:\n%s", saved)
 	}
 }
 

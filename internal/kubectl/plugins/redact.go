@@ -3,28 +3,38 @@ package plugins
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// DeadMount matches the kernel's errors for a mount whose process or server has gone.
-var DeadMount = regexp.MustCompile(`(?i)transport endpoint is not connected|socket not connected|stale (nfs )?file handle`)
+const deadMount = `(?i)transport endpoint is not connected|socket not connected|stale (nfs )?file handle`
+
+var (
+	// DeadMount matches the kernel's errors for a mount whose process or server has gone.
+	DeadMount = regexp.MustCompile(deadMount)
+	// volumeError matches those, and its errors for a mount that is there but cannot be read or written.
+	volumeError = regexp.MustCompile(`.*(` + deadMount + `|input/output error|read-only file system|no space left on device).*`)
+)
+
+// VolumeErrors returns the lines of a program's output that have an error of a file system.
+func VolumeErrors(output string) []string { return volumeError.FindAllString(output, -1) }
 
 // FailedToStart says whether the message of an exit comes from the container runtime, and not from the program.
 func FailedToStart(exit *corev1.ContainerStateTerminated) bool {
 	return exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun"
 }
 
-// RedactExits removes an application's termination messages, which can be the end of its log, unless they tell of a dead mount.
+// RedactExits keeps only the VolumeErrors of an application's termination messages, which can be the end of its log.
 func RedactExits(pod *corev1.Pod) {
 	if isPlugin(&pod.Spec) {
 		return
 	}
 	for _, status := range Statuses(pod) {
 		for _, exit := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
-			if exit != nil && !FailedToStart(exit) && !DeadMount.MatchString(exit.Message) {
-				exit.Message = ""
+			if exit != nil && !FailedToStart(exit) {
+				exit.Message = strings.Join(VolumeErrors(exit.Message), "\n")
 			}
 		}
 	}

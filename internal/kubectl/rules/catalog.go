@@ -18,6 +18,7 @@ const (
 	driverRestarted        api.ProblemCode = "DriverRestarted"
 	evictionBlocked        api.ProblemCode = "EvictionBlocked"
 	finalizerPresent       api.ProblemCode = "FinalizerPresent"
+	modifyFailed           api.ProblemCode = "ModifyFailed"
 	mountBroken            api.ProblemCode = "MountBroken"
 	ownershipChangeSlow    api.ProblemCode = "OwnershipChangeSlow"
 	resizeFailed           api.ProblemCode = "ResizeFailed"

@@ -18,15 +18,30 @@ import (
 
 const claimProtection = "kubernetes.io/pvc-protection"
 
-// claim asks why a claim is not bound, not resized or not deleted.
+// claim asks why a claim is not bound, not changed or not deleted.
 func (a asker) claim(claim *corev1.PersistentVolumeClaim) verdict {
 	switch {
 	case claim.DeletionTimestamp != nil:
 		return a.claimDeletion(claim)
 	case claim.Status.Phase != corev1.ClaimBound:
 		return a.unbound(claim)
+	case modifyError(claim) != "":
+		return found(modifyFailed, "the claim %s cannot get its new VolumeAttributesClass", claim.Name).quoting(modifyError(claim)).
+			run(plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name)).
+			fix("Fix the error that the driver reported, or set a volumeAttributesClassName that the backend allows.").stuck()
 	}
 	return a.resize(claim)
+}
+
+// modifyError returns why the controller has not applied a VolumeAttributesClass, or "".
+func modifyError(claim *corev1.PersistentVolumeClaim) string {
+	if c := claimCondition(claim, corev1.PersistentVolumeClaimVolumeModifyVolumeError); c != nil {
+		return cmp.Or(c.Message, string(c.Type))
+	}
+	if s := claim.Status.ModifyVolumeStatus; s != nil && s.Status == corev1.PersistentVolumeClaimModifyVolumeInfeasible {
+		return string(s.Status)
+	}
+	return ""
 }
 
 func (l link) checkClaim() outcome {
@@ -146,14 +161,16 @@ func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
 	created, className := claim.CreationTimestamp.Time, classOf(claim)
 	class, classErr := cluster.Get(a.view, cluster.StorageClasses, "", className)
 	events, eventsErr := a.view.Events(claim)
-	switch warning := events.LatestWarning(); {
+	warning := events.LatestWarning()
+	outdated := !a.isRecent(warning) || class != nil && warning.Last.Before(class.CreationTimestamp.Add(clockSlack))
+	switch {
 	case className == "":
 		return a.stuckAfter(reactTime, created, noVolume(claim, "it has no StorageClass, and no PersistentVolume matches it").
 			fix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume."))
 	case class == nil && classErr == nil:
 		return noVolume(claim, "its StorageClass %s does not exist", className).
 			fix("Create the StorageClass, or create the claim again with another storageClassName.").stuck()
-	case warning == nil && a.waitsForPod(claim):
+	case outdated && a.waitsForPod(claim):
 		return verdict{}
 	case provisionerOf(claim) != "":
 		return a.provisioning(claim, events)

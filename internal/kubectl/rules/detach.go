@@ -19,25 +19,40 @@ func (a asker) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
 	if attachment.DeletionTimestamp != nil || a.isGone(attachment.Spec.NodeName) {
 		return true
 	}
-	pv := a.volumeBehind(attachment)
-	return pv != nil && !a.mayBeUsed(pv, attachment.Spec.NodeName)
+	pv, gone := a.volumeBehind(attachment)
+	return gone || pv != nil && !a.mayBeUsed(pv, attachment.Spec.NodeName)
 }
 
 // attachment asks why a VolumeAttachment that is left over stays.
+// Nothing shows when its last pod or its Node went. In a sweep, that is often a moment ago.
 func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
 	v := a.detaching(attachment)
-	if v.state == unclear {
-		v.state = waiting // nothing shows when its last pod went, which may be a moment ago
+	switch {
+	case v.state == unclear && (a.sweeping || a.mayJustHaveStopped(attachment)):
+		v.state = waiting
+	case a.sweeping && v.cause.Code == attachmentOrphaned && attachment.DeletionTimestamp == nil && attachment.Status.DetachError == nil:
+		return verdict{warnings: []finding{v.cause}}
 	}
 	return v
 }
 
-func (a asker) volumeBehind(attachment *storagev1.VolumeAttachment) *corev1.PersistentVolume {
-	if attachment.Spec.Source.PersistentVolumeName == nil {
-		return nil
+// mayJustHaveStopped says whether any pod in the namespace of the volume's claim has just been stopped.
+func (a asker) mayJustHaveStopped(attachment *storagev1.VolumeAttachment) bool {
+	pv, _ := a.volumeBehind(attachment)
+	if pv == nil || pv.Spec.ClaimRef == nil {
+		return false
 	}
-	pv, _ := cluster.Get(a.view, cluster.Volumes, "", *attachment.Spec.Source.PersistentVolumeName) // the view records the gap
-	return pv
+	query := cluster.Query{Namespace: pv.Spec.ClaimRef.Namespace, Field: cluster.EventReason, Value: "Killing"}
+	events, _ := cluster.List(a.view, cluster.CoreEvents, query) // the view records the gap
+	return slices.ContainsFunc(events, func(e *corev1.Event) bool { return a.view.Age(cluster.EventOf(e).Last) < moveTime })
+}
+
+func (a asker) volumeBehind(attachment *storagev1.VolumeAttachment) (pv *corev1.PersistentVolume, gone bool) {
+	if attachment.Spec.Source.PersistentVolumeName == nil {
+		return nil, false
+	}
+	pv, err := cluster.Get(a.view, cluster.Volumes, "", *attachment.Spec.Source.PersistentVolumeName)
+	return pv, pv == nil && err == nil
 }
 
 func (a asker) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
@@ -62,14 +77,17 @@ func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
 			fix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
 		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName).stuck()
 	case deleted != nil:
-		return a.awaitController(driver, plugins.Attacher, attachment, deleted.Time, false).
+		return a.awaitDetacher(attachment).
 			behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
 	}
 
 	// Kubernetes asks for the detach only once the kubelet has said that the volume is unmounted.
 	node, _ := cluster.Get(a.view, cluster.Nodes, "", nodeName) // the view records the gap
-	pv := a.volumeBehind(attachment)
-	if node == nil || pv == nil {
+	pv, gone := a.volumeBehind(attachment)
+	switch {
+	case gone:
+		return noCause("the PersistentVolume %s no longer exists, but Kubernetes has not asked for its detach", volume)
+	case node == nil || pv == nil:
 		return noCause("Kubernetes has not asked for the detach")
 	}
 	v := volumeOf(pv)
@@ -82,6 +100,11 @@ func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
 		return cause.behind("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName).stuck()
 	}
 	return noCause("no pod uses it there, but the kubelet has not reported it as unmounted")
+}
+
+// awaitDetacher gives the attacher the time that a backend may need, since it leaves no sign when it starts on a detach.
+func (a asker) awaitDetacher(deleted *storagev1.VolumeAttachment) verdict {
+	return a.awaitController(deleted.Spec.Attacher, plugins.Attacher, deleted, deleted.DeletionTimestamp.Time, true)
 }
 
 // awaitDetach is detaching for a subject that has waited for the detach since then.
@@ -112,7 +135,7 @@ func (a asker) orphaned(attachment *storagev1.VolumeAttachment) verdict {
 		return f.fix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
 			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.").stuck()
 	}
-	v := a.awaitController(driver, plugins.Attacher, attachment, deleted.Time, false)
+	v := a.awaitDetacher(attachment)
 	v.cause.Fix += " " + fixByHand
 	return v.behind(attachmentOrphaned, "%s", f.Message)
 }

@@ -92,7 +92,7 @@ func (l link) checkMount() outcome {
 	switch twice := l.listedTwice(); {
 	case twice != nil:
 		return fail(*twice, "the pod has this volume twice")
-	case event == nil && !l.isStorage():
+	case !l.isStorage() && (event == nil || l.hasStopped(event) && slices.ContainsFunc(l.volumes, l.isSilent)):
 		return outcome{}
 	case event == nil && l.eventsErr != nil:
 		return step(report.Unread, "%v", l.eventsErr)
@@ -107,6 +107,17 @@ func (l link) checkMount() outcome {
 	}
 	o.reported = event.Last
 	return o
+}
+
+// hasStopped says whether the kubelet should have repeated an error by now. Its pauses double, so each is about as long as all before it.
+// That holds only for mounts that fail at once, such as a Secret's.
+func (l link) hasStopped(event *cluster.Event) bool {
+	return l.view.Age(event.Last) > min(event.Last.Sub(event.First)+reactTime, eventInterval)
+}
+
+// isSilent is true for storage that has no error, and so can be what the pod waits for.
+func (p *podCase) isSilent(v *podVolume) bool {
+	return v.isStorage() && link{podCase: p, podVolume: v}.lastError(isKubeletError) == nil
 }
 
 func (l link) wrongMode() *finding {

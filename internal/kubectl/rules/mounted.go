@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,15 +13,25 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const fixDeadMount = "Delete the pod, so that it is created again with a new mount. A restart of its container keeps the old one."
+
+var absolutePath = regexp.MustCompile(`(?:^|[^-./\w])(/[-./\w]*[-\w])`)
 
 // checkMounted looks for a mount that has broken since the pod got it.
 func (l link) checkMounted() outcome {
 	if !plugins.Ended(l.pod) {
 		if o := l.checkSymptoms(); o.result != "" {
 			return o
+		}
+		// The kubelet mounts again after its restart, and all the time for some drivers. The earlier mount may still work.
+		if event := l.lastError(isKubeletError); l.isStorage() && l.isLasting(event) && event.Last.After(l.mountedAt()) {
+			f := found(api.MountFailed, "the volume was mounted, but the kubelet fails to mount it again").quoting(event.Message).
+				since(event.First).blaming(l.gist(event.Message)).
+				fix("Check that the pod can still read the volume. Fix the error before the pod is created again, which needs a new mount.")
+			return outcome{result: report.Warn, detail: "mounting it again fails", cause: &f}
 		}
 		if !l.sweeping && l.restartedDriver() != nil {
 			f := found(driverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).
@@ -49,12 +61,38 @@ func (l link) checkSymptoms() outcome {
 		}
 	}
 	for _, message := range l.complaints() {
-		inContainer := slices.ContainsFunc(l.MountPaths, func(path string) bool { return len(path) > 1 && strings.Contains(message, path) })
-		if plugins.DeadMount.MatchString(message) && (inContainer || l.isInPath(message) || l.concerns(cluster.Event{Message: message})) {
+		dead, inContainer := plugins.DeadMount.MatchString(message), l.isInContainer(message)
+		switch {
+		case dead && (inContainer || l.isInPath(message) || l.concerns(cluster.Event{Message: message})):
 			return l.broken(message)
+		case dead && !strings.Contains(message, "/") && l.restartedDriver() != nil: // a program need not say which file it meant
+			return l.broken(message)
+		case inContainer && l.isStorage() && plugins.VolumeErrors(message) != nil:
+			f := found(volumeUnusable, "the volume %s is mounted, but the pod gets an error from it", l.Name).quoting(message).
+				blaming(l.gist(message)).
+				fix("Check that the volume has room, and is not mounted with readOnly. Otherwise read the node's kernel log, and check the storage backend.")
+			return fail(f, "the pod cannot use it")
 		}
 	}
+	if event := l.events.Latest(l.isAbnormal); l.isLasting(event) {
+		f := found(volumeUnusable, "the driver reports that the volume is abnormal").quoting(event.Message).since(event.First).
+			blaming(l.gist(event.Message)).fix("Check that the pod can still read the volume, and read the driver's log.")
+		return outcome{result: report.Warn, detail: "abnormal", cause: &f}
+	}
 	return outcome{}
+}
+
+// isInContainer says whether a message has a path at or below one of the volume's mountPaths.
+func (l link) isInContainer(message string) bool {
+	return slices.ContainsFunc(absolutePath.FindAllStringSubmatch(message, -1), func(match []string) bool {
+		return slices.ContainsFunc(l.MountPaths, func(mountPath string) bool {
+			return len(mountPath) > 1 && strings.HasPrefix(match[1]+"/", path.Clean(mountPath)+"/")
+		})
+	})
+}
+
+func (l link) isAbnormal(e cluster.Event) bool {
+	return e.Reason == "VolumeConditionAbnormal" && strings.HasPrefix(e.Message, "Volume "+l.Name+":")
 }
 
 // runtimeErrors returns why containers cannot be created or started.
@@ -71,12 +109,12 @@ func (p *podCase) runtimeErrors() []string {
 	return messages
 }
 
-// complaints returns the last words of containers that are down, and the recent warnings that still apply.
+// complaints returns the file system's errors with which containers have ended, and the recent warnings that still apply.
 func (p *podCase) complaints() []string {
 	var messages []string
 	for _, status := range plugins.Statuses(p.pod) {
 		if exit := lastExit(status); exit != nil {
-			messages = append(messages, exit.Message)
+			messages = append(messages, plugins.VolumeErrors(exit.Message)...)
 		}
 	}
 	for _, e := range p.events {

@@ -75,6 +75,8 @@ func (a asker) openPod(pod *corev1.Pod) *podCase {
 	return p
 }
 
+func (p *podCase) usesStorage() bool { return slices.ContainsFunc(p.volumes, (*podVolume).isStorage) }
+
 func (p *podCase) drivers() []string {
 	var names []string
 	for _, v := range p.volumes {
@@ -117,6 +119,8 @@ func (p *podCase) conclude(chains []chain) verdict {
 	case plugins.DeadMount.MatchString(p.elsewhere) && strings.Contains(p.elsewhere, "stat "): // of a path that leads to none of the volumes
 		return found(mountBroken, "a mount on the node is broken: the process or the server behind it has gone").quoting(p.elsewhere).
 			blaming(gist(p.elsewhere)).fix("Mount that path on the node again. " + fixDeadMount).stuck()
+	case strings.Contains(p.elsewhere, "CrashLoopBackOff") && p.usesStorage(): // only its log could rule the volumes out
+		return verdict{summary: "The volumes were mounted, and no error names them, but " + p.elsewhere}
 	case p.elsewhere != "":
 		return notStorage(p.elsewhere)
 	case p.mounted:

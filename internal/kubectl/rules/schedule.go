@@ -49,7 +49,7 @@ func (p *podCase) scheduling() verdict {
 	switch {
 	case len(p.pod.Spec.SchedulingGates) > 0:
 		return notStorage("the pod has the scheduling gate " + p.pod.Spec.SchedulingGates[0].Name + ".")
-	case scheduled == nil && p.sweeping && !slices.ContainsFunc(p.volumes, (*podVolume).isStorage):
+	case scheduled == nil && p.sweeping && !p.usesStorage():
 		return verdict{}
 	case scheduled == nil:
 		v := verdict{state: unclear, summary: fmt.Sprintf("The scheduler %s has not reported on the pod yet.", p.pod.Spec.SchedulerName)}
@@ -61,13 +61,17 @@ func (p *podCase) scheduling() verdict {
 
 	message := scheduled.Message
 	v := p.startupTaint(message)
-	if v == nil || v.state != stuck {
+	if v == nil || v.state == unclear {
 		if other := p.storageReason(message); other != nil {
 			v = other
 		}
 	}
 	if v == nil {
 		return notStorage("the pod is not scheduled. " + message)
+	}
+	// cluster-autoscaler and Karpenter say when they are adding a node for the pod.
+	if p.sweeping && p.events.LatestOf("TriggeredScaleUp", "Nominated") != nil && p.view.Age(waitingSince(p.pod)) < backendTime {
+		return verdict{state: waiting}
 	}
 	if v.cause.Since.IsZero() {
 		v.cause.Since = scheduled.LastTransitionTime.Time

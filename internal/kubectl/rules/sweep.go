@@ -1,12 +1,15 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -33,10 +36,12 @@ func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
 	if namespace == "" {
 		volumes = list(s, cluster.Volumes, query)
 	}
-	s.sweep(list(s, cluster.Pods, query), list(s, cluster.Claims, query), volumes)
+	pods := list(s, cluster.Pods, query)
+	s.sweep(pods, list(s, cluster.Claims, query), volumes)
 	if whole {
 		s.attachments(s.sweeper(), list(s, cluster.VolumeAttachments, query))
-		s.faultyDrivers(s.everywhere.Drivers())
+		s.faultyDrivers(s.everywhere.Drivers(), false)
+		s.absentDrivers(pods, "")
 	}
 	return s.report()
 }
@@ -73,7 +78,7 @@ func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClai
 	a := s.sweeper()
 	s.pods(a, pods...)
 	claims = slices.DeleteFunc(claims, func(c *corev1.PersistentVolumeClaim) bool {
-		return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c)
+		return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c) && modifyError(c) == ""
 	})
 	judge(s, a, cluster.Claims, claims, func(claim *corev1.PersistentVolumeClaim) verdict {
 		v := a.claim(claim)
@@ -88,19 +93,41 @@ func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClai
 
 func (s *survey) pods(a asker, pods ...*corev1.Pod) {
 	if a.sweeping {
-		pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !mayBeStuck(pod) })
+		failing := a.failedMounts(pods)
+		pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+			return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID)
+		})
 	}
 	judge(s, a, cluster.Pods, pods, a.pod, waitingSince)
+}
+
+// failedMounts finds the Ready pods that a sweep has to look at, with one request in place of one for each.
+func (a asker) failedMounts(pods []*corev1.Pod) sets.Set[types.UID] {
+	namespaces, failing := sets.New[string](), sets.New[types.UID]()
+	for _, pod := range pods {
+		if !namespaces.Has(pod.Namespace) && isReady(pod) && slices.ContainsFunc(volumesOf(pod), (*podVolume).isStorage) {
+			namespaces.Insert(pod.Namespace)
+		}
+	}
+	query := cluster.Query{Field: cluster.EventReason, Value: "FailedMount"}
+	switch namespaces.Len() {
+	case 0:
+		return nil
+	case 1:
+		query.Namespace, _ = namespaces.PopAny()
+	}
+	events, _ := cluster.List(a.view, cluster.CoreEvents, query) // the view records the gap
+	for _, e := range events {
+		if a.isRecent(new(cluster.EventOf(e))) {
+			failing.Insert(e.InvolvedObject.UID)
+		}
+	}
+	return failing
 }
 
 func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment) {
 	attachments = slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool { return !a.isLeftOver(attachment) })
 	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, deletedOrCreated)
-}
-
-// mayBeStuck spares a sweep the requests for a pod whose status shows that it has nothing to do with storage or devices.
-func mayBeStuck(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp != nil || !isHistory(pod) && !isReady(pod)
 }
 
 // isHistory is true for a pod that has ended, and is kept only as a record. Whatever its fault was, its controller has replaced it.
@@ -151,18 +178,39 @@ func (s *survey) add(subject report.Ref, v verdict) {
 }
 
 // faultyDrivers adds the drivers' own pods that do not work. The next pod to start or stop beside them would be stuck.
-func (s *survey) faultyDrivers(drivers []*plugins.Driver) {
+// With expected, a node that should have such a pod and has none counts too.
+func (s *survey) faultyDrivers(drivers []*plugins.Driver, expected bool) {
 	s.mayMiss(s.everywhere.Err())
 	fleets := s.fleets(drivers, false)
 	s.explain(fleets, false)
 	for _, f := range fleets {
 		for _, state := range slices.Concat(f.states, f.updates) {
-			if state.Pod != nil && state.Stage != plugins.StageNode {
+			if (state.Pod != nil || expected && !state.LeftOut) && state.Stage != plugins.StageNode {
 				s.driverOnNode(state)
 			}
 		}
 		for _, cause := range s.controllerFaults(f.Driver) {
 			s.add(report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}, cause.stuck())
+		}
+	}
+}
+
+// absentDrivers adds the nodes where a running pod has a volume whose driver has no pod there. That pod could not be stopped.
+// If only is set, other drivers are left out.
+func (s *survey) absentDrivers(pods []*corev1.Pod, only string) {
+	seen := sets.New[[2]string]()
+	for _, pod := range pods {
+		node := s.everywhere.Node(pod.Spec.NodeName)
+		if node == nil || pod.Status.Phase != corev1.PodRunning {
+			continue
+		}
+		for _, name := range s.driversOf(pod) {
+			if key := [2]string{node.Name, name}; !seen.Has(key) && cmp.Or(only, name) == name {
+				seen.Insert(key)
+				if state := s.everywhere.Check(s.everywhere.Driver(name), node); state.Pod == nil && state.Stage != plugins.StageNode {
+					s.driverOnNode(s.everywhere.Explain(state))
+				}
+			}
 		}
 	}
 }

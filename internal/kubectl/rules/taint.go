@@ -34,7 +34,11 @@ func (p *podCase) startupTaint(message string) *verdict {
 		node := nodes[max(i, 0)]
 		inventory = p.onNode(node.Name, p.drivers()...)
 		if taint := p.driverTaint(node, inventory.Drivers()); taint != nil {
-			return new(explainTaint(inventory, inventory.Node(node.Name), *taint).stuck())
+			cause := explainTaint(inventory, inventory.Node(node.Name), *taint)
+			if p.sweeping && p.view.Age(node.CreationTimestamp.Time) < backendTime { // every new node has the taint for a while
+				return &verdict{state: waiting, summary: cause.Message}
+			}
+			return new(cause.stuck())
 		}
 	}
 	if err != nil || inventory.WorkloadsErr != nil {

@@ -62,6 +62,11 @@ func (a asker) isRecent(event *cluster.Event) bool {
 	return event != nil && a.view.Age(event.Last) < eventInterval
 }
 
+// isLasting says whether an Event is recent, and has been repeated for longer than a passing fault takes.
+func (a asker) isLasting(event *cluster.Event) bool {
+	return a.isRecent(event) && event.Last.Sub(event.First) >= retryTime
+}
+
 // isGone is false for a node that exists, and for one that could not be read.
 func (a asker) isGone(node string) bool {
 	object, err := cluster.Get(a.view, cluster.Nodes, "", node)

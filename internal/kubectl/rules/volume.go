@@ -64,6 +64,8 @@ func (a asker) reclaim(v *podVolume, since time.Time) verdict {
 		fix("Fix the error that was reported. Deleting the PersistentVolume or its finalizer by hand leaves the disk in the backend: " +
 			"do that only after you have deleted the disk there.")
 	switch event := a.eventsOf(v.PV).LatestOf("VolumeFailedDelete", "VolumeFailedRecycle"); {
+	case event != nil && strings.Contains(event.Message, "is still attached to node"): // the attachment has gone since
+		return a.stuckAfter(backendTime, event.Last, f.quoting(event.Message))
 	case event != nil && v.Driver != "" && v.PV.Status.Phase != corev1.VolumeFailed:
 		return a.controllerError(f, v.Driver, plugins.Provisioner, event.Message, v.PV.Name, v.Handle).stuck()
 	case event != nil:

@@ -113,7 +113,7 @@ func (s *survey) nodePlugin(set *appsv1.DaemonSet) {
 	s.everywhere = s.inCluster()
 	s.faultyDrivers(slices.DeleteFunc(s.everywhere.Drivers(), func(d *plugins.Driver) bool {
 		return !slices.ContainsFunc(d.Workloads, func(w *plugins.Workload) bool { return w.Namespace == set.Namespace && w.Name == set.Name })
-	}))
+	}), true)
 }
 
 // claimAndUsers also asks about the claim's pods: a claim that is Bound can still be of no use to them.
@@ -212,7 +212,8 @@ func (s *survey) driver(name string) error {
 	}
 	s.sweep(pods, claims, volumes)
 	s.attachments(s.sweeper(), attachments)
-	s.faultyDrivers([]*plugins.Driver{driver})
+	s.faultyDrivers([]*plugins.Driver{driver}, false)
+	s.absentDrivers(pods, name)
 	return nil
 }
 
