@@ -217,6 +217,48 @@ func TestRestartedDriverStaysWithItsPod(t *testing.T) {
 	fresh.expectOwn()
 }
 
+func TestRestartedDriverIsNotSwappedForOneWhoseSidecarIsLate(t *testing.T) {
+	h := newHost(t)
+	old, fresh := h.startPod("old"), h.newPod("new").startDriver()
+	h.awaitLinks(2)
+	old.driver.Kill()
+	old.awaitProblem(api.DriverNotStarted)
+	old.startDriver().expectOwn()
+	fresh.startSidecar().expectOwn()
+}
+
+func TestOwnDriverReplacesAWrongGuess(t *testing.T) {
+	h := newHost(t)
+	old, fresh := h.startPod("old"), h.newPod("new")
+	old.driver.Kill()
+	old.awaitProblem(api.DriverSocketRefused)
+	old.startDriver().expectOwn()
+	fresh.startSidecar().awaitReady() // the only driver is newer than its pod
+	fresh.startDriver().expectOwn()
+	old.expectOwn()
+}
+
+// Upstream's sidecar claims nothing, so only the end of its pod shows the mistake.
+func TestWrongChoiceEndsWithTheOtherPod(t *testing.T) {
+	h := newHost(t)
+	old, fresh := h.newPod("old"), h.newPod("new")
+	old.startDriver()
+	fresh.startSidecar().awaitReady()
+	fresh.startDriver()
+	h.awaitLinks(2)
+	old.driver.Kill()
+	fresh.expectOwn()
+}
+
+func TestSocketThatWasPutBackEndsWithItsDriver(t *testing.T) {
+	h := newHost(t)
+	p := h.startPod("old")
+	testutil.Check(t, os.Remove(h.path)) // as a driver does that cleans up first, and then finishes its work
+	h.awaitAnswer("old")
+	p.driver.Kill()
+	testutil.Eventually(t, "the directory is empty", func() bool { return h.files() == nil })
+}
+
 func TestPodThatReplacesABrokenOneGetsItsDriver(t *testing.T) {
 	h := newHost(t)
 	broken, fresh := h.newPod("new").startSidecar(), h.newPod("new").startDriver()

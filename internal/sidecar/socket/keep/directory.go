@@ -130,3 +130,15 @@ func (d *directory) putBack(h *held, dead fs.FileInfo) error {
 	}
 	return nil
 }
+
+// takeBack removes the path if that still leads to h, whose process has ended. A socket that is bound meanwhile stays.
+func (d *directory) takeBack(h *held) {
+	spare := d.join(d.linkName(h) + "-" + socket.NewID())
+	if file, err := os.Lstat(d.path); err != nil || !h.is(file) || os.Rename(d.path, spare) != nil {
+		return
+	}
+	defer os.Remove(spare)
+	if file, err := os.Lstat(spare); err == nil && !h.is(file) {
+		_ = os.Link(spare, d.path) // this fails only if yet another driver has bound
+	}
+}

@@ -16,6 +16,10 @@ type held struct {
 	// address leads to the socket through the descriptor.
 	address     string
 	predatesPod bool
+	// besideOwn is true if it listened, unclaimed, when this pod's driver was last seen.
+	besideOwn bool
+	// restored is true if we have put it back at the path.
+	restored bool
 	// linked is true if the socket had its hard link at the last look, and linkErr says why it cannot get one.
 	linked  bool
 	linkErr error

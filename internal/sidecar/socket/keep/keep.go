@@ -67,7 +67,8 @@ type Keeper struct {
 	// held has the sockets whose processes listen, oldest first. own and atPath are nil or among them.
 	held        []*held
 	own, atPath *held
-	hadOwn      bool
+	// guessed is true while another pod claims own too.
+	hadOwn, guessed bool
 	// seen counts the sockets that were ever held.
 	seen int
 	// lastEnd is when one of them last ended.
@@ -221,6 +222,7 @@ func (k *Keeper) hold(path string) {
 }
 
 func (k *Keeper) dropEnded() {
+	isOnly := len(k.held) == 1
 	k.held = slices.DeleteFunc(k.held, func(h *held) bool {
 		if h.listens() {
 			return false
@@ -228,6 +230,9 @@ func (k *Keeper) dropEnded() {
 		if h == k.own {
 			k.dir.release(h)
 			k.own = nil
+		}
+		if h.restored && isOnly {
+			k.dir.takeBack(h) // its driver may have removed it for the sake of the next one, which then could not bind
 		}
 		h.close()
 		k.lastEnd = time.Now()

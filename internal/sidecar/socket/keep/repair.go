@@ -45,7 +45,9 @@ func (k *Keeper) maintain(log klog.Logger) {
 	if b == nil || min(time.Since(b.since), time.Since(k.lastEnd)) < k.repairDelay() {
 		return
 	}
-	if b.err = k.dir.putBack(k.replacement(), b.dead); b.err == nil {
+	h := k.replacement()
+	if b.err = k.dir.putBack(h, b.dead); b.err == nil {
+		h.restored = true
 		log.Info("Put back the socket of a driver that still runs", "path", k.config.Path)
 	}
 	k.look()
