@@ -41,9 +41,9 @@ func kustomizePatches(objects []manifest.Object) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		// In the other order, kustomize 5.0 fails on a key with no value, such as an empty initContainers.
-		result.Append("patches", manifest.Map().Set("patch", manifest.String(mustExist)))
 		result.Append("patches", manifest.Map().Set("target", target).Set("patch", manifest.String(operations)))
+		// It comes second, because it drops the keys that have no value, which the preconditions expect.
+		result.Append("patches", manifest.Map().Set("patch", manifest.String(mustExist)))
 	}
 	text, err := result.YAML()
 	if err != nil || len(added) == 0 {
