@@ -258,7 +258,10 @@ func TestStuck(t *testing.T) {
 		"driver has no pod beside a workload": {
 			objects: append(driverless, appPod("b", usesClaim, ready)), args: "csidriver/" + disk, status: 1, texts: []string{"Node b: DriverPodMissing"},
 		},
-		"driver has no pod, in a sweep":         {objects: append(driverless, appPod("b", usesClaim, ready)), args: "-A", status: 1, texts: []string{"Node b: DriverPodMissing"}},
+		"driver has no pod, in a sweep": {objects: append(driverless, appPod("b", usesClaim, ready)), args: "-A", status: 1, texts: []string{"Node b: DriverPodMissing"}},
+		"driver leaves out a workload's node": {
+			objects: []string{nodeObject("w", "windows", ""), appPod("w", usesClaim, ready)}, args: "-A", texts: []string{"Node w (warning): DriverPodMissing"},
+		},
 		"driver has no pod where none needs it": {objects: append(driverless, running), args: "-A"},
 		"DaemonSet lacks a pod":                 {objects: driverless, args: "-n kube-system ds/disk", status: 1, texts: []string{"Node b: DriverPodMissing"}},
 

@@ -205,11 +205,18 @@ func (s *survey) absentDrivers(pods []*corev1.Pod, only string) {
 			continue
 		}
 		for _, name := range s.driversOf(pod) {
-			if key := [2]string{node.Name, name}; !seen.Has(key) && cmp.Or(only, name) == name {
-				seen.Insert(key)
-				if state := s.everywhere.Check(s.everywhere.Driver(name), node); state.Pod == nil && state.Stage != plugins.StageNode {
-					s.driverOnNode(s.everywhere.Explain(state))
-				}
+			key := [2]string{node.Name, name}
+			if seen.Has(key) || cmp.Or(only, name) != name {
+				continue
+			}
+			seen.Insert(key)
+			switch state := s.everywhere.Check(s.everywhere.Driver(name), node); {
+			case state.Pod != nil || state.Problem == nil || state.Stage == plugins.StageNode:
+			case state.LeftOut: // someone has chosen that, and nothing waits for the driver yet
+				cause := stateFault(state).behind("a pod on %s will need the driver %s to unmount its volume", node.Name, name)
+				s.add(nodeRef(node.Name), verdict{warnings: []finding{cause}})
+			default:
+				s.driverOnNode(s.everywhere.Explain(state))
 			}
 		}
 	}
