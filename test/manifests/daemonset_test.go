@@ -36,13 +36,13 @@ func (d daemonSet) run(t *testing.T, manifest string) node.Pod {
 	t.Helper()
 	d.deploy(t, manifest)
 	d.awaitRollout(t)
-	return d.pods(t)[0]
+	return d.pod(t)
 }
 
 // restart rolls out a new pod, and keeps calling meanwhile until the old one is gone.
 func (d daemonSet) restart(t *testing.T, meanwhile func()) {
 	t.Helper()
-	old := d.pods(t)[0]
+	old := d.pod(t)
 	node.Kubectl(t, "rollout", "restart", "daemonset", string(d), "-n", namespace)
 	testutil.Await(t, node.Timeout, func() error {
 		meanwhile()
@@ -57,6 +57,15 @@ func (d daemonSet) restart(t *testing.T, meanwhile func()) {
 func (d daemonSet) awaitRollout(t *testing.T) {
 	t.Helper()
 	node.Kubectl(t, "rollout", "status", "daemonset", string(d), "-n", namespace, "--timeout", node.Timeout.String())
+}
+
+func (d daemonSet) pod(t *testing.T) node.Pod {
+	t.Helper()
+	pods := d.pods(t)
+	if len(pods) == 0 {
+		t.Fatalf("the DaemonSet %s has no pod", d)
+	}
+	return pods[0]
 }
 
 func (d daemonSet) pods(t *testing.T) (pods []node.Pod) {

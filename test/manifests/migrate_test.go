@@ -134,7 +134,7 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 func expectWorking(t *testing.T, set daemonSet, containerCount int, sidecarImage string) node.Pod {
 	t.Helper()
 	set.awaitRollout(t)
-	pod := set.pods(t)[0]
+	pod := set.pod(t)
 	containers := containersOf(t, pod)
 	if len(containers) != containerCount {
 		t.Errorf("the pod has %d containers, want %d", len(containers), containerCount)

@@ -58,7 +58,7 @@ func TestPrometheusSeesRegistrationFailAndRecover(t *testing.T) {
 	}
 	awaitData(t, "("+queries[brokenNodes]+`) and on (node, code) registrar_problem{code="TopologyCollision"}`)
 
-	pod := set.pods(t)[0]
+	pod := set.pod(t)
 	if pod.Container(t, "registrar").Ready {
 		t.Error("the sidecar is ready, so a rollout would carry the fault to the next node")
 	}

@@ -2,6 +2,7 @@ package manifests
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -51,7 +52,12 @@ func TestDevicePluginOffersItsDevices(t *testing.T) {
 
 func TestSidecarRunsWithoutRoot(t *testing.T) {
 	t.Parallel()
-	daemonSet("non-root").run(t, replace(t, render(t, "variants/non-root"),
+	manifest := render(t, "variants/non-root")
+	if !node.AtLeast(t, "1.37") {
+		// Kubelets 1.35 and 1.36 resize a pod's cgroup after its init container, and crash on our node, whose pods have none.
+		manifest = regexp.MustCompile(`(?m)^ +(cpu|memory): .*\n`).ReplaceAllString(manifest, "")
+	}
+	daemonSet("non-root").run(t, replace(t, manifest,
 		"busybox:1.37", node.BusyboxImage,
 		"sample-device", "non-root",
 		"example.com/card", "example.com/non-root"))
