@@ -145,6 +145,9 @@ func whileVacant(s state, seen observation) action {
 		return action{until: tryAnywayAt}
 	case !seen.due(repairAt):
 		return action{until: repairAt}
+	case s.hasOwned && seen.driverSocketGone && !seen.due(repairAt.Add(restoreLimit)):
+		// A pod with upstream's sidecar removes both sockets when it stops. The kubelet would reject us until the driver's is back.
+		return action{until: seen.now.Add(restorePoll)}
 	case k.result == resultRejected && seen.requested:
 		return action{kind: create, reason: reasonRequested}
 	case k.result == resultRejected:

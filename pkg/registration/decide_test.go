@@ -48,6 +48,7 @@ func TestDecide(t *testing.T) {
 		mistaken   = func(c *scene) { c.s.mistake = fault }
 		doubtful   = func(c *scene) { c.s.doubt, c.s.doubtUntil = fault, later }
 		driverDown = func(c *scene) { c.seen.driverUp, c.seen.forecast = false, willFail }
+		socketGone = func(c *scene) { c.seen.driverSocketGone = true }
 		restarted  = func(c *scene) { c.seen.instance++ }
 		requested  = func(c *scene) { c.seen.requested = true }
 		reserved   = func(c *scene) { c.seen.path.Reserved = true }
@@ -119,6 +120,8 @@ func TestDecide(t *testing.T) {
 		{"vacant, and the driver is down", []step{vacant, driverDown}, action{}},
 		{"our socket is gone", []step{vacant, hasOwned}, waits(repairDelay)},
 		{"the same, a moment later", []step{vacant, hasOwned, after(repairDelay)}, creates(reasonMissing)},
+		{"the driver's socket is gone too", []step{vacant, hasOwned, socketGone, after(repairDelay)}, waits(repairDelay + restorePoll)},
+		{"and does not come back", []step{vacant, hasOwned, socketGone, after(time.Minute)}, creates(reasonMissing)},
 		{"given back", []step{vacant, mistaken}, waits(giveBackDelay)},
 		{"given back to a sidecar that runs", []step{vacant, mistaken, reserved}, waits(reservedDelay)},
 		{"withdrawn", []step{vacant, rejected, forecasts(willFail)}, waits(firstWithdrawal)},

@@ -2,6 +2,10 @@ package registration
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -22,6 +26,8 @@ type observation struct {
 	// driverUp is true if our driver answers. instance counts its starts.
 	driverUp bool
 	instance uint64
+	// driverSocketGone is true if it answers although another process has removed its socket.
+	driverSocketGone bool
 	// boundToProcess is true if a registration ends with that start, as a device plugin's does.
 	boundToProcess bool
 	// desired is what GetInfo should say. infoChanged is true if it says something else.
@@ -76,6 +82,10 @@ func (r *reconciler) observePath(ctx context.Context, now time.Time) observation
 		followed: s.service.IsFollowed(),
 	}
 	seen.path, seen.obstacle = r.inspect(ctx)
+	if seen.driverUp && filepath.IsAbs(r.driver.Address) {
+		_, err := os.Lstat(r.driver.Address)
+		seen.driverSocketGone = errors.Is(err, fs.ErrNotExist)
+	}
 	seen.lastConn = s.service.LastConn()
 	seen.peer = s.follower.Observe(ctx, seen.path)
 

@@ -61,6 +61,27 @@ func TestPodsConvergeAfterRandomFaults(t *testing.T) {
 	}
 }
 
+// A pod with upstream's sidecar removes the registration socket and the driver's when it stops.
+func TestKubeletIsNotCalledBeforeTheDriversSocketIsBack(t *testing.T) {
+	t.Parallel()
+	d := &daemonSet{node: newNode(t, native, fakekubelet.UpTo135), random: rand.New(rand.NewPCG(1, 1))}
+	d.Server.Stop()
+	d.watchdog = startWatchdog(d.node)
+	p := d.addPod()
+	p.start(nil)
+	d.awaitHealthy()
+
+	testutil.Check(t, errors.Join(os.Remove(d.Endpoint), os.Remove(d.Socket)))
+	testutil.Eventually(t, "the registration socket is back", func() bool {
+		_, err := os.Lstat(d.Socket)
+		return err == nil
+	})
+	if _, err := os.Lstat(d.Endpoint); err != nil {
+		t.Errorf("the kubelet would reject the driver: %v", err)
+	}
+	d.awaitHealthy()
+}
+
 // daemonSet has one or two pods on a node, oldest first.
 type daemonSet struct {
 	*node
