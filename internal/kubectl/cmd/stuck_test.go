@@ -345,8 +345,12 @@ func TestStuck(t *testing.T) {
 			texts: []string{"ResizePending", "Start a pod that uses the claim", "!Waiting"},
 		},
 
-		"PreBind fails":                {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
-		"volume limit":                 {objects: []string{atLimit}, args: "-A", status: 1, texts: []string{"VolumeLimitReached"}},
+		"PreBind fails": {objects: []string{unscheduled(`running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`)}, status: 1, texts: []string{"ClaimUnbound", "PreBind"}},
+		"volume limit":  {objects: []string{atLimit}, args: "-A", status: 1, texts: []string{"VolumeLimitReached"}},
+		"scheduler's cache is behind": {
+			objects: []string{created(unscheduled(`running PreFilter plugin "VolumeBinding": could not find the claim`), time.Second)},
+			args:    "pod/db pvc/data", texts: []string{"normal: Pod shop/db Nothing is stuck"},
+		},
 		"volume limit, and a scale-up": {objects: []string{atLimit, normal(event("shop/db", "TriggeredScaleUp", "1->2", time.Minute))}, args: "-A"},
 		"startup taint on an old node": {objects: tainted, args: "-n shop", status: 1, texts: []string{"StartupTaintPresent"}},
 		"startup taint on a new node":  {objects: append(tainted, created(tainted[0], time.Minute)), args: "-n shop"},

@@ -36,8 +36,11 @@ func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
 	return v
 }
 
-// mayJustHaveStopped says whether any pod in the namespace of the volume's claim has just been stopped.
+// mayJustHaveStopped says whether the attachment is new, or any pod in the namespace of its claim has just been stopped.
 func (a asker) mayJustHaveStopped(attachment *storagev1.VolumeAttachment) bool {
+	if a.view.Age(attachment.CreationTimestamp.Time) < moveTime {
+		return true
+	}
 	pv, _ := a.volumeBehind(attachment)
 	if pv == nil || pv.Spec.ClaimRef == nil {
 		return false

@@ -28,7 +28,7 @@ func schedulerReasons() []schedulerReason {
 	is := regexp.MustCompile
 	return []schedulerReason{
 		{is(`running \w+ plugin "VolumeBinding"`), api.ClaimUnbound,
-			"The scheduler chose a node, but the claims were not bound in time. Read their Events, and the provisioner's log.", nil},
+			"The scheduler could not bind the claims. Read their Events, and the provisioner's log.", (*podCase).schedulerError},
 		{is(`didn't find available persistent volumes`), api.ClaimUnbound,
 			"Create a PersistentVolume that matches the claim, or check the StorageClass's allowedTopologies.", nil},
 		{is(`did not have enough free storage`), api.ClaimUnbound,
@@ -101,6 +101,11 @@ func (p *podCase) storageReason(message string) *verdict {
 		return new(general.stuck())
 	}
 	return nil
+}
+
+// schedulerError leaves time for the retry, which mends most: the scheduler's cache was behind, or its write had a conflict.
+func (p *podCase) schedulerError(general finding) *verdict {
+	return new(p.stuckAfter(retryTime, waitingSince(p.pod), general))
 }
 
 // fixedClaims covers the scheduler's message, which stays for a while after the claims have been bound.
