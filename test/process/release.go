@@ -10,7 +10,7 @@ import (
 
 // Releases are the commits whose users must be able to upgrade, oldest first. To add a release,
 // append its commit or tag. The compatibility tests read everything else from the Git history.
-var Releases = []string{"36f2848", "cb05181"}
+var Releases = []string{"36f2848", "cb05181", "f339013"}
 
 // Repository returns the top directory of the working tree.
 func Repository() (string, error) {
