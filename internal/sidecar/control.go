@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/sidecar/control"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 )
 
 // serveControl keeps the control socket up until ctx ends, because exec probes depend on it.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/sidecar/control"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"

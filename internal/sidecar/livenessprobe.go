@@ -14,13 +14,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/driverhttp"
+	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/internal/sidecar/driverhttp"
-	"github.com/registrar/registrar/internal/sidecar/history"
-	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 )

@@ -14,10 +14,10 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/driverhttp"
+	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/internal/sidecar/driverhttp"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/pkg/api"
 )
 

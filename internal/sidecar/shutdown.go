@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/config"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

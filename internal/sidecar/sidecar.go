@@ -11,13 +11,13 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
-	"github.com/registrar/registrar/internal/sidecar/history"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"

@@ -9,9 +9,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/registrar/registrar/internal/core/driverhttp"
+	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/driverhttp"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"

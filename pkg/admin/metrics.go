@@ -3,8 +3,8 @@ package admin
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/registrar/registrar/internal/core/driverhttp"
 	"github.com/registrar/registrar/internal/shared/version"
-	"github.com/registrar/registrar/internal/sidecar/driverhttp"
 	"github.com/registrar/registrar/pkg/api"
 )
 

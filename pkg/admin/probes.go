@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/registrar/registrar/internal/core/driverhttp"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/driverhttp"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )

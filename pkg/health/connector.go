@@ -14,12 +14,12 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/connectivity"
 
+	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/internal/core/socket/keep"
+	"github.com/registrar/registrar/internal/core/socket/watch"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/internal/sidecar/socket"
-	"github.com/registrar/registrar/internal/sidecar/socket/keep"
-	"github.com/registrar/registrar/internal/sidecar/socket/watch"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/registrar/registrar/internal/core/socket/mount"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket/mount"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"

@@ -4,9 +4,9 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket"
-	"github.com/registrar/registrar/internal/sidecar/socket/keep"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -15,12 +15,12 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

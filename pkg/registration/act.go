@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // act carries out a decision. It returns false if there was nothing to do.

@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 )

@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
 

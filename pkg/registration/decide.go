@@ -3,8 +3,8 @@ package registration
 import (
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/nodeinfo"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // action is what one pass does to the registration socket.

@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
-	"github.com/registrar/registrar/internal/sidecar/peer"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/nodeinfo"
+	"github.com/registrar/registrar/internal/core/peer"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // scene is the input of decide. A row of the table builds one from the steps below.

@@ -1,8 +1,8 @@
 package registration
 
 import (
-	"github.com/registrar/registrar/internal/sidecar/drivername"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/drivername"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // These let the tests on real sockets use package testnode, which imports this one.

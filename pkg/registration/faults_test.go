@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // faults is what can happen to a sidecar's process, as its files and its clients see it.

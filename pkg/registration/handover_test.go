@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // result is how the kubelet's last handshake on our socket ended.

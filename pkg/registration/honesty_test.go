@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 )

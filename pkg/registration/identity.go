@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/nodeinfo"
+	"github.com/registrar/registrar/internal/core/peer"
+	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/internal/core/task"
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
-	"github.com/registrar/registrar/internal/sidecar/peer"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
-	"github.com/registrar/registrar/internal/sidecar/task"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 

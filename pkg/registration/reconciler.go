@@ -8,12 +8,12 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/sidecar/drivername"
-	"github.com/registrar/registrar/internal/sidecar/history"
-	"github.com/registrar/registrar/internal/sidecar/nodeinfo"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
-	"github.com/registrar/registrar/internal/sidecar/socket/mount"
-	"github.com/registrar/registrar/internal/sidecar/task"
+	"github.com/registrar/registrar/internal/core/drivername"
+	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/nodeinfo"
+	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/internal/core/socket/mount"
+	"github.com/registrar/registrar/internal/core/task"
 )
 
 // reconciler works toward one state: the kubelet knows this plugin as it is now. Whatever wakes it, it makes

@@ -18,8 +18,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/registrar/registrar/internal/sidecar/notify"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
+	"github.com/registrar/registrar/internal/core/regsocket"
 )
 
 // state is all that decide remembers from one pass to the next.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/peer"
+	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/peer"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
-	"github.com/registrar/registrar/internal/sidecar/regsocket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
 )

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )

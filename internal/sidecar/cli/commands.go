@@ -11,13 +11,13 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/version"
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/scan"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

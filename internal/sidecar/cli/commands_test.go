@@ -12,10 +12,10 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"

@@ -8,8 +8,8 @@ import (
 	"net"
 	"path/filepath"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
-	"github.com/registrar/registrar/internal/sidecar/socket/watch"
+	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/internal/core/socket/watch"
 )
 
 // ListenAt replaces a dead socket at path, and nothing else. Closing the listener removes the file.

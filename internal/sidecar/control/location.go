@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 )
 
 const socketSuffix = ".sock"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"

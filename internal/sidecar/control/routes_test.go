@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
-	"github.com/registrar/registrar/internal/sidecar/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"

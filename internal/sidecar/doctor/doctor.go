@@ -9,11 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/sidecar/scan"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"

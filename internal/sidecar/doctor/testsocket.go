@@ -10,8 +10,8 @@ import (
 
 	registerapi "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/internal/sidecar/socket"
 )
 
 const (

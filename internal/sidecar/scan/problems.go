@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/pkg/api"
 )
 

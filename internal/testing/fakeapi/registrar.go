@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/registrar/registrar/internal/sidecar/notify"
+	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 

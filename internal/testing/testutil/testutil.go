@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/registrar/registrar/internal/sidecar/socket"
+	"github.com/registrar/registrar/internal/core/socket"
 )
 
 // Main runs a package's tests many at a time, since they mostly wait. A -parallel flag still wins.

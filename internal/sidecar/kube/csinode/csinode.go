@@ -8,9 +8,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/plugin"
 	"github.com/registrar/registrar/pkg/api"
 )
 

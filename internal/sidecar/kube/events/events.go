@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/internal/sidecar/history"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/pkg/api"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/notify"
 	"github.com/registrar/registrar/internal/testing/fakeapi"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
