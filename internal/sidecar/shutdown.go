@@ -29,6 +29,7 @@ func (s *Sidecar) AwaitDriverExit(ctx context.Context) {
 	log, began := klog.FromContext(ctx), time.Now()
 	driver, _ := s.driver.State()
 	announce := sync.OnceFunc(func() {
+		s.overlay.SetStopping(api.StoppingStatus{Since: began, Until: began.Add(s.config.ShutdownTimeout)})
 		log.Info("Staying registered until the driver exits", "shutdownTimeout", s.config.ShutdownTimeout.String())
 	})
 	for ticks := time.Tick(shutdownPoll); ctx.Err() == nil; {

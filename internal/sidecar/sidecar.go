@@ -13,6 +13,7 @@ import (
 
 	"github.com/registrar/registrar/internal/core/history"
 	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/problem"
@@ -39,6 +40,8 @@ type Sidecar struct {
 	podStarted time.Time
 	// self lets fixes name this container's flags and commands.
 	self *problem.Sidecar
+	// overlay is what this program adds to the Registrar's status.
+	overlay overlay.Overlay
 	// cluster is nil without API access.
 	cluster *kube.Client
 }
@@ -63,6 +66,7 @@ func New(c config.Config) (*Sidecar, error) {
 		Sidecar:           (*api.Sidecar)(s.self),
 	}
 	s.setUpCluster(&settings)
+	s.overlay.Pod, s.overlay.Node = s.self.Pod, s.self.Node
 	if s.Registrar, err = registration.New(settings); err != nil {
 		return nil, err
 	}
@@ -87,7 +91,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 	}
 	running.Go(func() { doctor.RemoveStaleTestSockets(s.config.RegistryDir) })
 	running.Go(func() { s.runCluster(ctx) })
-	if err := s.Registrar.Run(ctx); err != nil {
+	if err := s.Registrar.Run(overlay.NewContext(ctx, &s.overlay)); err != nil {
 		klog.FromContext(ctx).Error(err, "Cannot remove the registration socket")
 	}
 }

@@ -192,6 +192,13 @@ components:
         ready: {type: boolean, description: What /readyz says}
         readySince: {type: string, format: date-time, description: "When ready last changed, or else when this sidecar started"}
         live: {type: boolean, description: What /livez says}
+        stopping:
+          type: object
+          description: Present while the sidecar waits for its driver after SIGTERM
+          required: [since, until]
+          properties:
+            since: {type: string, format: date-time, description: When the signal came}
+            until: {type: string, format: date-time, description: When the sidecar stops at the latest}
         pod: {type: string, description: "This sidecar's pod, if known: NAMESPACE/NAME, or the name alone"}
         nodeName: {type: string, description: "This sidecar's node, if known"}
         ownerPod: {type: string, description: "In Standby, the pod of the sidecar that owns the socket, if it tells"}

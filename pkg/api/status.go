@@ -32,6 +32,8 @@ type Status struct {
 	ReadySince time.Time `json:"readySince"`
 	// Live is false only when restarting this container would help.
 	Live bool `json:"live"`
+	// Stopping is set once the sidecar has been told to stop. Until it does, the other fields stay true.
+	Stopping StoppingStatus `json:"stopping,omitzero"`
 
 	// Pod and NodeName say where the sidecar runs, as far as it knows. Pod is NAMESPACE/NAME, or the name alone.
 	Pod      string `json:"pod,omitempty"`
@@ -54,6 +56,14 @@ type Status struct {
 	// Problems lists causes, and leaves out their symptoms.
 	Problems []Problem `json:"problems"`
 	Totals   Totals    `json:"-"`
+}
+
+// StoppingStatus describes a sidecar that stays registered after SIGTERM, so that its driver can finish its unmounts.
+type StoppingStatus struct {
+	// Since is when the signal came.
+	Since time.Time `json:"since"`
+	// Until is when the sidecar stops at the latest.
+	Until time.Time `json:"until"`
 }
 
 // KubeletStatus is what the kubelet last said.

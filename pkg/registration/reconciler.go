@@ -11,6 +11,7 @@ import (
 	"github.com/registrar/registrar/internal/core/drivername"
 	"github.com/registrar/registrar/internal/core/history"
 	"github.com/registrar/registrar/internal/core/nodeinfo"
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/core/socket/mount"
 	"github.com/registrar/registrar/internal/core/task"
@@ -23,6 +24,7 @@ type reconciler struct {
 	*Registrar
 	log      klog.Logger
 	history  *history.Recorder
+	overlay  *overlay.Overlay
 	registry *mount.Dir
 	tasks    task.Group
 
@@ -42,6 +44,7 @@ type reconciler struct {
 func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {
 	r := &reconciler{Registrar: registrar, log: klog.FromContext(ctx), totals: registrar.Status().Totals}
 	r.history = history.NewRecorder(r.log, &registrar.events)
+	r.overlay = overlay.FromContext(ctx)
 	r.registry = mount.Watch(r.settings.RegistryDir)
 	r.tasks.Wake = r.wake.Raise
 	r.name.Config = drivername.Config{Fixed: r.settings.Name, IsTaken: r.isNameTaken, Tasks: &r.tasks}
@@ -51,7 +54,8 @@ func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {
 func (r *reconciler) run(ctx context.Context) error {
 	for ctx.Err() == nil {
 		driver, driverChanged := r.settings.Driver.State()
-		r.sleep(ctx, driverChanged, r.pass(ctx, driver))
+		overlayChanged := r.overlay.Changed()
+		r.sleep(ctx, driverChanged, overlayChanged, r.pass(ctx, driver))
 	}
 	stopping := r.Status()
 	stopping.State, stopping.Registered, stopping.Ready, stopping.Kubelet.NextAttempt = Stopping, false, false, time.Time{}
@@ -90,7 +94,7 @@ func (r *reconciler) pass(ctx context.Context, driver DriverState) time.Time {
 }
 
 // sleep returns when something has happened. A zero deadline never comes.
-func (r *reconciler) sleep(ctx context.Context, driverChanged <-chan struct{}, deadline time.Time) {
+func (r *reconciler) sleep(ctx context.Context, driverChanged, overlayChanged <-chan struct{}, deadline time.Time) {
 	var timeout <-chan time.Time
 	if !deadline.IsZero() {
 		timeout = time.After(time.Until(deadline))
@@ -103,6 +107,7 @@ func (r *reconciler) sleep(ctx context.Context, driverChanged <-chan struct{}, d
 	case <-ctx.Done():
 	case <-timeout:
 	case <-driverChanged:
+	case <-overlayChanged:
 	case <-r.wake:
 	case event := <-kubeletEvents:
 		r.handleKubeletEvent(event)

@@ -20,7 +20,7 @@ func firstStatus(s settings) Status {
 	for _, why := range []reason{reasonMissing, reasonDead, reasonRejected, reasonSilent, reasonChanged, reasonRequested} {
 		repairs[string(why)] = 0
 	}
-	now, self := time.Now(), cmp.Or(s.Sidecar, &api.Sidecar{})
+	now := time.Now()
 	return Status{
 		Name:              s.Name,
 		Type:              s.Type,
@@ -28,8 +28,6 @@ func firstStatus(s settings) Status {
 		Since:             now,
 		ReadySince:        now,
 		Live:              true,
-		Pod:               self.Pod,
-		NodeName:          self.Node,
 		RegistryDir:       s.RegistryDir,
 		Endpoint:          s.Endpoint,
 		SupportedVersions: append([]string{}, s.versionsOf(DriverState{})...),
@@ -48,7 +46,7 @@ func withRepair(t Totals, why reason) Totals {
 // computeStatus derives the snapshot from what the reconciler knows. It also returns the problems that others hide.
 func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status, symptoms []Problem) {
 	status := firstStatus(r.settings)
-	status.Name, status.StartupTaints = cmp.Or(status.Name, r.driver.Name), r.taints.Get()
+	status.Name = cmp.Or(status.Name, r.driver.Name)
 	status.Totals, status.Attempts = r.totals, r.totals.Accepted+r.totals.Rejected
 	status.Driver = DriverStatus{Address: r.driver.Address, Reachable: r.driver.Reachable, Ready: r.driver.Ready, VendorVersion: r.driver.VendorVersion}
 	r.addProblems(&status, r.driver.Problem, r.identityProblem())
@@ -59,7 +57,9 @@ func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status
 	status.Live = !slices.ContainsFunc(status.Problems, problem.FailsLiveness)
 	status.Problems, symptoms = problem.SplitSymptoms(status.Problems)
 
-	// Last, because a caller's problems change nothing else.
+	// Last, because the program's problems change nothing else.
+	r.overlay.Apply(&status)
+	status.StartupTaints = r.taints.Get()
 	reports := r.reports.Get()
 	for _, source := range slices.Sorted(maps.Keys(reports)) {
 		for _, reported := range reports[source] {
@@ -209,6 +209,6 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 		LastContact: k.lastContact,
 		LastError:   k.lastError,
 		Problem:     r.kubeletProblem(now),
-		Pod:         r.Status().Pod,
+		Pod:         r.overlay.Pod,
 	}
 }
