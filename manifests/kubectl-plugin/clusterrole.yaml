@@ -6,7 +6,7 @@ metadata:
   name: kubectl-registrar
 rules:
   - apiGroups: [""]
-    resources: [pods, nodes, persistentvolumeclaims, persistentvolumes]
+    resources: [pods, nodes, persistentvolumeclaims, persistentvolumes, namespaces]
     verbs: [get, list]
   - apiGroups: [""]
     resources: [events]
@@ -34,3 +34,6 @@ rules:
   - apiGroups: [resource.k8s.io]
     resources: [deviceclasses, resourceclaims]
     verbs: [get]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots, volumesnapshotcontents, volumesnapshotclasses]
+    verbs: [get, list]

@@ -33,6 +33,7 @@ const (
 type Client struct {
 	rest    *rest.RESTClient
 	timeout time.Duration // of one request, or zero if the user has set none
+	clock   *serverClock
 	// Progress, if set, is told what is being read. It is called from several goroutines.
 	Progress func(status string)
 }
@@ -41,7 +42,7 @@ type Client struct {
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
 	groups := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, storagev1.AddToScheme,
-		policyv1.AddToScheme, resourcev1.AddToScheme)
+		policyv1.AddToScheme, resourcev1.AddToScheme, addSnapshotsToScheme)
 	if err := groups.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -54,6 +55,8 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	if config.Timeout == 0 {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &firstResponseLimit{next: next} })
 	}
+	clock := new(serverClock)
+	config.Wrap(clock.follow)
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
@@ -62,7 +65,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	err = client.Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
 	switch {
 	case err == nil, apierrors.IsForbidden(err), apierrors.IsTooManyRequests(err):
-		return &Client{rest: client, timeout: config.Timeout}, nil
+		return &Client{rest: client, timeout: config.Timeout, clock: clock}, nil
 	case apierrors.IsUnauthorized(err):
 		return nil, fmt.Errorf("the API server at %s did not accept your credentials. Log in again, or check --context", config.Host)
 	}
@@ -72,8 +75,11 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 
 // NewView returns a view that has read nothing yet.
 func (c *Client) NewView(ctx context.Context) *View {
-	return newView(ctx, &server{Client: c}, time.Now())
+	return newView(ctx, &server{Client: c}, c.Now())
 }
+
+// Now returns the API server's time.
+func (c *Client) Now() time.Time { return c.clock.now() }
 
 // ShortenTimeout makes later requests time out within seconds, unless the user has set a timeout.
 func (c *Client) ShortenTimeout() { c.timeout = cmp.Or(c.timeout, shortRequestTimeout) }

@@ -46,6 +46,9 @@ func (v *View) Log(query LogQuery, pick func(lines []string) []int) ([]string, e
 		var log string
 		log, r.err = v.source.log(v.ctx, query)
 		r.lines = strings.FieldsFunc(log, func(c rune) bool { return c == '\n' })
+		for i, line := range r.lines {
+			r.lines[i] = mask(line)
+		}
 	})
 	if r.err != nil {
 		return nil, v.failed("get pods/log", query.Namespace, r.err)

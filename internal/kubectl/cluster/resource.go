@@ -26,7 +26,7 @@ type Kind struct {
 
 	group, plural string
 	empty         func() Object
-	// trim returns false for an object of another kind.
+	// trim also masks credentials, so every source must pass its objects through it. It returns false for an object of another kind.
 	trim func(runtime.Object) (Object, bool)
 }
 
@@ -53,6 +53,10 @@ var (
 	VolumeAttachments = define(storagev1.GroupName, "VolumeAttachment", "volumeattachments", clusterWide, trimAttachment)
 	ResourceClaims    = define(resourcev1.GroupName, "ResourceClaim", "resourceclaims", namespaced, trimResourceClaim)
 	DeviceClasses     = define(resourcev1.GroupName, "DeviceClass", "deviceclasses", clusterWide, trimDeviceClass)
+	Namespaces        = define("", "Namespace", "namespaces", clusterWide, trimNamespace)
+	Snapshots         = define(SnapshotGroup, "VolumeSnapshot", "volumesnapshots", namespaced, trimSnapshot)
+	SnapshotContents  = define(SnapshotGroup, "VolumeSnapshotContent", "volumesnapshotcontents", clusterWide, trimSnapshotContent)
+	SnapshotClasses   = define(SnapshotGroup, "VolumeSnapshotClass", "volumesnapshotclasses", clusterWide, trimSnapshotClass)
 )
 
 var kinds = map[schema.GroupVersionKind]*Kind{}
@@ -66,7 +70,9 @@ func define[T any, P interface {
 		empty: func() Object { return P(new(T)) },
 		trim: func(object runtime.Object) (Object, bool) {
 			if typed, ok := object.(P); ok {
-				return trim(typed), true
+				trimmed := trim(typed)
+				maskMessages(trimmed)
+				return trimmed, true
 			}
 			return nil, false
 		},
@@ -79,6 +85,9 @@ func define[T any, P interface {
 func (k *Kind) GroupVersionKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: k.group, Version: "v1", Kind: k.Name}
 }
+
+// Optional says whether the kind comes from a CRD. A cluster that lacks the CRD has no such objects.
+func (k *Kind) Optional() bool { return k.group == SnapshotGroup }
 
 // String returns the name that "kubectl auth can-i" takes.
 func (k *Kind) String() string { return strings.TrimSuffix(k.plural+"."+k.group, ".") }

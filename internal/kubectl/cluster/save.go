@@ -57,7 +57,7 @@ func saveError(err error) savedError {
 	if err == nil || errors.Is(err, errDenied) {
 		return savedError{Denied: err != nil}
 	}
-	return savedError{Error: err.Error()}
+	return savedError{Error: mask(err.Error())}
 }
 
 func (e savedError) err() error {

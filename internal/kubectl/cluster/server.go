@@ -90,6 +90,9 @@ func (s *server) read(ctx context.Context, kind *Kind, query Query) ([]Object, e
 			objects, token, restarts = nil, "", restarts+1
 			continue
 		}
+		if apierrors.IsNotFound(err) && kind.Optional() {
+			return nil, nil
+		}
 		if err == nil {
 			err = meta.EachListItem(page, keep)
 		}

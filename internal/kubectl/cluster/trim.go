@@ -234,3 +234,7 @@ func trimResourceClaim(c *resourcev1.ResourceClaim) *resourcev1.ResourceClaim {
 func trimDeviceClass(c *resourcev1.DeviceClass) *resourcev1.DeviceClass {
 	return &resourcev1.DeviceClass{ObjectMeta: trimMeta(c.ObjectMeta), Spec: resourcev1.DeviceClassSpec{Selectors: c.Spec.Selectors}}
 }
+
+func trimNamespace(n *corev1.Namespace) *corev1.Namespace {
+	return &corev1.Namespace{ObjectMeta: trimMeta(n.ObjectMeta), Status: n.Status}
+}

@@ -93,19 +93,21 @@ func List[T any](v *View, resource Resource[T], query Query) ([]*T, error) {
 	return typed, err
 }
 
+// ListIfReadable is List for objects that may not matter. If they cannot be read, it returns none and records no gap.
+func ListIfReadable[T any](v *View, resource Resource[T], query Query) []*T {
+	if v.lookUp(resource.Kind, query).err != nil {
+		return nil
+	}
+	objects, _ := List(v, resource, query)
+	return objects
+}
+
 // Objects is List for any kind. Once a whole namespace or cluster has been listed, narrower queries make no request.
 func (v *View) Objects(kind *Kind, query Query) ([]Object, error) {
 	if !kind.Namespaced {
 		query.Namespace = ""
 	}
-	for _, wide := range []Query{{}, {Namespace: query.Namespace}} {
-		if wide != query && v.Has(kind, wide) {
-			if all := v.read(kind, wide); all.err == nil {
-				return all.find(query), nil
-			}
-		}
-	}
-	r := v.read(kind, query)
+	r := v.lookUp(kind, query)
 	if r.err == nil {
 		return r.objects, nil
 	}
@@ -114,6 +116,17 @@ func (v *View) Objects(kind *Kind, query Query) ([]Object, error) {
 		verb = "get "
 	}
 	return r.objects, v.failed(verb+kind.String(), query.Namespace, r.err)
+}
+
+func (v *View) lookUp(kind *Kind, query Query) *result {
+	for _, wide := range []Query{{}, {Namespace: query.Namespace}} {
+		if wide != query && v.Has(kind, wide) {
+			if all := v.read(kind, wide); all.err == nil {
+				return &result{set: set{objects: all.find(query)}}
+			}
+		}
+	}
+	return v.read(kind, query)
 }
 
 // Preload lists whole kinds, where that is cheaper than many small requests. If it fails, those are made after all.
@@ -172,7 +185,7 @@ func (v *View) addGap(key string, gap Gap) {
 
 // failed records err, and returns it in the words of its gap.
 func (v *View) failed(action, namespace string, err error) error {
-	gap := Gap{Message: text.Clip(fmt.Sprintf("could not %s: %v", action, err), text.MaxLen)}
+	gap := Gap{Message: text.Clip(mask(fmt.Sprintf("could not %s: %v", action, err)), text.MaxLen)}
 	if errors.Is(err, errDenied) {
 		gap = Gap{Permission: action, Message: "missing permission: " + action}
 		if namespace != "" {
