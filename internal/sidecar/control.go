@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/klog/v2"
 
-	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/shared/config"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/control"
 )
 

@@ -15,7 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
-	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
-	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"

@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/doctor"

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/registrar/registrar/internal/core/httpserver"
 	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/registrar/registrar/internal/core/httpserver"
+	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/internal/testing/testnode"
