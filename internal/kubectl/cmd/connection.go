@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -83,28 +84,9 @@ func (c *connection) connect(ctx context.Context) (*cluster.Client, string, erro
 
 var isPlainWord = regexp.MustCompile(`^[-\w./:@]+$`).MatchString
 
-// withClusterFlags adds the user's choice of a cluster to each kubectl call in a command. It never adds credentials.
-func (c *connection) withClusterFlags(command string) string {
-	if command == "" {
-		return ""
-	}
-	var flags string
-	add := func(name, value string) {
-		if isPlainWord(value) {
-			flags += " --" + name + "=" + value
-		} else if value != "" {
-			flags += " --" + name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-	}
-	add("kubeconfig", c.kubeconfig)
-	add("context", c.overrides.CurrentContext)
-	add("cluster", c.overrides.Context.Cluster)
-	add("server", c.overrides.ClusterInfo.Server)
-
-	calls := strings.Split(command, " && ")
-	for i, call := range calls {
-		own, _, _ := strings.Cut(call, " -- ") // the rest is for the container
-		calls[i] = own + flags + call[len(own):]
-	}
-	return strings.Join(calls, " && ")
+// clusterFlags returns the user's choice of a cluster, for the commands in a report. It never has credentials.
+func (c *connection) clusterFlags() []string {
+	flags := []string{"--kubeconfig=" + c.kubeconfig, "--context=" + c.overrides.CurrentContext,
+		"--cluster=" + c.overrides.Context.Cluster, "--server=" + c.overrides.ClusterInfo.Server}
+	return slices.DeleteFunc(flags, func(flag string) bool { return strings.Index(flag, "=") == len(flag)-1 })
 }

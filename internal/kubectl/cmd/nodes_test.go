@@ -200,7 +200,10 @@ func TestLargeCluster(t *testing.T) {
 	}
 
 	got := s.run("nodes", "-o", "json")
-	var report report.Nodes
+	var report struct {
+		Drivers  []report.Driver
+		Findings []struct{ Nodes []string }
+	}
 	testutil.Check(t, json.Unmarshal([]byte(got.output), &report))
 	if d := report.Drivers[0]; d.Ready != total-broken || d.Desired != total || len(report.Findings) != 2 || !slices.Equal(report.Findings[0].Nodes, names[total-broken:][:rules.MaxExplained]) {
 		t.Errorf("the report is wrong: %s", got.output)

@@ -122,5 +122,5 @@ func (s *session) finish(ctx context.Context, view *cluster.View, r report.Repor
 	}
 	s.result = r.Conclusion()
 	return report.Print(s.out, r,
-		report.Options{JSON: s.output == formatJSON, All: all, Now: view.Now, Command: s.connection.withClusterFlags})
+		report.Options{JSON: s.output == formatJSON, All: all, Now: view.Now, ClusterFlags: s.connection.clusterFlags()})
 }

@@ -182,7 +182,7 @@ func TestStuck(t *testing.T) {
 		"only the driver's log has the reason": {
 			objects: []string{mountEvent("rpc error: code = Internal desc = status 7", 0)},
 			logs:    map[string]string{"disk-a/driver": "cannot open vol-1: bad key\nerror for vol-1: status 7\n"},
-			status:  1, texts: []string{"status 7 | in the driver's log: cannot open vol-1: bad key"},
+			status:  1, texts: []string{"status 7 The driver's log: | cannot open vol-1: bad key"},
 		},
 		"resize keeps the pod from starting": {
 			objects: []string{event("shop/db", "FailedMount", `MountVolume.Setup failed while expanding volume for volume "pv-1" : rpc error: full`, 0)},
@@ -290,7 +290,7 @@ func TestStuck(t *testing.T) {
 		},
 		"StorageClass was created late": {
 			objects: []string{class, unprovisioned, event("shop/data", "ProvisioningFailed", "no such class", time.Hour), normal(event("shop/data", "ExternalProvisioning", "Waiting", 0))},
-			args:    "pvc/data", texts: []string{"Nothing is stuck"},
+			args:    "pvc/data", texts: []string{"shop/data is waiting", "!Nothing is stuck"},
 		},
 		"StorageClass was created late, and the pod has no room": {
 			objects: []string{lateClass, pendingClaim("{storageClassName: fast}"), event("shop/data", "ProvisioningFailed", "no such class", 6*time.Minute), unscheduled("1 Insufficient cpu")},
@@ -305,7 +305,7 @@ func TestStuck(t *testing.T) {
 			args:    "pv/pv-1", status: 1, texts: []string{"VolumeInUse", "cannot be attached again", "Pod shop/db: AttachFailed"},
 		},
 		"claim is being provisioned": {
-			objects: []string{class, unprovisioned, normal(event("shop/data", "ExternalProvisioning", "Waiting", 5*time.Second))}, args: "pvc/data", texts: []string{"Nothing is stuck"},
+			objects: []string{class, unprovisioned, normal(event("shop/data", "ExternalProvisioning", "Waiting", 5*time.Second))}, args: "pvc/data", texts: []string{"shop/data is waiting", "!Nothing is stuck"},
 		},
 		"claim names a Released volume": {objects: []string{pendingClaim("{volumeName: pv-1}"), released}, status: 1, texts: []string{"is Released", "remove spec.claimRef"}},
 		"claim is held by a completed pod": {
@@ -349,7 +349,7 @@ func TestStuck(t *testing.T) {
 		"volume limit":  {objects: []string{atLimit}, args: "-A", status: 1, texts: []string{"VolumeLimitReached"}},
 		"scheduler's cache is behind": {
 			objects: []string{created(unscheduled(`running PreFilter plugin "VolumeBinding": could not find the claim`), time.Second)},
-			args:    "pod/db pvc/data", texts: []string{"normal: Pod shop/db Nothing is stuck"},
+			args:    "pod/db pvc/data", status: 2, texts: []string{"Pod shop/db is waiting", "!Nothing is stuck"},
 		},
 		"volume limit, and a scale-up": {objects: []string{atLimit, normal(event("shop/db", "TriggeredScaleUp", "1->2", time.Minute))}, args: "-A"},
 		"startup taint on an old node": {objects: tainted, args: "-n shop", status: 1, texts: []string{"StartupTaintPresent"}},
@@ -404,7 +404,10 @@ func TestSweepGroupsByCause(t *testing.T) {
 	}
 	s.put(created(renamed(appPod("a", "persistentVolumeClaim: {claimName: soon}", creating), "new"), time.Second))
 
-	var r report.Stuck
+	var r struct {
+		Result   report.Result
+		Findings []struct{ Subjects []report.Ref }
+	}
 	got := s.runAndReplay("why", "-o", "json")
 	testutil.Check(t, json.Unmarshal([]byte(got.output), &r))
 	if len(r.Findings) != 2 || len(r.Findings[0].Subjects) != many || fmt.Sprint(r.Findings[1].Subjects) != "[shop/alone]" || r.Result != report.Failed {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -27,7 +27,7 @@ type State struct {
 	// Pod is nil if the node has none.
 	Pod *Pod
 	// Problem is nil if the driver works, or if Unknown is set.
-	Problem *api.Problem
+	Problem *report.Finding
 	Stage   Stage
 	// LeftOut is true if the driver is not meant to run here. Problem then matters only to a pod that needs the driver.
 	LeftOut bool
@@ -40,7 +40,7 @@ type State struct {
 	idle *Workload
 }
 
-func (s State) with(stage Stage, p api.Problem) State {
+func (s State) with(stage Stage, p report.Finding) State {
 	s.Stage, s.Problem = stage, &p
 	return s
 }
@@ -101,15 +101,15 @@ func (inv *Inventory) check(s State) State {
 	case pod.stopped != nil:
 		return s.with(StagePod, pod.notRunning("the driver's pod"))
 	case pod.deleting:
-		return s.with(StagePod, problem.New(api.DriverPodNotRunning, "the driver's pod is being deleted").
-			WithFix("Wait for its replacement. If the pod stays, read its Events.").WithCommand(pod.describeCommand()))
+		return s.with(StagePod, report.New(report.DriverPodNotRunning, "the driver's pod is being deleted").
+			WithFix("Wait for its replacement. If the pod stays, read its Events.").Run(pod.describeCommand()))
 	case !registered && inv.CSINodesErr == nil && d.Name != "" && d.Type == api.CSIPlugin:
-		p := problem.New(api.DriverNotRegistered, "the driver's pod is running, but the CSINode does not list the driver").
-			WithCommand(pod.logsCommand(pod.registrar))
+		p := report.New(report.DriverNotRegistered, "the driver's pod is running, but the CSINode does not list the driver").
+			Run(pod.logsCommand(pod.registrar))
 		return s.with(StageRegistration, p)
 	case !pod.ready:
-		p := problem.New(api.DriverNotReady, "the driver's pod is running, but it is not Ready").
-			WithFix("Read the pod's Events to see which probe fails, and then that container's log.").WithCommand(pod.describeCommand())
+		p := report.New(api.DriverNotReady, "the driver's pod is running, but it is not Ready").
+			WithFix("Read the pod's Events to see which probe fails, and then that container's log.").Run(pod.describeCommand())
 		p.Since = pod.since
 		return s.with(StagePod, p)
 	case d.Name == "":
@@ -140,7 +140,7 @@ func (inv *Inventory) checkWithoutPod(s State) State {
 	switch {
 	case inv.PodsErr != nil && fit == fitExpected && inv.CSINodesErr == nil && s.Driver.Type == api.CSIPlugin:
 		return s.with(StageRegistration,
-			problem.New(api.DriverNotRegistered, "the CSINode does not list the driver, and the driver's pod could not be read"))
+			report.New(report.DriverNotRegistered, "the CSINode does not list the driver, and the driver's pod could not be read"))
 	case inv.PodsErr != nil && (fit == fitExpected || fit == fitUnknown):
 		s.Unknown = inv.PodsErr
 		return s
@@ -150,25 +150,25 @@ func (inv *Inventory) checkWithoutPod(s State) State {
 			return s
 		}
 		if p == nil {
-			p = new(problem.New(api.DriverPodMissing, "the driver is registered on other nodes, but no pod on this node registers it"))
+			p = new(report.New(report.DriverPodMissing, "the driver is registered on other nodes, but no pod on this node registers it"))
 		}
 		return s.with(StagePod, *p)
 	}
 
-	p := problem.New(api.DriverPodMissing, "the %s %s %s", workload.Kind, workload, reason)
+	p := report.New(report.DriverPodMissing, "the %s %s %s", workload.Kind, workload, reason)
 	switch fit {
 	case fitTainted:
 		p = p.WithFix("Add a toleration for the taint to the DaemonSet. A node plugin usually tolerates every taint, with \"operator: Exists\".")
 	case fitNodeDown, fitExpected:
 		s.idle = workload
-		p = p.WithFix("Read the DaemonSet's Events to see why it cannot create the pod.").WithCommand(workload.describeCommand())
+		p = p.WithFix("Read the DaemonSet's Events to see why it cannot create the pod.").Run(workload.describeCommand())
 	default:
 	}
 	return s.with(StagePod, p)
 }
 
 // CheckDriver reports a driver that has no pod on any node that was read. The error says that it cannot tell.
-func (inv *Inventory) CheckDriver(d *Driver) (*api.Problem, error) {
+func (inv *Inventory) CheckDriver(d *Driver) (*report.Finding, error) {
 	if waiting := best(d.pods[""]); waiting != nil {
 		return new(waiting.notRunning("the driver's pod")), nil
 	}
@@ -180,8 +180,8 @@ func (inv *Inventory) CheckDriver(d *Driver) (*api.Problem, error) {
 	}
 	if len(d.Workloads) > 0 {
 		w := d.Workloads[0]
-		return new(problem.New(api.DriverPodMissing, "the %s %s has no pod on any node", w.Kind, w).
-			WithFix("Check its nodeSelector, affinity and number of replicas, and read its Events.").WithCommand(w.describeCommand())), nil
+		return new(report.New(report.DriverPodMissing, "the %s %s has no pod on any node", w.Kind, w).
+			WithFix("Check its nodeSelector, affinity and number of replicas, and read its Events.").Run(w.describeCommand())), nil
 	}
 	message := "no node lists the driver " + d.Name + ", and no workload was found that registers it"
 	for _, other := range inv.Drivers() {
@@ -193,11 +193,11 @@ func (inv *Inventory) CheckDriver(d *Driver) (*api.Problem, error) {
 	if similar := inv.Similar(d.Name); similar != "" {
 		message += "; the name is close to that of the driver " + similar
 	}
-	return new(problem.New(api.DriverNotInstalled, "%s", message)), nil
+	return new(report.New(report.DriverNotInstalled, "%s", message)), nil
 }
 
 // notRunning takes the words for the pod, such as "the driver's pod".
-func (p *Pod) notRunning(subject string) api.Problem {
+func (p *Pod) notRunning(subject string) report.Finding {
 	stopped := p.stopped
 	if stopped == nil {
 		stopped = &stop{reason: "is not scheduled"}
@@ -205,10 +205,10 @@ func (p *Pod) notRunning(subject string) api.Problem {
 	if stopped.container != "" {
 		subject = "the container " + stopped.container + " of " + subject
 	}
-	found := problem.New(api.DriverPodNotRunning, "%s %s", subject, stopped.reason)
+	found := report.New(report.DriverPodNotRunning, "%s %s", subject, stopped.reason)
 	found.Since = p.since
 	if stopped.crashed {
-		return found.WithFix("Read the container's log, and fix what makes it exit.").WithCommand(p.logsCommand(stopped.container))
+		return found.WithFix("Read the container's log, and fix what makes it exit.").Run(p.logsCommand(stopped.container))
 	}
-	return found.WithFix("Fix what keeps the pod from starting. Its Events have the details.").WithCommand(p.describeCommand())
+	return found.WithFix("Fix what keeps the pod from starting. Its Events have the details.").Run(p.describeCommand())
 }

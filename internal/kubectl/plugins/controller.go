@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
-	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -76,7 +76,7 @@ type Controller struct {
 	// Pod is the one that comes closest to working, if there is any.
 	Pod *Pod
 	// Problem is set if no pod works. Starting is true if its only fault is that it has not started yet.
-	Problem  *api.Problem
+	Problem  *report.Finding
 	Starting bool
 	// Without is a pod of the controller that lacks the role, if none has it.
 	Without string
@@ -85,9 +85,9 @@ type Controller struct {
 }
 
 // LogsCommand shows the log of the role's container.
-func (c Controller) LogsCommand() string {
+func (c Controller) LogsCommand() report.Command {
 	if c.Pod == nil {
-		return ""
+		return nil
 	}
 	return c.Pod.logsCommand(c.Pod.registrar)
 }
@@ -131,8 +131,8 @@ func (inv *Inventory) Controller(d *Driver, role Role) Controller {
 	w := candidates[0]
 	c := inv.controllerAmong(d, role, w.podQuery())
 	if !c.Found && c.Unknown == nil {
-		p := problem.New(api.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
-			WithFix("Check its number of replicas, and read its Events.").WithCommand(w.describeCommand())
+		p := report.New(report.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
+			WithFix("Check its number of replicas, and read its Events.").Run(w.describeCommand())
 		return Controller{Found: true, Problem: &p}
 	}
 	return c

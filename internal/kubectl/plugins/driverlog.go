@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/internal/kubectl/sidecarlog"
 	"github.com/registrar/registrar/internal/shared/text"
 )
@@ -50,19 +51,19 @@ func hasWord(line, word string) bool {
 
 // LastError returns the driver's last error about a pod or a volume, and the command that shows that log.
 // Kubernetes records no Event for an unmount that fails, so this line is the only evidence.
-func (inv *Inventory) LastError(pod *Pod, about Subject) (line, command string) {
+func (inv *Inventory) LastError(pod *Pod, about Subject) (line string, command report.Command) {
 	return inv.lastError(pod, pod.driverContainers(), about)
 }
 
 // LastControllerError is LastError for a controller. It reads the sidecar's log before the driver's.
-func (inv *Inventory) LastControllerError(c Controller, about Subject) (line, command string) {
+func (inv *Inventory) LastControllerError(c Controller, about Subject) (line string, command report.Command) {
 	if c.Pod == nil {
-		return "", ""
+		return "", nil
 	}
 	return inv.lastError(c.Pod, append([]string{c.Pod.registrar}, c.Pod.driverContainers()...), about)
 }
 
-func (inv *Inventory) lastError(pod *Pod, containers []string, about Subject) (line, command string) {
+func (inv *Inventory) lastError(pod *Pod, containers []string, about Subject) (line string, command report.Command) {
 	pick := func(lines []string) []int {
 		for i, raw := range slices.Backward(lines) {
 			at, line := sidecarlog.CutTime(raw)

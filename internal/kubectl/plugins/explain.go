@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/internal/kubectl/sidecarlog"
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/problem"
@@ -56,7 +57,7 @@ func (inv *Inventory) Explain(s State) State {
 
 	logged, log := inv.Logged(s)
 	switch {
-	case logged != nil && logged.Area == api.AreaPort:
+	case logged != nil && problem.Lookup(logged.Code).Area == api.AreaPort:
 		return s.with(StagePod, *logged)
 	case logged != nil:
 		return s.with(StageRegistration, *logged)
@@ -64,9 +65,9 @@ func (inv *Inventory) Explain(s State) State {
 		p = withLastLine(p, log)
 	case p.Code == api.DriverNotReady:
 		return addEvent(inv.eventsOf(pod.object).LatestWarning())
-	case p.Code != api.DriverNotRegistered:
+	case p.Code != report.DriverNotRegistered:
 	case log.Driver != "" && log.Driver != s.Driver.Name:
-		p = problem.New(api.DriverNotRegistered, "the driver's pod registers the name %s, not %s", log.Driver, s.Driver.Name).
+		p = report.New(report.DriverNotRegistered, "the driver's pod registers the name %s, not %s", log.Driver, s.Driver.Name).
 			WithFix("Use the same name in the driver, the CSIDriver, the StorageClass and the volumes.")
 	case log.Registered:
 		p.Message += "; the kubelet accepted the driver earlier"
@@ -78,7 +79,7 @@ func (inv *Inventory) Explain(s State) State {
 }
 
 // Logged returns the error that the pod's sidecar reports now, or nil, and the log that it read.
-func (inv *Inventory) Logged(s State) (*api.Problem, sidecarlog.Log) {
+func (inv *Inventory) Logged(s State) (*report.Finding, sidecarlog.Log) {
 	pod := s.Pod
 	log, err := inv.readLog(pod, pod.registrar, false)
 	if err != nil {
@@ -95,47 +96,47 @@ func (inv *Inventory) Logged(s State) (*api.Problem, sidecarlog.Log) {
 	return found, log
 }
 
-func causeIn(log sidecarlog.Log, s State) *api.Problem {
+func causeIn(log sidecarlog.Log, s State) *report.Finding {
 	sidecar := &problem.Sidecar{Node: s.Node.Name}
-	var rejection, other *api.Problem
+	var rejection, other *report.Finding
 	if log.Rejection != "" {
-		rejection = new(diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint, Sidecar: sidecar}))
+		rejection = s.reported(diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint, Sidecar: sidecar}))
 		if !s.Pod.ready {
 			rejection.Since = s.Pod.since
 		}
 	}
 	for _, p := range log.Problems {
-		p.Command = s.reportedCommand(p.Command)
+
 		switch {
 		case p.Severity == api.SeverityWarning || !s.canBeCausedBy(p.Code):
 		case p.Area == api.AreaPort || p.Area == api.AreaTaint || p.Code == api.APIUnavailable:
-			other = cmp.Or(other, &p) // a problem of the driver or its registration comes first
+			other = cmp.Or(other, s.reported(p)) // a problem of the driver or its registration comes first
 		case p.Code == api.TopologyCollision && rejection != nil && rejection.Code == p.Code:
 			// The fix needs the node's name, which a sidecar often does not know.
 			rejection.Since = p.Since
 			return rejection
 		default:
-			return new(sidecar.Adapt(p))
+			return s.reported(sidecar.Adapt(p))
 		}
 	}
 	return cmp.Or(rejection, other)
 }
 
 // canBeCausedBy leaves out the sidecar's problems that do not keep a driver from working, unless they explain this state.
-func (s State) canBeCausedBy(code api.ProblemCode) bool {
+func (s State) canBeCausedBy(code report.Code) bool {
 	switch area := problem.Lookup(code).Area; {
 	case area == api.AreaPort:
 		return s.Problem != nil && s.Stage == StagePod && s.Registered()
 	case area == api.AreaTaint, code == api.APIUnavailable:
-		return s.Problem != nil && s.Problem.Code == api.StartupTaintPresent
+		return s.Problem != nil && s.Problem.Code == report.StartupTaintPresent
 	}
 	return code != api.AttachFailed && code != api.AttachUnanswered // these are about any volume of the node
 }
 
 // emitted returns the problem that a sidecar with --emit-events has recorded, for a user who may not read logs.
-func (inv *Inventory) emitted(s State) *api.Problem {
+func (inv *Inventory) emitted(s State) *report.Finding {
 	event := inv.eventsOf(s.Pod.object).Latest(func(e cluster.Event) bool {
-		entry := problem.Lookup(api.ProblemCode(e.Reason))
+		entry := problem.Lookup(report.Code(e.Reason))
 		return entry.Code != "" && !entry.Warning && s.canBeCausedBy(entry.Code) || e.Reason == "Recovered"
 	})
 	if event == nil || !event.Warning {
@@ -143,9 +144,7 @@ func (inv *Inventory) emitted(s State) *api.Problem {
 	}
 	message, fix, _ := strings.Cut(event.Message, ". Fix: ")
 	fix, command, _ := strings.Cut(fix, " Command: ")
-	p := problem.New(api.ProblemCode(event.Reason), "%s", message)
-	p.Since, p.Fix, p.Command = event.First, cmp.Or(fix, p.Fix), s.reportedCommand(command)
-	return new(clip(p))
+	return s.reported(api.Problem{Code: report.Code(event.Reason), Since: event.First, Message: message, Fix: fix, Command: command})
 }
 
 func (inv *Inventory) readLog(pod *Pod, container string, previous bool) (sidecarlog.Log, error) {
@@ -159,14 +158,14 @@ func (inv *Inventory) eventsOf(object metav1.Object) cluster.Events {
 	return events
 }
 
-func withLastLine(p api.Problem, log sidecarlog.Log) api.Problem {
+func withLastLine(p report.Finding, log sidecarlog.Log) report.Finding {
 	if log.LastLine != "" {
 		p.Message += "; its log ends with: " + log.LastLine
 	}
 	return clip(p)
 }
 
-func clip(p api.Problem) api.Problem {
+func clip(p report.Finding) report.Finding {
 	p.Message = text.Clip(p.Message, text.MaxLen)
 	return p
 }

@@ -9,7 +9,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
-	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -40,16 +40,16 @@ func NewNode(object *corev1.Node) *Node {
 }
 
 // Down returns the problem of a node that is not Ready or is marked as shut down, or nil.
-func (n *Node) Down() *api.Problem {
+func (n *Node) Down() *report.Finding {
 	outOfService := n.Object != nil &&
 		slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
-	var p api.Problem
+	var p report.Finding
 	switch {
 	case outOfService:
-		p = problem.New(api.KubeletSilent, "the node is marked as down with the taint %s", corev1.TaintNodeOutOfService).
+		p = report.New(api.KubeletSilent, "the node is marked as down with the taint %s", corev1.TaintNodeOutOfService).
 			WithFix("Repair or replace the node. Remove the taint once the node is back and its old pods are gone.")
 	case n.NotReady != nil:
-		p = problem.New(api.KubeletSilent, "%s", joinCauses("the node is not Ready", n.NotReady.Message)).
+		p = report.New(api.KubeletSilent, "%s", joinCauses("the node is not Ready", n.NotReady.Message)).
 			WithFix("Fix the node first. Check that it is running, and read its kubelet's log.")
 	default:
 		return nil
@@ -57,7 +57,7 @@ func (n *Node) Down() *api.Problem {
 	if n.NotReady != nil {
 		p.Since = n.NotReady.LastTransitionTime.Time
 	}
-	return new(p.WithCommand(Command("kubectl describe node %s", n.Name)))
+	return new(p.Run(report.Kubectl("describe node %s", n.Name)))
 }
 
 func (n *Node) setDrivers(csiNode *storagev1.CSINode) {

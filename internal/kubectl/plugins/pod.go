@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // Pod is the small part of a driver's pod that a diagnosis needs.
@@ -220,4 +222,22 @@ func best(pods []*Pod) *Pod {
 		return cmp.Or(compareBool(a.deleting, b.deleting), compareBool(b.ready, a.ready), b.Created.Compare(a.Created),
 			cmp.Compare(a.Name, b.Name))
 	})
+}
+
+// Workload names what runs the pod.
+func (p *Pod) Workload() report.Ref {
+	return report.Ref{Kind: p.plugin.Workload.Kind, Namespace: p.Namespace, Name: p.plugin.Workload.Name}
+}
+
+func (p *Pod) describeCommand() report.Command {
+	return report.Kubectl("describe pod -n %s %s", p.Namespace, p.Name)
+}
+
+func (p *Pod) logsCommand(container string) report.Command {
+	return report.Kubectl("logs -n %s %s -c %s", p.Namespace, p.Name, container)
+}
+
+// LogsCommand shows the end of each container's log.
+func (p *Pod) LogsCommand() report.Command {
+	return report.Kubectl("logs -n %s %s --all-containers --tail=20", p.Namespace, p.Name)
 }

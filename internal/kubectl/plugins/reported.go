@@ -1,8 +1,13 @@
 package plugins
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/internal/shared/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -22,24 +27,30 @@ var (
 	execCommand = regexp.MustCompile(`^kubectl exec .*( -- (?:/[-\w./]*)?registrar(?:\.exe)? (?:doctor|plugins|reregister)(?: --admin-socket=[-\w./:]+)?)$`)
 )
 
-// reportedCommand returns a command from a log or an Event, or "" if it is not one that the sidecar suggests.
+// reported converts a problem that a sidecar has written into its log, its status or an Event.
+func (s State) reported(p api.Problem) *report.Finding {
+	f := report.New(p.Code, "%s", p.Message).From(p.Since).Run(s.reportedCommand(p.Command))
+	f.Fix = text.Clip(cmp.Or(p.Fix, f.Fix), text.MaxLen)
+	return &f
+}
+
+// reportedCommand returns nil for a command that is not one that the sidecar suggests.
 // The command is written again with the names of this node and pod, so that it cannot change any other.
-func (s State) reportedCommand(command string) string {
-	steps := strings.SplitN(command, " && ", 2)
-	for i, step := range steps {
-		var start, rest string
+func (s State) reportedCommand(line string) (command report.Command) {
+	for _, step := range strings.SplitN(line, " && ", 2) {
+		var call report.Command
 		if match := execCommand.FindStringSubmatch(step); match != nil {
-			start, rest = Command("kubectl exec -n %s %s -c %s", s.Pod.Namespace, s.Pod.Name, s.Pod.registrar), match[1]
+			call = report.Kubectl("exec -n %s %s -c %s"+match[1], s.Pod.Namespace, s.Pod.Name, s.Pod.registrar)
 		}
 		for verb, pattern := range nodeCommands {
 			if match := pattern.FindStringSubmatch(step); match != nil {
-				start, rest = Command("kubectl %s node %s", verb, s.Node.Name), match[1]
+				call = report.Kubectl(verb+" node %s"+match[1], s.Node.Name)
 			}
 		}
-		if start == "" {
-			return ""
+		if call == nil {
+			return nil
 		}
-		steps[i] = start + rest
+		command = append(command, call...)
 	}
-	return strings.Join(steps, " && ")
+	return command
 }

@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // HasStartupTaint says whether the key is that of the driver's startup taint.
@@ -23,7 +22,7 @@ func (inv *Inventory) CheckWithTaints(d *Driver, node *Node) State {
 	}
 	for _, taint := range UntoleratedTaints(node.Object, nil) {
 		if d.HasStartupTaint(taint.Key) {
-			p := problem.New(api.StartupTaintPresent, "the driver is ready, but the node still has its startup taint %s", taint.ToString()).
+			p := report.New(report.StartupTaintPresent, "the driver is ready, but the node still has its startup taint %s", taint.ToString()).
 				WithFix("Check that the driver or its sidecar is set up to remove this taint key, and that it may patch the Node.")
 			return s.with(StageRegistration, p)
 		}

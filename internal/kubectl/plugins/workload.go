@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // Workload runs the pods of a node plugin.
@@ -146,4 +148,8 @@ func sortWorkloads(workloads []*Workload) {
 	slices.SortFunc(workloads, func(a, b *Workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
+}
+
+func (w *Workload) describeCommand() report.Command {
+	return report.Kubectl("describe %s -n %s %s", strings.ToLower(w.Kind), w.Namespace, w.Name)
 }

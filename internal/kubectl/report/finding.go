@@ -3,10 +3,13 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/kubectl/cluster"
+	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -20,17 +23,124 @@ const (
 	Unknown Result = "unknown"
 )
 
-// Finding is a cause with its fix.
+// State is how the subject of a finding is doing.
+type State int
+
+// The states, from the best to the worst.
+const (
+	Fine    State = iota
+	Warning       // something may matter, although the subject is not stuck
+	Waiting       // for no longer than is normal
+	Blocked
+)
+
+// Finding is a rule's answer about one subject. The zero Finding is Fine, and has nothing to say.
 type Finding struct {
-	Code api.ProblemCode `json:"code"`
+	Code  Code  `json:"code"`
+	State State `json:"-"`
+	// Subject is what is stuck. Cause, if set, is another object that is at fault.
+	Subject, Cause Ref    `json:"-"`
+	Driver         string `json:"driver,omitempty"`
 	// Since is zero if the start is unknown.
 	Since time.Time `json:"since,omitzero"`
-	// Message is prose up to its first line break. Any further lines are quoted from a driver or from Kubernetes.
-	Message string `json:"message"`
-	Fix     string `json:"fix,omitempty"`
-	Command string `json:"command,omitempty"`
-	// Culprit is what is at fault. Findings with the same code and culprit form one group. If it is empty, the message decides.
-	Culprit string `json:"-"`
+	// Message is prose up to its first line break. Any further lines are an error in the words of a driver or of Kubernetes.
+	Message  string     `json:"message"`
+	Evidence []Evidence `json:"evidence,omitempty"`
+	Fix      string     `json:"fix,omitempty"`
+	Command  Command    `json:"command,omitempty"`
+
+	// Investigate, if set, gathers the Evidence. That costs requests, so it is called only for a finding that is shown.
+	Investigate func() []Evidence `json:"-"`
+	// The other fields tell a sweep what to leave out. OnRequest marks what may be intended, and Undated what may have
+	// begun a moment ago. Until NormalUntil, the fault is a normal stage, such as that of a new node.
+	OnRequest, Undated bool      `json:"-"`
+	NormalUntil        time.Time `json:"-"`
+
+	groupingKey string
+}
+
+// Evidence is a fact that may lead to the cause.
+type Evidence struct {
+	// Source names the object or the log. Time is zero for a lasting state.
+	Source string    `json:"source"`
+	Time   time.Time `json:"time,omitzero"`
+	Text   string    `json:"text"`
+}
+
+// New returns a finding that blocks its subject, with the catalog's fix.
+func New(code Code, format string, args ...any) Finding {
+	message := text.ClipError(fmt.Sprintf(format, args...), "the kubelet or the driver")
+	return Finding{Code: code, State: Blocked, Message: message, Fix: defaultFix(code)}
+}
+
+// Explained says whether the subject is blocked by a known cause.
+func (f Finding) Explained() bool { return f.State == Blocked && f.Code != CauseUnknown }
+
+// WithFix replaces the fix.
+func (f Finding) WithFix(format string, args ...any) Finding {
+	f.Fix = fmt.Sprintf(format, args...)
+	return f
+}
+
+// Run sets the command, unless that is nil.
+func (f Finding) Run(command Command) Finding {
+	if command != nil {
+		f.Command = command
+	}
+	return f
+}
+
+// From sets when the fault began.
+func (f Finding) From(start time.Time) Finding {
+	f.Since = start
+	return f
+}
+
+// On sets the subject.
+func (f Finding) On(subject Ref) Finding {
+	f.Subject = subject
+	return f
+}
+
+// In sets the state.
+func (f Finding) In(state State) Finding {
+	f.State = state
+	return f
+}
+
+// As gives a known cause the code that it has from the side of a subject that waits for it.
+func (f Finding) As(code Code) Finding {
+	if f.Code != CauseUnknown {
+		f.Code = code
+	}
+	return f
+}
+
+// Quoting adds text from a driver or from Kubernetes, which keeps its lines.
+func (f Finding) Quoting(quote string) Finding {
+	f.Message += ":\n" + text.Clip(strings.TrimSpace(quote), text.MaxLen)
+	return f
+}
+
+// GroupedBy replaces the message as the key of the group, for a message that differs between subjects with one cause.
+func (f Finding) GroupedBy(key ...string) Finding {
+	f.groupingKey = strings.Join(key, " ")
+	return f
+}
+
+// AsCauseOf passes a finding on to a subject that waits for this one. The two stay in one group.
+func (f Finding) AsCauseOf(format string, args ...any) Finding {
+	f.groupingKey = cmp.Or(f.groupingKey, f.Message)
+	f.Message = fmt.Sprintf(format, args...) + ": " + f.Message
+	return f
+}
+
+// Investigated returns the finding with its Evidence.
+func (f Finding) Investigated() Finding {
+	if f.Investigate != nil {
+		f.Evidence, f.Investigate = f.Investigate(), nil
+	}
+	return f
 }
 
 // Ref names an object. Namespace is empty for a kind that has none.
@@ -50,32 +160,32 @@ type Group struct {
 	Subjects []Ref        `json:"subjects"`
 }
 
-// Merge puts the groups that have the same cause together: errors before warnings, and then the largest first.
-func Merge(groups []Group) []Group {
-	type cause struct {
-		code     api.ProblemCode
-		severity api.Severity
-		culprit  string
+// Merge groups the findings by their cause: errors before warnings, and then the largest first.
+func Merge(findings []Finding) []Group {
+	type key struct {
+		code  Code
+		state State
+		cause Ref
+		text  string
 	}
-	merged, index, seen := []Group{}, map[cause]int{}, map[cause]map[Ref]bool{}
-	for _, g := range groups {
-		key := cause{g.Code, g.Severity, cmp.Or(g.Culprit, g.Message)}
-		if seen[key] == nil {
-			index[key], seen[key] = len(merged), map[Ref]bool{}
-			merged = append(merged, Group{Finding: g.Finding, Severity: g.Severity, Subjects: []Ref{}})
+	groups, index, seen := []Group{}, map[key]int{}, map[key]map[Ref]bool{}
+	for _, f := range findings {
+		k := key{f.Code, f.State, f.Cause, cmp.Or(f.groupingKey, f.Message)}
+		if seen[k] == nil {
+			index[k], seen[k] = len(groups), map[Ref]bool{{}: true}
+			groups = append(groups, Group{Finding: f, Severity: api.SeverityError, Subjects: []Ref{}})
 		}
-		into := &merged[index[key]]
-		if !g.Since.IsZero() && (into.Since.IsZero() || g.Since.Before(into.Since)) {
-			into.Since = g.Since
+		g := &groups[index[k]]
+		if f.State == Warning {
+			g.Severity = api.SeverityWarning
 		}
-		for _, subject := range g.Subjects {
-			if !seen[key][subject] {
-				seen[key][subject], into.Subjects = true, append(into.Subjects, subject)
-			}
+		if !f.Since.IsZero() && (g.Since.IsZero() || f.Since.Before(g.Since)) {
+			g.Since = f.Since
+		}
+		if !seen[k][f.Subject] {
+			seen[k][f.Subject], g.Subjects = true, append(g.Subjects, f.Subject)
 		}
 	}
-	slices.SortStableFunc(merged, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), len(b.Subjects)-len(a.Subjects)) // "error" sorts before "warning"
-	})
-	return merged
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Or(int(b.State-a.State), len(b.Subjects)-len(a.Subjects)) })
+	return cluster.Map(groups, func(g Group) Group { return Group{g.Investigated(), g.Severity, g.Subjects} })
 }

@@ -37,14 +37,14 @@ type Options struct {
 	All bool
 	// Now is the time from which ages are counted.
 	Now time.Time
-	// Command completes each command, with the flags that select the cluster.
-	Command func(string) string
+	// ClusterFlags are added to each command, so that it runs against the same cluster.
+	ClusterFlags []string
 }
 
 // Print writes a report.
 func Print(out io.Writer, r Report, options Options) error {
 	for _, f := range r.findings() {
-		f.Since, f.Command = f.Since.UTC().Truncate(time.Second), options.Command(f.Command)
+		f.Since, f.Command = f.Since.UTC().Truncate(time.Second), f.Command.withFlags(options.ClusterFlags)
 	}
 	if options.JSON {
 		encoded, err := json.MarshalIndent(r, "", "  ")
@@ -128,14 +128,24 @@ func (p *page) finding(subject string, f Finding, severity api.Severity, example
 	p.section()
 	p.line("%s", heading)
 	p.message("  ", f.Message)
+	p.evidence("  ", f.Evidence)
 	if f.Fix != "" {
 		p.paragraph("  Fix: ", f.Fix)
 	}
 	if example != "" {
 		example = " (for " + example + ")"
 	}
-	if f.Command != "" {
+	if f.Command != nil {
 		p.line("  Run%s: %s", example, f.Command)
+	}
+}
+
+func (p *page) evidence(indent string, evidence []Evidence) {
+	for _, e := range evidence {
+		if !e.Time.IsZero() {
+			e.Source += ", " + duration.HumanDuration(max(p.Now.Sub(e.Time), 0)) + " ago"
+		}
+		p.message(indent, e.Source+":\n"+e.Text)
 	}
 }
 

@@ -19,6 +19,8 @@ type Pod struct {
 	// Cause is set if the result is failed, and Summary otherwise.
 	Cause   *Finding `json:"cause,omitempty"`
 	Summary string   `json:"summary,omitempty"`
+	// Evidence belongs to the Summary.
+	Evidence []Evidence `json:"evidence,omitempty"`
 	// Warnings may matter although the pod is not stuck.
 	Warnings   []Finding     `json:"warnings,omitempty"`
 	Incomplete []cluster.Gap `json:"incomplete,omitempty"`
@@ -96,5 +98,6 @@ func (r *Pod) render(p *page) {
 	} else {
 		p.section()
 		p.message("", r.Summary)
+		p.evidence("  ", r.Evidence)
 	}
 }

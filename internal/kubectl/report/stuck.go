@@ -12,9 +12,17 @@ type Stuck struct {
 	Incomplete []cluster.Gap `json:"incomplete"`
 	Findings   []Group       `json:"findings"`
 	// Waiting are the objects that have not waited longer than is normal.
-	Waiting []Ref `json:"waiting,omitempty"`
+	Waiting []Waiter `json:"waiting,omitempty"`
 	// Users are the objects that use a CSI driver that was asked about.
 	Users []Ref `json:"users,omitempty"`
+	// Objects has the finding of each stuck object, without evidence. If its Since is unknown, it is when the object began to wait.
+	Objects []Finding `json:"-"`
+}
+
+// Waiter is an object that waits. Message says for what, unless a sweep has come across the object.
+type Waiter struct {
+	Ref
+	Message string `json:"message,omitempty"`
 }
 
 // Conclusion returns the result.
@@ -37,9 +45,20 @@ func (r *Stuck) render(p *page) {
 		p.finding(strings.Join(byKind(group.Subjects), "; "), group.Finding, group.Severity, example)
 	}
 	p.objects("The driver is used by:", r.Users)
-	p.objects("Waiting, but not for longer than is normal:", r.Waiting)
+	var passing []Ref
+	for _, w := range r.Waiting {
+		if w.Message == "" {
+			passing = append(passing, w.Ref)
+		} else {
+			p.section()
+			p.line("%s %s is waiting:", w.Kind, w.Ref)
+			p.message("  ", w.Message)
+		}
+	}
+	p.objects("Waiting, but not for longer than is normal:", passing)
 	p.gaps(r.Incomplete)
 	switch {
+	case len(passing) < len(r.Waiting):
 	case r.Result == OK:
 		p.section()
 		p.line("Nothing is stuck on storage or on a node plugin.")

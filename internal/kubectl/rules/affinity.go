@@ -13,11 +13,7 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
-	"github.com/registrar/registrar/pkg/api"
 )
-
-const fixAffinity = "The volume can be used only on some nodes. Let the pod run on one of them, or add such a node, " +
-	"and check that the driver is registered there."
 
 // affinity is nil for a volume that any node can use.
 func (v *podVolume) affinity() *corev1.NodeSelector {
@@ -51,7 +47,7 @@ func conflicts(node *corev1.Node, selector *corev1.NodeSelector) bool {
 }
 
 // affinityConflict says what the pod's volumes need of a node, and what the nodes have.
-func (p *podCase) affinityConflict(general finding) *verdict {
+func (p *podCheck) affinityConflict(general report.Finding) *report.Finding {
 	nodes, err := cluster.List(p.view, cluster.Nodes, cluster.Query{})
 	var needs []string
 	keys, fitting := sets.New[string](), slices.Clone(nodes)
@@ -64,15 +60,15 @@ func (p *podCase) affinityConflict(general finding) *verdict {
 	if needs == nil {
 		return nil
 	}
-	f := found(general.Code, "%s", strings.Join(needs, ", and ")).fix(fixAffinity)
+	f := found(general.Code, "%s", strings.Join(needs, ", and "))
 	switch {
 	case err != nil:
 	case len(fitting) == 0:
 		if cause := p.unlabeledByDriver(nodes); cause != nil {
-			return new(cause.behind("%s", f.Message).stuck())
+			return new(cause.AsCauseOf("%s", f.Message))
 		}
 		f.Message += "; no node matches: " + describeLabels(nodes, keys)
-		f = f.fix("Add such a node, or bring it back. A volume cannot move, so otherwise restore its data into a new claim.")
+		f = f.WithFix("Add such a node, or bring it back. A volume cannot move, so otherwise restore its data into a new claim.")
 	default:
 		var names []string
 		for _, node := range fitting {
@@ -84,13 +80,13 @@ func (p *podCase) affinityConflict(general finding) *verdict {
 		} else if !plugins.Selects(&p.pod.Spec, fitting[0]) {
 			f.Message += "; the pod's nodeSelector or affinity leaves out " + names[0]
 		} else {
-			f = f.quoting(plugins.Condition(p.pod, corev1.PodScheduled).Message)
+			f = f.Quoting(plugins.Condition(p.pod, corev1.PodScheduled).Message)
 		}
 	}
-	return new(f.blaming(without(f.Message, p.volumeNames()...)).stuck())
+	return new(f.GroupedBy(without(f.Message, p.volumeNames()...)))
 }
 
-func (p *podCase) volumeNames() (names []string) {
+func (p *podCheck) volumeNames() (names []string) {
 	for _, v := range p.volumes {
 		names = append(names, v.EventName)
 	}
@@ -98,18 +94,18 @@ func (p *podCase) volumeNames() (names []string) {
 }
 
 // unlabeledByDriver returns the fault of a driver that has not given a node the topology labels that its volume needs.
-func (p *podCase) unlabeledByDriver(nodes []*corev1.Node) *finding {
+func (p *podCheck) unlabeledByDriver(nodes []*corev1.Node) *report.Finding {
 	i := slices.IndexFunc(nodes, p.couldRunOn)
 	for _, name := range p.drivers() {
 		inventory := p.installed(name)
-		if problem, _ := inventory.CheckDriver(inventory.Driver(name)); problem != nil && problem.Code == api.DriverNotInstalled {
-			return new(fromProblem(*problem))
+		if problem, _ := inventory.CheckDriver(inventory.Driver(name)); problem != nil && problem.Code == report.DriverNotInstalled {
+			return problem
 		}
 		if i < 0 {
 			continue
 		}
 		if s := driverState(p.onNode(nodes[i].Name, name), name, nodes[i].Name); s.Problem != nil && !s.Registered() && !s.LeftOut {
-			return new(driverFault(s, *s.Problem).behind("the driver has not registered on %s, and so has not labeled it", s.Node.Name))
+			return new(driverFault(s, *s.Problem).AsCauseOf("the driver has not registered on %s, and so has not labeled it", s.Node.Name))
 		}
 	}
 	return nil

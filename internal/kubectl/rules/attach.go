@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 
 const failedAttach = "FailedAttachVolume"
 
-func (l link) checkAttachment() outcome {
+func (l volumeCheck) checkAttachment() outcome {
 	if l.driver().Node == nil {
 		return l.orAttachEvent(outcome{})
 	}
@@ -37,7 +36,7 @@ func (l link) checkAttachment() outcome {
 	case attachment == nil:
 		return l.checkOtherNodes()
 	case attachment.DeletionTimestamp != nil:
-		v := l.detaching(attachment).behind(api.AttachFailed, "the volume must first be detached from its last use on this node")
+		v := l.detaching(attachment).As(api.AttachFailed).AsCauseOf("the volume must first be detached from its last use on this node")
 		return outcomeOf(v, "not attached")
 	case attachment.Status.Attached:
 		return step(report.Pass, "attached")
@@ -45,9 +44,9 @@ func (l link) checkAttachment() outcome {
 	// After a detach has failed, Kubernetes asks for the new attach all the same, and the storage backend refuses it.
 	if failure := attachment.Status.AttachError; failure != nil {
 		if other, _ := l.otherAttachment(); other != nil { // the view records the gap
-			if v := l.attachedElsewhere(other); v.state == stuck {
-				v.cause.Message += "\nattachError on this node: " + failure.Message
-				return fail(v.cause, "attached to "+other.Spec.NodeName)
+			if v := l.attachedElsewhere(other); v.Explained() {
+				v.Message += "\nattachError on this node: " + failure.Message
+				return fail(v, "attached to "+other.Spec.NodeName)
 			}
 		}
 	}
@@ -55,38 +54,40 @@ func (l link) checkAttachment() outcome {
 }
 
 // attaching explains a VolumeAttachment that is not attached yet.
-func (a asker) attaching(attachment *storagev1.VolumeAttachment) verdict {
+func (a diagnoser) attaching(attachment *storagev1.VolumeAttachment) report.Finding {
 	driver, since := attachment.Spec.Attacher, attachment.CreationTimestamp.Time
 	if failure := attachment.Status.AttachError; failure != nil {
-		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).since(since).
-			run(describeAttachment(attachment))
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName).stuck()
+		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).From(since).
+			Run(describeAttachment(attachment))
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName)
 	}
 	// An attacher adds its finalizer before it calls the driver.
 	v := a.awaitController(driver, plugins.Attacher, attachment, since, len(attachment.Finalizers) > 0)
 	inventory := a.installed(driver)
-	if v.cause.Code == controllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
-		v.cause.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"
-		v.cause = v.cause.fix("Run the external-attacher for this driver. " +
+	if v.Code == report.ControllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
+		v.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"
+		v = v.WithFix("Run the external-attacher for this driver. " +
 			"If the driver needs no attach, create its CSIDriver with attachRequired: false.")
 	}
-	v.cause.Command = cmp.Or(v.cause.Command, describeAttachment(attachment))
-	return v.behind(api.AttachUnanswered, "the volume %s is not attached", volumeName(attachment))
+	if v.Command == nil {
+		v.Command = describeAttachment(attachment)
+	}
+	return v.As(api.AttachUnanswered).AsCauseOf("the volume %s is not attached", volumeName(attachment))
 }
 
 // orAttachEvent prefers the attach controller's Event, where the VolumeAttachments do not show the cause.
-func (l link) orAttachEvent(otherwise outcome) outcome {
+func (l volumeCheck) orAttachEvent(otherwise outcome) outcome {
 	event := l.lastError(func(e cluster.Event) bool { return isMountError(e) || e.Reason == "SuccessfulAttachVolume" })
 	if l.mounted || event == nil || event.Reason != failedAttach {
 		return otherwise
 	}
-	cause := func(code api.ProblemCode) finding {
-		return found(code, "the volume is not attached").quoting(event.Message).since(event.First).blaming(l.gist(event.Message))
+	cause := func(code report.Code) report.Finding {
+		return found(code, "the volume is not attached").Quoting(event.Message).From(event.First).GroupedBy(l.groupingKey(event.Message))
 	}
 	switch {
 	case strings.Contains(event.Message, "Multi-Attach error"), strings.Contains(event.Message, "Waiting for detach"):
 		// Every move has this Event for a while.
-		return outcomeOf(l.stuckAfter(retryTime, waitingSince(l.pod), cause(api.AttachedElsewhere)), "not attached")
+		return outcomeOf(l.stuckAfter(retryTime, waitingSince(l.pod), cause(report.AttachedElsewhere)), "not attached")
 	case strings.Contains(event.Message, "timed out waiting for external-attacher"):
 		return fail(cause(api.AttachUnanswered), "not attached")
 	}
@@ -94,7 +95,7 @@ func (l link) orAttachEvent(otherwise outcome) outcome {
 }
 
 // checkOtherNodes explains a missing VolumeAttachment. Kubernetes creates none while another node has the volume to itself.
-func (l link) checkOtherNodes() outcome {
+func (l volumeCheck) checkOtherNodes() outcome {
 	switch other, err := l.otherAttachment(); {
 	case other != nil:
 		return outcomeOf(l.attachedElsewhere(other), "attached to "+other.Spec.NodeName)
@@ -105,7 +106,7 @@ func (l link) checkOtherNodes() outcome {
 }
 
 // otherAttachment returns the volume's attachment to another node, unless several nodes may have it.
-func (l link) otherAttachment() (*storagev1.VolumeAttachment, error) {
+func (l volumeCheck) otherAttachment() (*storagev1.VolumeAttachment, error) {
 	if l.PV != nil && (slices.Contains(l.PV.Spec.AccessModes, corev1.ReadWriteMany) ||
 		slices.Contains(l.PV.Spec.AccessModes, corev1.ReadOnlyMany)) {
 		return nil, nil
@@ -119,7 +120,7 @@ func (l link) otherAttachment() (*storagev1.VolumeAttachment, error) {
 	return nil, err
 }
 
-func (a asker) attachmentsOf(v *podVolume) ([]*storagev1.VolumeAttachment, error) {
+func (a diagnoser) attachmentsOf(v *podVolume) ([]*storagev1.VolumeAttachment, error) {
 	attachments, err := cluster.List(a.view, cluster.VolumeAttachments, cluster.Query{})
 	return slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool {
 		if name := attachment.Spec.Source.PersistentVolumeName; name != nil && v.PV != nil {
@@ -130,39 +131,40 @@ func (a asker) attachmentsOf(v *podVolume) ([]*storagev1.VolumeAttachment, error
 }
 
 // attachedElsewhere finds what keeps the volume on another node.
-func (l link) attachedElsewhere(other *storagev1.VolumeAttachment) verdict {
+func (l volumeCheck) attachedElsewhere(other *storagev1.VolumeAttachment) report.Finding {
 	const held = "the volume %s can be attached to only one node, and is still attached to %s"
 	node, since := other.Spec.NodeName, waitingSince(l.pod)
 	users, _ := l.usersOf(l.pod.Namespace, l.ClaimName, plugins.PodsOn(node)) // the view records the gap
 	users = slices.DeleteFunc(users, hasUnmounted)
 	staying := slices.DeleteFunc(slices.Clone(users), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 
-	var v verdict
+	var v report.Finding
 	switch {
 	case len(users) == 0 || l.isGone(node):
 		v = l.awaitDetach(other, since)
 	case len(staying) == 0:
-		v = l.leaving(users).behind("", "the pod %s is being deleted there", podNames(users))
+		v = l.leaving(users).AsCauseOf("the pod %s is being deleted there", podNames(users))
 	default:
 		if deadlock := l.rolloutDeadlock(staying); deadlock != nil {
 			return *deadlock
 		}
-		f := found(api.AttachedElsewhere, held+", where it is used by the pod %s", l.EventName, node, podNames(staying)).
-			run(describeAttachment(other))
+		f := found(report.AttachedElsewhere, held+", where it is used by the pod %s", l.EventName, node, podNames(staying)).
+			Run(describeAttachment(other))
 		if deploymentOf(l.pod) != "" && deploymentOf(l.pod) == deploymentOf(staying[0]) {
-			return f.fix("Replicas of a Deployment share its claim. Run one replica, use a StatefulSet, or use a ReadWriteMany volume.").stuck()
+			return f.WithFix("Replicas of a Deployment share its claim. Run one replica, use a StatefulSet, or use a ReadWriteMany volume.")
 		}
-		return f.fix("Stop the pod that uses the volume on the other node, and wait for the detach. Or run both pods on one node.").stuck()
+		return f.WithFix("Stop the pod that uses the volume on the other node, and wait for the detach. Or run both pods on one node.")
 	}
-	if v.state == unclear { // why that pod stays is unclear, but not why this one waits
-		v = found(api.AttachedElsewhere, "%s", v.summary).fix(`Run "kubectl registrar why" for that pod.`).stuck()
+	if v.State == report.Blocked && !v.Explained() { // we do not know why the other pod is stuck, but we know that this pod waits for it
+		v.Code = report.AttachedElsewhere
+		v = v.WithFix(`Run "kubectl registrar why" for that pod.`)
 	}
-	return v.behind(api.AttachedElsewhere, held, l.EventName, node)
+	return v.As(report.AttachedElsewhere).AsCauseOf(held, l.EventName, node)
 }
 
 // rolloutDeadlock returns nil unless the holder of the volume is the pod that this one is to replace.
 // With Recreate, or if the old pod could be spared, Kubernetes would have deleted it by now.
-func (p *podCase) rolloutDeadlock(holders []*corev1.Pod) *verdict {
+func (p *podCheck) rolloutDeadlock(holders []*corev1.Pod) *report.Finding {
 	name, revision := deploymentOf(p.pod), appsv1.DefaultDeploymentUniqueLabelKey
 	i := slices.IndexFunc(holders, func(old *corev1.Pod) bool {
 		return deploymentOf(old) == name && old.Labels[revision] != p.pod.Labels[revision]
@@ -171,11 +173,10 @@ func (p *podCase) rolloutDeadlock(holders []*corev1.Pod) *verdict {
 		return nil
 	}
 	const recreate = `{"spec":{"strategy":{"type":"Recreate","rollingUpdate":null}}}`
-	f := found(rolloutDeadlock,
+	f := found(report.RolloutDeadlock,
 		"the Deployment %s waits for itself: its RollingUpdate keeps the old pod %s on %s until the new pod is ready, "+
 			"and the new pod cannot have the volume until the old one is gone", name, holders[i].Name, holders[i].Spec.NodeName).
-		fix("Use the strategy Recreate, which stops the old pod first. The application is then down for a moment in each update.").
-		run(plugins.Command("kubectl patch deployment -n %s %s --type=merge -p '"+recreate+"'", p.pod.Namespace, name))
+		Run(report.Kubectl("patch deployment -n %s %s --type=merge -p "+recreate, p.pod.Namespace, name))
 	return new(p.stuckAfter(clockSlack, waitingSince(p.pod), f))
 }
 
@@ -196,6 +197,6 @@ func volumeName(attachment *storagev1.VolumeAttachment) string {
 	return "of the VolumeAttachment " + attachment.Name
 }
 
-func describeAttachment(attachment *storagev1.VolumeAttachment) string {
-	return plugins.Command("kubectl describe volumeattachment %s", attachment.Name)
+func describeAttachment(attachment *storagev1.VolumeAttachment) report.Command {
+	return report.Kubectl("describe volumeattachment %s", attachment.Name)
 }

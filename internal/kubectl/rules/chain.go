@@ -13,9 +13,9 @@ import (
 	"github.com/registrar/registrar/internal/shared/text"
 )
 
-// link is one volume of one pod, as the subject of a rule.
-type link struct {
-	*podCase
+// volumeCheck is one volume of one pod, as the subject of a rule.
+type volumeCheck struct {
+	*podCheck
 	*podVolume
 	// driver returns the driver's state on the pod's node. Its Node is nil if the node does not exist, or the volume has no driver.
 	driver func() plugins.State
@@ -24,7 +24,7 @@ type link struct {
 // rule checks one step.
 type rule struct {
 	step  string
-	check func(link) outcome
+	check func(volumeCheck) outcome
 	// onlyAtStart is true for what a pod needs only until it has its volumes. After that, a failure is a warning.
 	onlyAtStart bool
 }
@@ -32,16 +32,16 @@ type rule struct {
 // volumeRules are in the order in which a volume needs them. It is a function because some rules ask about other pods.
 func volumeRules() []rule {
 	return []rule{
-		{"claim", link.checkClaim, true},
-		{"volume", link.checkVolume, true},
-		{"csidriver", link.checkCSIDriver, true},
-		{"node", link.checkNode, true},
-		{"driver-pod", link.checkDriverPod, true},
-		{"registration", link.checkRegistration, true},
-		{"attachment", link.checkAttachment, true},
-		{"mount", link.checkMount, false},
-		{"resize", link.checkResize, false},
-		{"unmount", link.checkUnmount, false},
+		{"claim", volumeCheck.checkClaim, true},
+		{"volume", volumeCheck.checkVolume, true},
+		{"csidriver", volumeCheck.checkCSIDriver, true},
+		{"node", volumeCheck.checkNode, true},
+		{"driver-pod", volumeCheck.checkDriverPod, true},
+		{"registration", volumeCheck.checkRegistration, true},
+		{"attachment", volumeCheck.checkAttachment, true},
+		{"mount", volumeCheck.checkMount, false},
+		{"resize", volumeCheck.checkResize, false},
+		{"unmount", volumeCheck.checkUnmount, false},
 	}
 }
 
@@ -50,7 +50,7 @@ type outcome struct {
 	result report.StepResult
 	detail string
 	// cause is set for a failure, and for a warning that needs more than its detail.
-	cause *finding
+	cause *report.Finding
 	// reported is the time of the Event that the cause comes from. It is zero if objects show the cause.
 	reported time.Time
 	// blocks is true for a wait that makes the further steps pointless. pending is true if it is known to be a normal one.
@@ -61,17 +61,17 @@ func step(result report.StepResult, format string, args ...any) outcome {
 	return outcome{result: result, detail: text.Clip(fmt.Sprintf(format, args...), text.MaxLen)}
 }
 
-func fail(cause finding, detail string) outcome {
+func fail(cause report.Finding, detail string) outcome {
 	return outcome{result: report.Fail, detail: detail, cause: &cause}
 }
 
-// outcomeOf turns the verdict on something that the volume waits for into a step.
-func outcomeOf(v verdict, failure string) outcome {
-	if v.state == stuck {
-		return fail(v.cause, failure)
+// outcomeOf turns the finding on something that the volume waits for into a step.
+func outcomeOf(v report.Finding, failure string) outcome {
+	if v.Explained() {
+		return fail(v, failure)
 	}
-	o := step(report.Wait, "%s", firstLine(v.summary))
-	o.blocks, o.pending = true, v.state == waiting
+	o := step(report.Wait, "%s", firstLine(v.Message))
+	o.blocks, o.pending = true, v.State == report.Waiting
 	return o
 }
 
@@ -84,14 +84,14 @@ func firstLine(message string) string {
 type chain struct {
 	report.Chain
 	outcome
-	warnings []finding
+	warnings []report.Finding
 }
 
 func (c chain) failed() bool    { return c.result == report.Fail }
 func (c chain) isPending() bool { return c.pending }
 
-func (p *podCase) follow(v *podVolume) chain {
-	l := link{podCase: p, podVolume: v, driver: sync.OnceValue(func() plugins.State {
+func (p *podCheck) follow(v *podVolume) chain {
+	l := volumeCheck{podCheck: p, podVolume: v, driver: sync.OnceValue(func() plugins.State {
 		if v.Driver == "" || p.pod.Spec.NodeName == "" {
 			return plugins.State{}
 		}
@@ -100,17 +100,20 @@ func (p *podCase) follow(v *podVolume) chain {
 	c := chain{Chain: report.Chain{Name: v.Name, Driver: v.Driver}}
 	for _, r := range volumeRules() {
 		past := p.mounted && r.onlyAtStart
-		if past && p.sweeping {
+		if past && !p.allSteps {
 			continue
 		}
 		o := r.check(l)
+		if o.cause != nil {
+			o.cause.Driver = cmp.Or(o.cause.Driver, v.Driver)
+		}
 		switch {
 		case o.result == "":
 			continue
 		case past && o.result == report.Fail:
 			o = step(report.Warn, "%s: %s", o.cause.Code, firstLine(o.cause.Message))
 		case o.result == report.Warn && o.cause != nil:
-			c.warnings = append(c.warnings, *o.cause)
+			c.warnings = append(c.warnings, o.cause.In(report.Warning))
 		}
 		c.Steps = append(c.Steps, report.Step{Name: r.step, Result: o.result, Detail: o.detail})
 		if o.result == report.Fail || o.blocks && !past {
@@ -122,11 +125,11 @@ func (p *podCase) follow(v *podVolume) chain {
 }
 
 // mainCause picks among the volumes that have failed, or returns nil.
-func mainCause(chains []chain, now time.Time) *finding {
+func mainCause(chains []chain, now time.Time) *report.Finding {
 	failed := slices.DeleteFunc(slices.Clone(chains), func(c chain) bool { return !c.failed() })
-	var main *finding
+	var main *report.Finding
 	for _, c := range failed {
-		// The kubelet records no Event for a mount that succeeds. An error that it should have repeated by now, as it did another, is over.
+		// The kubelet repeats mount errors. If another volume has a much newer error, this volume has since mounted.
 		outdated := !c.reported.IsZero() && slices.ContainsFunc(failed, func(other chain) bool {
 			return cmp.Or(other.reported, now).Sub(c.reported) > mountRetryInterval
 		})
@@ -137,4 +140,6 @@ func mainCause(chains []chain, now time.Time) *finding {
 	return main
 }
 
-func isMinor(f finding) bool { return f.Code == retryPending || f.Code == volumeSetupFailed }
+func isMinor(f report.Finding) bool {
+	return f.Code == report.RetryPending || f.Code == report.VolumeSetupFailed
+}

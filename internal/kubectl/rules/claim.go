@@ -13,22 +13,20 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 const claimProtection = "kubernetes.io/pvc-protection"
 
 // claim asks why a claim is not bound, not changed or not deleted.
-func (a asker) claim(claim *corev1.PersistentVolumeClaim) verdict {
+func (a diagnoser) claim(claim *corev1.PersistentVolumeClaim) report.Finding {
 	switch {
 	case claim.DeletionTimestamp != nil:
 		return a.claimDeletion(claim)
 	case claim.Status.Phase != corev1.ClaimBound:
 		return a.unbound(claim)
 	case modifyError(claim) != "":
-		return found(modifyFailed, "the claim %s cannot get its new VolumeAttributesClass", claim.Name).quoting(modifyError(claim)).
-			run(plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name)).
-			fix("Fix the error that the driver reported, or set a volumeAttributesClassName that the backend allows.").stuck()
+		return found(report.ModifyFailed, "the claim %s cannot get its new VolumeAttributesClass", claim.Name).Quoting(modifyError(claim)).
+			Run(report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name))
 	}
 	return a.resize(claim)
 }
@@ -44,7 +42,7 @@ func modifyError(claim *corev1.PersistentVolumeClaim) string {
 	return ""
 }
 
-func (l link) checkClaim() outcome {
+func (l volumeCheck) checkClaim() outcome {
 	switch claim := l.Claim; {
 	case l.ClaimName == "":
 		return outcome{}
@@ -53,12 +51,12 @@ func (l link) checkClaim() outcome {
 	case claim == nil:
 		return outcomeOf(l.missingClaim(), l.ClaimName+" does not exist")
 	case l.Generic && !metav1.IsControlledBy(claim, l.pod):
-		f := found(api.ClaimMissing, "the pod's own claim cannot be created, because another claim has the name %s", claim.Name).
-			fix("Rename the pod or its volume, or delete the other claim if its data is not needed.")
+		f := found(report.ClaimMissing, "the pod's own claim cannot be created, because another claim has the name %s", claim.Name).
+			WithFix("Rename the pod or its volume, or delete the other claim if its data is not needed.")
 		return fail(f, claim.Name+" was not created for this pod")
 	case claim.DeletionTimestamp != nil && l.refusesDeletedClaim():
-		f := found(api.ClaimMissing, "the PersistentVolumeClaim %s is being deleted, so no new pod can use it", claim.Name).
-			fix("Use another claim. To keep the data, set the volume's reclaim policy to Retain before the claim's last pod is deleted.")
+		f := found(report.ClaimMissing, "the PersistentVolumeClaim %s is being deleted, so no new pod can use it", claim.Name).
+			WithFix("Use another claim. To keep the data, set the volume's reclaim policy to Retain before the claim's last pod is deleted.")
 		return fail(f, claim.Name+" is being deleted")
 	case claim.Status.Phase != corev1.ClaimBound:
 		return l.checkUnbound()
@@ -69,31 +67,31 @@ func (l link) checkClaim() outcome {
 }
 
 // refusesDeletedClaim is always true of the scheduler. The kubelet mounts a protected claim from 1.33 on, and says so if it does not.
-func (l link) refusesDeletedClaim() bool {
+func (l volumeCheck) refusesDeletedClaim() bool {
 	return l.pod.Spec.NodeName == "" || !l.mounted && l.events.Latest(func(e cluster.Event) bool {
 		return strings.Contains(e.Message, "/"+l.ClaimName+": PVC is being deleted")
 	}) != nil
 }
 
-func (l link) missingClaim() verdict {
-	f := found(api.ClaimMissing, "the PersistentVolumeClaim %s does not exist in the namespace %s", l.ClaimName, l.pod.Namespace)
+func (l volumeCheck) missingClaim() report.Finding {
+	f := found(report.ClaimMissing, "the PersistentVolumeClaim %s does not exist in the namespace %s", l.ClaimName, l.pod.Namespace)
 	if !l.Generic {
-		return f.stuck()
+		return f
 	}
-	f = f.fix("Kubernetes creates this claim from the pod's template. Read the pod's Events, and check the namespace's ResourceQuota.")
+	f = f.WithFix("Kubernetes creates this claim from the pod's template. Read the pod's Events, and check the namespace's ResourceQuota.")
 	if event := l.events.LatestOf("FailedBinding"); event != nil {
-		return f.quoting(event.Message).blaming(l.pod.Namespace, gist(event.Message, l.ClaimName)).stuck()
+		return f.Quoting(event.Message).GroupedBy(l.pod.Namespace, groupingKey(event.Message, l.ClaimName))
 	}
 	return l.stuckAfter(reactTime, l.pod.CreationTimestamp.Time, f)
 }
 
-func (l link) checkUnbound() outcome {
+func (l volumeCheck) checkUnbound() outcome {
 	v, failure := l.unbound(l.Claim), fmt.Sprintf("%s is %s", l.ClaimName, cmp.Or(l.Claim.Status.Phase, corev1.ClaimPending))
 	switch {
 	case l.pod.Spec.NodeName != "" && l.waitsForPod(l.Claim):
 		return fail(noVolume(l.Claim, "it waits for the scheduler, which never sees a pod that sets nodeName").
-			fix("Replace nodeName in the pod with a nodeSelector for kubernetes.io/hostname."), failure)
-	case v.state == fine:
+			WithFix("Replace nodeName in the pod with a nodeSelector for kubernetes.io/hostname."), failure)
+	case v.State == report.Fine:
 		o := step(report.Wait, "%s gets its volume once the pod has a node", l.ClaimName)
 		o.blocks = true
 		return o
@@ -101,7 +99,7 @@ func (l link) checkUnbound() outcome {
 	return outcomeOf(v, failure)
 }
 
-func (l link) checkVolume() outcome {
+func (l volumeCheck) checkVolume() outcome {
 	name := "inline"
 	if l.ClaimName != "" {
 		name = l.EventName
@@ -111,8 +109,8 @@ func (l link) checkVolume() outcome {
 	case l.PVErr != nil:
 		return step(report.Unread, "%s: %v", name, l.PVErr)
 	case l.ClaimName != "" && l.PV == nil:
-		return fail(found(api.ClaimUnbound, "the PersistentVolume %s of the claim %s does not exist", name, l.ClaimName).
-			fix("Create that PersistentVolume again, or use another claim."), name+" does not exist")
+		return fail(found(report.ClaimUnbound, "the PersistentVolume %s of the claim %s does not exist", name, l.ClaimName).
+			WithFix("Create that PersistentVolume again, or use another claim."), name+" does not exist")
 	case l.MigratedFrom != "":
 		return step(report.Pass, "%s, migrated from %s to the driver %s", name, l.MigratedFrom, l.Driver)
 	case l.Driver != "":
@@ -136,7 +134,7 @@ func provisionerOf(claim *corev1.PersistentVolumeClaim) string {
 }
 
 // waitsForPod says whether the claim gets its volume only once the scheduler has chosen a node for a pod.
-func (a asker) waitsForPod(claim *corev1.PersistentVolumeClaim) bool {
+func (a diagnoser) waitsForPod(claim *corev1.PersistentVolumeClaim) bool {
 	if claim.Spec.VolumeName != "" || claim.Annotations[cluster.SelectedNode] != "" {
 		return false
 	}
@@ -147,14 +145,14 @@ func (a asker) waitsForPod(claim *corev1.PersistentVolumeClaim) bool {
 	return class != nil && class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
-func noVolume(claim *corev1.PersistentVolumeClaim, format string, args ...any) finding {
+func noVolume(claim *corev1.PersistentVolumeClaim, format string, args ...any) report.Finding {
 	reason := fmt.Sprintf(format, args...)
-	return found(api.ClaimUnbound, "the claim %s has no volume: %s", claim.Name, reason).blaming(reason).
-		since(claim.CreationTimestamp.Time).run(plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name))
+	return found(report.ClaimUnbound, "the claim %s has no volume: %s", claim.Name, reason).GroupedBy(reason).
+		From(claim.CreationTimestamp.Time).Run(report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name))
 }
 
 // unbound is fine for a claim that waits for a pod.
-func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
+func (a diagnoser) unbound(claim *corev1.PersistentVolumeClaim) report.Finding {
 	if claim.Spec.VolumeName != "" {
 		return a.prebound(claim)
 	}
@@ -166,16 +164,16 @@ func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
 	switch {
 	case className == "":
 		return a.stuckAfter(reactTime, created, noVolume(claim, "it has no StorageClass, and no PersistentVolume matches it").
-			fix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume."))
+			WithFix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume."))
 	case class == nil && classErr == nil:
 		return noVolume(claim, "its StorageClass %s does not exist", className).
-			fix("Create the StorageClass, or create the claim again with another storageClassName.").stuck()
+			WithFix("Create the StorageClass, or create the claim again with another storageClassName.")
 	case outdated && a.waitsForPod(claim):
-		return verdict{}
+		return report.Finding{}
 	case provisionerOf(claim) != "":
 		return a.provisioning(claim, events)
 	case warning != nil:
-		return claimError(claim, warning, "Kubernetes reports").stuck()
+		return claimError(claim, warning, "Kubernetes reports")
 	case classErr != nil && eventsErr != nil:
 		return noCause("the claim %s has no volume, and its StorageClass and Events could not be read", claim.Name)
 	}
@@ -183,38 +181,38 @@ func (a asker) unbound(claim *corev1.PersistentVolumeClaim) verdict {
 }
 
 // prebound explains a claim that names its volume.
-func (a asker) prebound(claim *corev1.PersistentVolumeClaim) verdict {
+func (a diagnoser) prebound(claim *corev1.PersistentVolumeClaim) report.Finding {
 	name := claim.Spec.VolumeName
 	pv, err := cluster.Get(a.view, cluster.Volumes, "", name)
 	switch warning := a.eventsOf(claim).LatestWarning(); {
 	case pv == nil && err == nil:
 		return noVolume(claim, "its PersistentVolume %s does not exist", name).
-			fix("Create that PersistentVolume, or create the claim again with another volumeName.").stuck()
+			WithFix("Create that PersistentVolume, or create the claim again with another volumeName.")
 	case pv != nil && pv.Spec.ClaimRef != nil && pv.Status.Phase == corev1.VolumeReleased:
 		return noVolume(claim, "its PersistentVolume %s is Released, and still names the deleted claim %s", name, claimRefOf(pv)).
-			fix(fixReleased).stuck()
+			WithFix(fixReleased)
 	case warning != nil:
-		return claimError(claim, warning, "Kubernetes cannot bind it to "+name).stuck()
+		return claimError(claim, warning, "Kubernetes cannot bind it to "+name)
 	}
 	return a.stuckAfter(reactTime, claim.CreationTimestamp.Time, noVolume(claim, "it has not been bound to %s yet", name))
 }
 
-func claimError(claim *corev1.PersistentVolumeClaim, event *cluster.Event, source string) finding {
-	return noVolume(claim, "%s", source).quoting(event.Message).blaming(classOf(claim), gist(event.Message, claim.Name)).
-		fix("Fix the error that was reported for the claim. Provisioning and binding are retried automatically.")
+func claimError(claim *corev1.PersistentVolumeClaim, event *cluster.Event, source string) report.Finding {
+	return noVolume(claim, "%s", source).Quoting(event.Message).GroupedBy(classOf(claim), groupingKey(event.Message, claim.Name)).
+		WithFix("Fix the error that was reported for the claim. Provisioning and binding are retried automatically.")
 }
 
 // provisioning explains a claim that has been handed to a provisioner.
-func (a asker) provisioning(claim *corev1.PersistentVolumeClaim, events cluster.Events) verdict {
+func (a diagnoser) provisioning(claim *corev1.PersistentVolumeClaim, events cluster.Events) report.Finding {
 	name, since := provisionerOf(claim), claim.CreationTimestamp.Time
 	if asked := events.LatestOf("ExternalProvisioning"); asked != nil {
 		since = asked.First // much later, if the claim has waited for a pod
 	}
 	if source := claim.Spec.DataSourceRef; source != nil && source.Kind != "VolumeSnapshot" && source.Kind != cluster.Claims.Name {
 		f := noVolume(claim, "it waits for the volume populator of the %s %s", source.Kind, source.Name).
-			fix("Check that this object exists and that its populator runs, and read the object's status. A large copy can take long.")
+			WithFix("Check that this object exists and that its populator runs, and read the object's status. A large copy can take long.")
 		if warning := events.LatestWarning(); warning != nil {
-			f = f.quoting(warning.Message)
+			f = f.Quoting(warning.Message)
 		}
 		return a.stuckAfter(backendTime, since, f)
 	}
@@ -223,14 +221,14 @@ func (a asker) provisioning(claim *corev1.PersistentVolumeClaim, events cluster.
 	// A warning from before the provisioner was asked, such as that the StorageClass was missing, is not the provisioner's.
 	if warning := events.LatestWarning(); warning != nil && !warning.Last.Add(clockSlack).Before(since) && controller.Problem == nil {
 		f := claimError(claim, warning, "the provisioner "+name+inPod(controller)+" reports")
-		return f.run(cmp.Or(controller.LogsCommand(), f.Command)).since(warning.First).stuck()
+		return f.Run(controller.LogsCommand()).From(warning.First)
 	}
 	v := a.awaitController(name, plugins.Provisioner, claim, since, events.LatestOf("Provisioning") != nil)
-	return v.behind(api.ClaimUnbound, "the claim %s of the StorageClass %s has no volume", claim.Name, classOf(claim))
+	return v.As(report.ClaimUnbound).AsCauseOf("the claim %s of the StorageClass %s has no volume", claim.Name, classOf(claim))
 }
 
 // claimDeletion finds what holds a claim that is being deleted.
-func (a asker) claimDeletion(claim *corev1.PersistentVolumeClaim) verdict {
+func (a diagnoser) claimDeletion(claim *corev1.PersistentVolumeClaim) report.Finding {
 	since := claim.DeletionTimestamp.Time
 	if !slices.Contains(claim.Finalizers, claimProtection) {
 		return a.heldByFinalizer("claim", claim)
@@ -242,20 +240,18 @@ func (a asker) claimDeletion(claim *corev1.PersistentVolumeClaim) verdict {
 	switch {
 	case len(staying) > 0:
 		return a.stuckAfter(reactTime, since,
-			found(claimInUse, "the claim %s is being deleted, but is still used by the pod %s", claim.Name, podNames(staying)).
-				fix("Delete the pod, even if it has completed. The claim then goes, with its data unless the reclaim policy is Retain."))
+			found(report.ClaimInUse, "the claim %s is being deleted, but is still used by the pod %s", claim.Name, podNames(staying)).
+				WithFix("Delete the pod, even if it has completed. The claim then goes, with its data unless the reclaim policy is Retain."))
 	case len(users) > 0:
-		return a.leaving(users).behind("", "the claim %s is held by the pod %s, which is being deleted", claim.Name, podNames(users))
+		return a.leaving(users).AsCauseOf("the claim %s is held by the pod %s, which is being deleted", claim.Name, podNames(users))
 	case err != nil:
 		return noCause("the claim %s is being deleted, and the pods that may hold it could not be read", claim.Name)
 	}
 	return a.heldByFinalizer("claim", claim)
 }
 
-func (a asker) heldByFinalizer(noun string, object metav1.Object) verdict {
-	f := found(finalizerPresent, "the %s %s is being deleted, and waits for the finalizer %s", noun, object.GetName(),
-		strings.Join(object.GetFinalizers(), ", ")).blaming(object.GetFinalizers()...).
-		fix("Check that the controller that owns the finalizer is running, and read its log. Removing a finalizer by hand skips " +
-			"its cleanup, which can lose data or leave a disk behind: first find out what it waits for.")
+func (a diagnoser) heldByFinalizer(noun string, object metav1.Object) report.Finding {
+	f := found(report.FinalizerPresent, "the %s %s is being deleted, and waits for the finalizer %s", noun, object.GetName(),
+		strings.Join(object.GetFinalizers(), ", ")).GroupedBy(object.GetFinalizers()...)
 	return a.stuckAfter(retryTime, object.GetDeletionTimestamp().Time, f)
 }

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/plugins"
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // forbidden is the API server's answer to a controller that lacks a permission, which no Event shows.
@@ -18,7 +18,8 @@ var forbidden = regexp.MustCompile(`is forbidden: User`)
 
 // awaitController explains a request that a driver's controller has neither carried out nor refused.
 // A controller takes up a request quickly, but once it may have started, the storage backend needs its time.
-func (a asker) awaitController(name string, role plugins.Role, object metav1.Object, since time.Time, started bool) verdict {
+func (a diagnoser) awaitController(name string, role plugins.Role, object metav1.Object, since time.Time, started bool) (result report.Finding) {
+	defer func() { result.Driver = name }()
 	normal := retryTime
 	if started {
 		normal = backendTime
@@ -30,8 +31,8 @@ func (a asker) awaitController(name string, role plugins.Role, object metav1.Obj
 		}
 	}
 	if strings.Contains(name, "/") { // no CSI driver may have such a name
-		return a.stuckAfter(normal, since, found(controllerMissing, "the provisioner %s %s", name, silent).
-			fix("Check that the program that provides this provisioner is running, and read its log. It is not a CSI driver."))
+		return a.stuckAfter(normal, since, found(report.ControllerMissing, "the provisioner %s %s", name, silent).
+			WithFix("Check that the program that provides this provisioner is running, and read its log. It is not a CSI driver."))
 	}
 
 	inventory := a.installed(name)
@@ -41,26 +42,26 @@ func (a asker) awaitController(name string, role plugins.Role, object metav1.Obj
 	case c.Problem != nil && c.Starting:
 		return a.stuckAfter(normal, since, controllerFault(c))
 	case c.Problem != nil:
-		return controllerFault(c).since(since).stuck()
+		return controllerFault(c).From(since)
 	case c.Found:
-		f := found(controllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).run(c.LogsCommand()).
-			fix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
+		f := found(report.ControllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).Run(c.LogsCommand()).
+			WithFix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
 		if a.view.Age(since) >= normal {
 			names := []string{path.Join(object.GetNamespace(), object.GetName()), "pvc-" + string(object.GetUID())}
 			about := plugins.Subject{Names: names, Like: forbidden, Since: since}
 			if line, command := inventory.LastControllerError(c, about); line != "" {
-				f = found(controllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).quoting(line).
-					blaming(name, gist(line, object.GetName())).
-					fix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.").run(command)
+				f = found(report.ControllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).Quoting(line).
+					GroupedBy(name, groupingKey(line, object.GetName())).
+					WithFix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.").Run(command)
 			}
 		}
 		return a.stuckAfter(normal, since, f)
 	case !inventory.Installed(driver) && inventory.Err() == nil:
-		f := found(api.DriverNotInstalled, "no driver has the name %s", name).since(since).
-			fix("Install the driver, with its controller, and keep it until its last volume is gone.")
+		f := found(report.DriverNotInstalled, "no driver has the name %s", name).From(since).
+			WithFix("Install the driver, with its controller, and keep it until its last volume is gone.")
 		if similar := inventory.Similar(name); similar != "" {
 			f.Message += ", which is close to " + similar
-			return f.fix("If the name is misspelled, create the StorageClass or the PersistentVolume again, and then the claim.").stuck()
+			return f.WithFix("If the name is misspelled, create the StorageClass or the PersistentVolume again, and then the claim.")
 		}
 		if !started { // a provisioner that is no CSI driver can have any name
 			normal = reactTime
@@ -68,32 +69,33 @@ func (a asker) awaitController(name string, role plugins.Role, object metav1.Obj
 		return a.stuckAfter(normal, since, f)
 	}
 
-	f := found(controllerMissing, "the %s of %s %s, and no controller of that driver was found", role, name, silent).
-		fix("Check that the driver's controller runs, with the external-%s. If a managed cluster hides it, ask the provider.", role)
+	f := found(report.ControllerMissing, "the %s of %s %s, and no controller of that driver was found", role, name, silent).
+		WithFix("Check that the driver's controller runs, with the external-%s. If a managed cluster hides it, ask the provider.", role)
 	if c.Without != "" {
 		f.Message = "the controller's pod " + c.Without + " has no container that runs the external-" + string(role)
 	} else if cmp.Or(c.Unknown, inventory.Err()) != nil {
-		f = found(controllerMissing, "the %s of %s %s", role, name, silent).
-			fix("Check that the driver's controller runs with the external-%s, and read that container's log.", role)
+		f = found(report.ControllerMissing, "the %s of %s %s", role, name, silent).
+			WithFix("Check that the driver's controller runs with the external-%s, and read that container's log.", role)
 	}
 	return a.stuckAfter(normal, since, f)
 }
 
-func controllerFault(c plugins.Controller) finding {
-	f := fromProblem(*c.Problem)
-	f.Code = controllerNotRunning
+func controllerFault(c plugins.Controller) report.Finding {
+	f := *c.Problem
+	f.Code = report.ControllerNotRunning
 	if c.Pod == nil {
-		f.Code = controllerMissing
+		f.Code = report.ControllerMissing
 	}
 	return f
 }
 
 // controllerError quotes an error that a controller has written into an object or an Event, and names its pod.
-func (a asker) controllerError(f finding, driver string, role plugins.Role, quote string, names ...string) finding {
+func (a diagnoser) controllerError(f report.Finding, driver string, role plugins.Role, quote string, names ...string) report.Finding {
 	inventory := a.installed(driver)
 	c := inventory.NearbyController(inventory.Driver(driver), role)
+	f.Driver = driver
 	f.Message += "; the " + string(role) + inPod(c) + " reports"
-	return f.quoting(quote).blaming(driver, gist(quote, names...)).run(cmp.Or(c.LogsCommand(), f.Command))
+	return f.Quoting(quote).GroupedBy(driver, groupingKey(quote, names...)).Run(c.LogsCommand())
 }
 
 func inPod(c plugins.Controller) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -18,7 +19,7 @@ import (
 const maxClaims = 500
 
 // includeNeeded turns a node that a driver leaves out into a fault, if a pod there waits for that driver.
-func (a asker) includeNeeded(fleets []*fleet) error {
+func (a diagnoser) includeNeeded(fleets []*fleet) error {
 	type place struct{ driver, node string }
 	leftOut, nodes := map[place]func(pod string){}, map[string]bool{}
 	for _, f := range fleets {
@@ -61,11 +62,11 @@ func (a asker) includeNeeded(fleets []*fleet) error {
 }
 
 // controllerFaults reports a controller that is down. One that cannot be seen is a fault only while a claim waits for it.
-func (a asker) controllerFaults(d *plugins.Driver) []finding {
+func (a diagnoser) controllerFaults(d *plugins.Driver) []report.Finding {
 	if d.Type != api.CSIPlugin || d.Name == "" {
 		return nil
 	}
-	var faults []finding
+	var faults []report.Finding
 	for _, role := range []plugins.Role{plugins.Provisioner, plugins.Attacher} {
 		switch c := a.everywhere.NearbyController(d, role); {
 		case c.Problem != nil && (!c.Starting || a.view.Age(c.Pod.Created) > moveTime):
@@ -78,7 +79,7 @@ func (a asker) controllerFaults(d *plugins.Driver) []finding {
 }
 
 // unprovisioned finds a waiting claim by the Event that Kubernetes repeats for it, because claims cannot be listed by their phase.
-func (a asker) unprovisioned(driver string) []finding {
+func (a diagnoser) unprovisioned(driver string) []report.Finding {
 	events, _ := cluster.List(a.view, cluster.CoreEvents, cluster.Query{Field: cluster.EventReason, Value: "ExternalProvisioning"})
 	followed := 0
 	for _, e := range events {
@@ -93,8 +94,8 @@ func (a asker) unprovisioned(driver string) []finding {
 			a.eventsOf(claim).LatestOf("Provisioning", "ProvisioningFailed") != nil {
 			continue
 		}
-		if v := a.awaitController(driver, plugins.Provisioner, claim, event.First, false); v.state == stuck {
-			return []finding{v.cause.behind("the claim %s/%s waits for a volume", claim.Namespace, claim.Name)}
+		if v := a.awaitController(driver, plugins.Provisioner, claim, event.First, false); v.Explained() {
+			return []report.Finding{v.AsCauseOf("the claim %s/%s waits for a volume", claim.Namespace, claim.Name)}
 		}
 	}
 	return nil

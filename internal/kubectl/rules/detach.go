@@ -9,13 +9,14 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 const fixByHand = "Removing the attachment's finalizer by hand does not detach the disk, and can let two nodes write to it. " +
 	"Do that only after the storage backend shows that the disk is detached."
 
 // isLeftOver says whether no pod needs a VolumeAttachment any more. One that a pod uses is left to that pod's question.
-func (a asker) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
+func (a diagnoser) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
 	if attachment.DeletionTimestamp != nil || a.isGone(attachment.Spec.NodeName) {
 		return true
 	}
@@ -24,20 +25,19 @@ func (a asker) isLeftOver(attachment *storagev1.VolumeAttachment) bool {
 }
 
 // attachment asks why a VolumeAttachment that is left over stays.
-// Nothing shows when its last pod or its Node went. In a sweep, that is often a moment ago.
-func (a asker) attachment(attachment *storagev1.VolumeAttachment) verdict {
-	v := a.detaching(attachment)
-	switch {
-	case v.state == unclear && (a.sweeping || a.mayJustHaveStopped(attachment)):
-		v.state = waiting
-	case a.sweeping && v.cause.Code == attachmentOrphaned && attachment.DeletionTimestamp == nil && attachment.Status.DetachError == nil:
-		return verdict{warnings: []finding{v.cause}}
+func (a diagnoser) attachment(attachment *storagev1.VolumeAttachment) report.Finding {
+	f := a.detaching(attachment)
+	f.Driver = attachment.Spec.Attacher
+	// Nothing records when the attachment's last pod or its Node went.
+	f.Undated = f.Code == report.CauseUnknown || f.Code == report.AttachmentOrphaned && attachment.DeletionTimestamp == nil && attachment.Status.DetachError == nil
+	if f.Code == report.CauseUnknown && a.mayJustHaveStopped(attachment) {
+		return f.In(report.Waiting)
 	}
-	return v
+	return f
 }
 
 // mayJustHaveStopped says whether the attachment is new, or any pod in the namespace of its claim has just been stopped.
-func (a asker) mayJustHaveStopped(attachment *storagev1.VolumeAttachment) bool {
+func (a diagnoser) mayJustHaveStopped(attachment *storagev1.VolumeAttachment) bool {
 	if a.view.Age(attachment.CreationTimestamp.Time) < moveTime {
 		return true
 	}
@@ -50,7 +50,7 @@ func (a asker) mayJustHaveStopped(attachment *storagev1.VolumeAttachment) bool {
 	return slices.ContainsFunc(events, func(e *corev1.Event) bool { return a.view.Age(cluster.EventOf(e).Last) < moveTime })
 }
 
-func (a asker) volumeBehind(attachment *storagev1.VolumeAttachment) (pv *corev1.PersistentVolume, gone bool) {
+func (a diagnoser) volumeBehind(attachment *storagev1.VolumeAttachment) (pv *corev1.PersistentVolume, gone bool) {
 	if attachment.Spec.Source.PersistentVolumeName == nil {
 		return nil, false
 	}
@@ -58,7 +58,7 @@ func (a asker) volumeBehind(attachment *storagev1.VolumeAttachment) (pv *corev1.
 	return pv, pv == nil && err == nil
 }
 
-func (a asker) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
+func (a diagnoser) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
 	claim := pv.Spec.ClaimRef
 	if claim == nil {
 		return false
@@ -68,20 +68,20 @@ func (a asker) mayBeUsed(pv *corev1.PersistentVolume, node string) bool {
 }
 
 // detaching explains a VolumeAttachment that no pod needs any more.
-func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
+func (a diagnoser) detaching(attachment *storagev1.VolumeAttachment) report.Finding {
 	driver, nodeName, volume := attachment.Spec.Attacher, attachment.Spec.NodeName, volumeName(attachment)
 	deleted, failure := attachment.DeletionTimestamp, attachment.Status.DetachError
 	switch {
 	case a.isGone(nodeName):
 		return a.orphaned(attachment)
 	case deleted != nil && failure != nil:
-		f := found(detachFailed, "the volume %s cannot be detached from %s", volume, nodeName).
-			since(deleted.Time).run(describeAttachment(attachment)).
-			fix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName).stuck()
+		f := found(report.DetachFailed, "the volume %s cannot be detached from %s", volume, nodeName).
+			From(deleted.Time).Run(describeAttachment(attachment)).
+			WithFix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName)
 	case deleted != nil:
 		return a.awaitDetacher(attachment).
-			behind(detachFailed, "the volume %s is not detached from %s", volume, nodeName)
+			As(report.DetachFailed).AsCauseOf("the volume %s is not detached from %s", volume, nodeName)
 	}
 
 	// Kubernetes asks for the detach only once the kubelet has said that the volume is unmounted.
@@ -100,45 +100,45 @@ func (a asker) detaching(attachment *storagev1.VolumeAttachment) verdict {
 	inventory := a.onNode(nodeName, driver)
 	about := plugins.Subject{Names: []string{v.Handle, pv.Name}, Since: a.view.Now.Add(-mountRetryInterval)}
 	if cause := unmountFault(inventory, driverState(inventory, driver, nodeName), about); cause != nil {
-		return cause.behind("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName).stuck()
+		return cause.AsCauseOf("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName)
 	}
 	return noCause("no pod uses it there, but the kubelet has not reported it as unmounted")
 }
 
 // awaitDetacher gives the attacher the time that a backend may need, since it leaves no sign when it starts on a detach.
-func (a asker) awaitDetacher(deleted *storagev1.VolumeAttachment) verdict {
+func (a diagnoser) awaitDetacher(deleted *storagev1.VolumeAttachment) report.Finding {
 	return a.awaitController(deleted.Spec.Attacher, plugins.Attacher, deleted, deleted.DeletionTimestamp.Time, true)
 }
 
 // awaitDetach is detaching for a subject that has waited for the detach since then.
-func (a asker) awaitDetach(attachment *storagev1.VolumeAttachment, since time.Time) verdict {
+func (a diagnoser) awaitDetach(attachment *storagev1.VolumeAttachment, since time.Time) report.Finding {
 	v := a.detaching(attachment)
-	if v.state != unclear {
+	if v.Code != report.CauseUnknown {
 		return v
 	}
-	f := found(volumeInUse, "%s", v.summary).run(describeAttachment(attachment)).
-		fix("Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
+	f := found(report.VolumeInUse, "%s", v.Message).Run(describeAttachment(attachment)).
+		WithFix("Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
 			"Do not delete the attachment while the volume may be mounted there: that can corrupt its data.")
 	return a.stuckAfter(moveTime, since, f)
 }
 
-func (a asker) orphaned(attachment *storagev1.VolumeAttachment) verdict {
+func (a diagnoser) orphaned(attachment *storagev1.VolumeAttachment) report.Finding {
 	node, driver := attachment.Spec.NodeName, attachment.Spec.Attacher
-	f := found(attachmentOrphaned, "the VolumeAttachment %s is left on the Node %s, which no longer exists", attachment.Name, node).
-		blaming(driver, node).run(describeAttachment(attachment))
+	f := found(report.AttachmentOrphaned, "the VolumeAttachment %s is left on the Node %s, which no longer exists", attachment.Name, node).
+		GroupedBy(driver, node).Run(describeAttachment(attachment))
 	deleted := attachment.DeletionTimestamp
 	if failure := attachment.Status.DetachError; failure != nil {
 		if deleted != nil {
 			f.Since = deleted.Time
 		}
-		f = f.fix("Check in the storage backend whether the disk is still attached to that machine, and detach it there. " + fixByHand)
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), node).stuck()
+		f = f.WithFix("Check in the storage backend whether the disk is still attached to that machine, and detach it there. " + fixByHand)
+		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), node)
 	}
 	if deleted == nil {
-		return f.fix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
-			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.").stuck()
+		return f.WithFix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
+			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.")
 	}
 	v := a.awaitDetacher(attachment)
-	v.cause.Fix += " " + fixByHand
-	return v.behind(attachmentOrphaned, "%s", f.Message)
+	v.Fix += " " + fixByHand
+	return v.As(report.AttachmentOrphaned).AsCauseOf("%s", f.Message)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -23,7 +24,7 @@ var (
 )
 
 // deviceFault returns the cause of a pod that waits for a DRA driver or a device plugin, or nil.
-func (p *podCase) deviceFault() *finding {
+func (p *podCheck) deviceFault() *report.Finding {
 	message := p.pod.Status.Message // of a pod that the kubelet has rejected
 	if scheduled := plugins.Condition(p.pod, corev1.PodScheduled); scheduled != nil && p.pod.Spec.NodeName == "" {
 		message = scheduled.Message
@@ -53,13 +54,12 @@ func (p *podCase) deviceFault() *finding {
 	if !unprepared {
 		return nil
 	}
-	return new(found(deviceNotPrepared, "the kubelet cannot prepare the pod's devices").quoting(event.Message).since(event.First).
-		blaming(gist(event.Message, p.pod.Name)).
-		fix("Check that the DRA driver runs on this node, and read its log. The kubelet retries automatically."))
+	return new(found(report.DeviceNotPrepared, "the kubelet cannot prepare the pod's devices").Quoting(event.Message).From(event.First).
+		GroupedBy(groupingKey(event.Message, p.pod.Name)))
 }
 
 // pluginFault looks at the pod's node, or at the nodes that could run it. It knows only the plugins that run this sidecar.
-func (p *podCase) pluginFault(kind api.Type, name string) *finding {
+func (p *podCheck) pluginFault(kind api.Type, name string) *report.Finding {
 	find := func(inventory *plugins.Inventory) *plugins.Driver {
 		named := inventory.Named(name)
 		if i := slices.IndexFunc(named, func(d *plugins.Driver) bool { return d.Type == kind }); i >= 0 {
@@ -82,7 +82,7 @@ func (p *podCase) pluginFault(kind api.Type, name string) *finding {
 			continue
 		}
 		if s := inventory.Explain(inventory.Check(driver, node)); s.Problem != nil && (!s.LeftOut || p.pod.Spec.NodeName != "") {
-			return new(driverFault(s, *s.Problem).behind("the pod needs %s, which does not work on %s", name, node.Name))
+			return new(driverFault(s, *s.Problem).AsCauseOf("the pod needs %s, which does not work on %s", name, node.Name))
 		}
 	}
 	return nil
@@ -90,7 +90,7 @@ func (p *podCase) pluginFault(kind api.Type, name string) *finding {
 
 // draDrivers returns the names that the pod's ResourceClaims give for their drivers.
 // Before a claim is allocated, only its DeviceClass has the name, in an expression such as device.driver == "NAME".
-func (p *podCase) draDrivers() []string {
+func (p *podCheck) draDrivers() []string {
 	var claims []*string
 	for _, claim := range p.pod.Spec.ResourceClaims {
 		claims = append(claims, claim.ResourceClaimName)
@@ -116,7 +116,7 @@ func (p *podCase) draDrivers() []string {
 	return names
 }
 
-func (p *podCase) namesInClasses(request resourcev1.DeviceRequest) []string {
+func (p *podCheck) namesInClasses(request resourcev1.DeviceRequest) []string {
 	var classes, names []string
 	if request.Exactly != nil {
 		classes = append(classes, request.Exactly.DeviceClassName)

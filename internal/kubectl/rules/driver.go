@@ -21,28 +21,28 @@ func driverState(inventory *plugins.Inventory, driver, nodeName string) plugins.
 	return inventory.Explain(inventory.Check(inventory.Driver(driver), node))
 }
 
-// driverFault converts a problem of a driver on a node, so that nodes with the same fault form one group.
-func driverFault(s plugins.State, p api.Problem) finding {
-	f := fromProblem(p)
+// driverFault sets the group of a driver's problem, so that nodes with the same fault form one group.
+func driverFault(s plugins.State, f report.Finding) report.Finding {
+	f.Driver = s.Driver.Name
 	switch {
 	case s.Pod == nil:
-		return f.blaming(s.Driver.Name, p.Message)
-	case p.Code == api.TopologyCollision: // the fix names the label's value, and zones often differ only in a number
-		return f.blaming(s.Driver.Name, without(p.Message, s.Pod.Name, s.Node.Name))
+		return f.GroupedBy(s.Driver.Name, f.Message)
+	case f.Code == api.TopologyCollision: // the fix names the label's value, and zones often differ only in a number
+		return f.GroupedBy(s.Driver.Name, without(f.Message, s.Pod.Name, s.Node.Name))
 	}
-	return f.blaming(s.Driver.Name, gist(p.Message, s.Pod.Name, s.Node.Name))
+	return f.GroupedBy(s.Driver.Name, groupingKey(f.Message, s.Pod.Name, s.Node.Name))
 }
 
-func (l link) driverFails(detail string) outcome {
+func (l volumeCheck) driverFails(detail string) outcome {
 	return fail(driverFault(l.driver(), *l.driver().Problem), detail)
 }
 
 // failsAt says whether the driver has a problem at that stage.
-func (l link) failsAt(stage plugins.Stage) bool {
+func (l volumeCheck) failsAt(stage plugins.Stage) bool {
 	return l.driver().Problem != nil && l.driver().Stage == stage
 }
 
-func (l link) checkCSIDriver() outcome {
+func (l volumeCheck) checkCSIDriver() outcome {
 	state := l.driver()
 	if state.Node == nil {
 		return outcome{}
@@ -59,14 +59,14 @@ func (l link) checkCSIDriver() outcome {
 	switch err := l.inventory().CSIDriversErr; {
 	case driver == nil && err != nil:
 		return step(report.Unread, "%v", err)
-	case driver == nil && state.Problem != nil && state.Problem.Code == api.DriverNotInstalled:
+	case driver == nil && state.Problem != nil && state.Problem.Code == report.DriverNotInstalled:
 		return l.driverFails(l.Driver + " is not installed")
 	case !slices.Contains(modes, mode):
-		f := found(api.MountFailed, "the CSIDriver %s does not have %s in its volumeLifecycleModes", l.Driver, mode).
-			fix("If the driver supports that mode, create the CSIDriver again with it. Otherwise use another kind of volume.")
+		f := found(report.MountFailed, "the CSIDriver %s does not have %s in its volumeLifecycleModes", l.Driver, mode).
+			WithFix("If the driver supports that mode, create the CSIDriver again with it. Otherwise use another kind of volume.")
 		if driver == nil {
-			f = found(api.MountFailed, "an inline volume needs a CSIDriver object, and %s has none", l.Driver).
-				fix("If the driver supports inline volumes, create its CSIDriver with Ephemeral in volumeLifecycleModes. Otherwise use a claim.")
+			f = found(report.MountFailed, "an inline volume needs a CSIDriver object, and %s has none", l.Driver).
+				WithFix("If the driver supports inline volumes, create its CSIDriver with Ephemeral in volumeLifecycleModes. Otherwise use a claim.")
 		}
 		return fail(f, "the mode "+string(mode)+" is not allowed")
 	case driver == nil:
@@ -75,13 +75,13 @@ func (l link) checkCSIDriver() outcome {
 	return step(report.Pass, "%s exists", l.Driver)
 }
 
-func (l link) checkNode() outcome {
+func (l volumeCheck) checkNode() outcome {
 	switch name, node := l.pod.Spec.NodeName, l.driver().Node; {
 	case name == "" || l.Driver == "":
 		return outcome{}
 	case node == nil:
 		return fail(found(api.KubeletSilent, "the pod's node %s does not exist", name).
-			fix("Delete the pod, so that it is created again on another node. If it sets nodeName, correct that."), name+" does not exist")
+			WithFix("Delete the pod, so that it is created again on another node. If it sets nodeName, correct that."), name+" does not exist")
 	case l.failsAt(plugins.StageNode):
 		return l.driverFails(name + " is down")
 	case node.Object == nil:
@@ -92,7 +92,7 @@ func (l link) checkNode() outcome {
 	return step(report.Pass, "%s is Ready", l.pod.Spec.NodeName)
 }
 
-func (l link) checkDriverPod() outcome {
+func (l volumeCheck) checkDriverPod() outcome {
 	state := l.driver()
 	switch failed := l.failsAt(plugins.StagePod); {
 	case state.Node == nil || l.failsAt(plugins.StageNode):
@@ -120,14 +120,14 @@ func isStillCalled(s plugins.State) bool {
 }
 
 // driverAnsweredSince says whether the driver itself has refused the volume since then.
-func (l link) driverAnsweredSince(since time.Time) bool {
+func (l volumeCheck) driverAnsweredSince(since time.Time) bool {
 	event := l.lastError(isKubeletError)
 	return event != nil && !since.IsZero() && event.Last.After(since.Add(clockSlack)) &&
 		strings.Contains(event.Message, "rpc error: code = ") &&
 		!strings.Contains(event.Message, "code = Unavailable") && !strings.Contains(event.Message, "code = DeadlineExceeded")
 }
 
-func (l link) checkRegistration() outcome {
+func (l volumeCheck) checkRegistration() outcome {
 	switch state := l.driver(); {
 	case state.Node == nil:
 		return outcome{}
@@ -138,6 +138,6 @@ func (l link) checkRegistration() outcome {
 	case l.inventory().CSINodesErr != nil:
 		return step(report.Unread, "%v", l.inventory().CSINodesErr)
 	}
-	f := found(api.DriverNotRegistered, "the CSINode %s does not list the driver %s", l.pod.Spec.NodeName, l.Driver)
-	return fail(f.blaming(l.Driver), "the CSINode does not list the driver")
+	f := found(report.DriverNotRegistered, "the CSINode %s does not list the driver %s", l.pod.Spec.NodeName, l.Driver)
+	return fail(f.GroupedBy(l.Driver), "the CSINode does not list the driver")
 }

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
-	"github.com/registrar/registrar/internal/kubectl/plugins"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // evictions finds the pods that a PodDisruptionBudget keeps on a cordoned node.
@@ -26,18 +26,18 @@ func (s *survey) evictions(node *corev1.Node, pods []*corev1.Pod) {
 		if err != nil || budget.Status.DisruptionsAllowed > 0 {
 			continue
 		}
-		f := found(evictionBlocked, "the PodDisruptionBudget %s/%s allows no eviction: the number of healthy pods must stay at %d, and is %d",
+		f := found(report.EvictionBlocked, "the PodDisruptionBudget %s/%s allows no eviction: the number of healthy pods must stay at %d, and is %d",
 			budget.Namespace, budget.Name, budget.Status.DesiredHealthy, budget.Status.CurrentHealthy).
-			run(plugins.Command("kubectl describe pdb -n %s %s", budget.Namespace, budget.Name)).
-			fix("Add a replica, or repair those that are not ready. A storage system's budget may guard the last copy of a volume: " +
+			Run(report.Kubectl("describe pdb -n %s %s", budget.Namespace, budget.Name)).
+			WithFix("Add a replica, or repair those that are not ready. A storage system's budget may guard the last copy of a volume: " +
 				"move that copy first, because deleting the pod or the budget can lose data.")
-		v := f.stuck()
+		v := f
 		if added := node.Spec.Taints[cordon].TimeAdded; added != nil {
 			v = s.stuckAfter(moveTime, added.Time, f)
 		}
 		for _, pod := range pods {
 			if pod.Namespace == budget.Namespace && isEvicted(pod) && selector.Matches(labels.Set(pod.Labels)) {
-				s.add(refOf(cluster.Pods.Kind, pod), v)
+				s.add(v.On(refOf(cluster.Pods.Kind, pod)))
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -41,14 +42,14 @@ func isAboutFixedClaim(e cluster.Event) bool {
 }
 
 // lastError returns the latest of the selected Events that concerns the volume, if that is a warning.
-func (l link) lastError(selects func(cluster.Event) bool) *cluster.Event {
+func (l volumeCheck) lastError(selects func(cluster.Event) bool) *cluster.Event {
 	if event := l.events.Latest(func(e cluster.Event) bool { return selects(e) && l.concerns(e) }); event != nil && event.Warning {
 		return event
 	}
 	return nil
 }
 
-func (l link) concerns(e cluster.Event) bool {
+func (l volumeCheck) concerns(e cluster.Event) bool {
 	match := wholePodError.FindStringSubmatch(e.Message)
 	if match == nil {
 		return strings.Contains(e.Message, " for volume "+strconv.Quote(l.EventName)) || e.Reason == changingOwnership && l.isInPath(e.Message)
@@ -59,15 +60,15 @@ func (l link) concerns(e cluster.Event) bool {
 }
 
 // isInPath says whether a message has the volume's directory on the node.
-func (l link) isInPath(message string) bool {
+func (l volumeCheck) isInPath(message string) bool {
 	return slices.ContainsFunc(volumePath.FindAllStringSubmatch(message, -1), func(match []string) bool { return match[1] == l.EventName })
 }
 
-func (l link) gist(message string) string {
-	return l.Driver + " " + gist(message, l.pod.Name, l.pod.Spec.NodeName, l.Name, l.ClaimName, l.EventName, l.Handle)
+func (l volumeCheck) groupingKey(message string) string {
+	return l.Driver + " " + groupingKey(message, l.pod.Name, l.pod.Spec.NodeName, l.Name, l.ClaimName, l.EventName, l.Handle)
 }
 
-func (l link) checkMount() outcome {
+func (l volumeCheck) checkMount() outcome {
 	switch {
 	case l.pod.Spec.NodeName == "" || l.pod.DeletionTimestamp != nil:
 		return outcome{}
@@ -80,10 +81,10 @@ func (l link) checkMount() outcome {
 
 	event, state := l.lastError(isKubeletError), l.driver()
 	unreachable := event != nil && (notRegistered.MatchString(event.Message) || isDialError(event.Message, state))
-	if state.Pod != nil && (event == nil || unreachable) {
+	if state.Pod != nil && (event == nil && l.view.Age(waitingSince(l.pod)) >= logDelay || unreachable) {
 		// The objects look healthy, but a sidecar that has no readiness probe can know better.
 		logged, _ := l.inventory().Logged(state)
-		if logged != nil && (unreachable || logged.Area == api.AreaDriver && logged.Code != api.TopologyChanged) {
+		if logged != nil && (unreachable || problem.Lookup(logged.Code).Area == api.AreaDriver && logged.Code != api.TopologyChanged) {
 			return fail(driverFault(state, *logged), "the driver does not work")
 		}
 	}
@@ -111,32 +112,32 @@ func (l link) checkMount() outcome {
 
 // hasStopped says whether the kubelet should have repeated an error by now. Its pauses double, so each is about as long as all before it.
 // That holds only for mounts that fail at once, such as a Secret's.
-func (l link) hasStopped(event *cluster.Event) bool {
+func (l volumeCheck) hasStopped(event *cluster.Event) bool {
 	return l.view.Age(event.Last) > min(event.Last.Sub(event.First)+reactTime, eventInterval)
 }
 
 // isSilent is true for storage that has no error, and so can be what the pod waits for.
-func (p *podCase) isSilent(v *podVolume) bool {
-	return v.isStorage() && link{podCase: p, podVolume: v}.lastError(isKubeletError) == nil
+func (p *podCheck) isSilent(v *podVolume) bool {
+	return v.isStorage() && volumeCheck{podCheck: p, podVolume: v}.lastError(isKubeletError) == nil
 }
 
-func (l link) wrongMode() *finding {
+func (l volumeCheck) wrongMode() *report.Finding {
 	if l.Claim == nil {
 		return nil
 	}
 	switch block := l.Claim.Spec.VolumeMode != nil && *l.Claim.Spec.VolumeMode == corev1.PersistentVolumeBlock; {
 	case block && l.MountPaths != nil:
-		return new(found(volumeModeMismatch, "the volume %s has volumeMode Block, but is specified in volumeMounts", l.Name).
-			fix("List it under volumeDevices, with a devicePath. If the container needs a file system, use a claim with volumeMode Filesystem."))
+		return new(found(report.VolumeModeMismatch, "the volume %s has volumeMode Block, but is specified in volumeMounts", l.Name).
+			WithFix("List it under volumeDevices, with a devicePath. If the container needs a file system, use a claim with volumeMode Filesystem."))
 	case !block && l.AsDevice:
-		return new(found(volumeModeMismatch, "the volume %s has volumeMode Filesystem, but is specified in volumeDevices", l.Name).
-			fix("List it under volumeMounts, with a mountPath. If the container needs a raw device, use a claim with volumeMode Block."))
+		return new(found(report.VolumeModeMismatch, "the volume %s has volumeMode Filesystem, but is specified in volumeDevices", l.Name).
+			WithFix("List it under volumeMounts, with a mountPath. If the container needs a raw device, use a claim with volumeMode Block."))
 	}
 	return nil
 }
 
 // listedTwice finds two volumes that are one to the kubelet. Before 1.35 it mounts the one, and waits for the other without an error.
-func (l link) listedTwice() *finding {
+func (l volumeCheck) listedTwice() *report.Finding {
 	i := slices.IndexFunc(l.volumes, func(other *podVolume) bool {
 		return other != l.podVolume && l.ClaimName != "" &&
 			(other.ClaimName == l.ClaimName || l.Handle != "" && other.Handle == l.Handle && other.Driver == l.Driver)
@@ -145,11 +146,11 @@ func (l link) listedTwice() *finding {
 		return nil
 	}
 	const message = "the volumes %s and %s have the same %s, and the kubelet mounts only one of them"
-	f := found(volumeListedTwice, message, l.Name, l.volumes[i].Name, "claim "+l.ClaimName).
-		fix("List the claim once, and mount that volume as often as needed. Kubernetes 1.35 and later allow both forms.")
+	f := found(report.VolumeListedTwice, message, l.Name, l.volumes[i].Name, "claim "+l.ClaimName).
+		WithFix("List the claim once, and mount that volume as often as needed. Kubernetes 1.35 and later allow both forms.")
 	if l.volumes[i].ClaimName != l.ClaimName {
-		f = found(volumeListedTwice, message, l.Name, l.volumes[i].Name, "volumeHandle "+l.Handle).
-			fix("Give each PersistentVolume its own volumeHandle, or use one claim and mount it twice.")
+		f = found(report.VolumeListedTwice, message, l.Name, l.volumes[i].Name, "volumeHandle "+l.Handle).
+			WithFix("Give each PersistentVolume its own volumeHandle, or use one claim and mount it twice.")
 	}
 	node, _ := cluster.Get(l.view, cluster.Nodes, "", l.pod.Spec.NodeName) // the view records the gap
 	if node != nil {
@@ -166,16 +167,14 @@ func (l link) listedTwice() *finding {
 	return &f
 }
 
-func (p *podCase) changesOwnership() bool {
+func (p *podCheck) changesOwnership() bool {
 	c := p.pod.Spec.SecurityContext
 	return c != nil && c.FSGroup != nil && (c.FSGroupChangePolicy == nil || *c.FSGroupChangePolicy != corev1.FSGroupChangeOnRootMismatch)
 }
 
-func slowOwnership(event *cluster.Event) finding {
-	return found(ownershipChangeSlow, "the volume is mounted, and the kubelet is giving each of its files to the pod's fsGroup").
-		quoting(event.Message).since(event.First).blaming("fsGroup").
-		fix("Let it finish: a new pod would start over. " +
-			"Set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext, so that later mounts skip it.")
+func slowOwnership(event *cluster.Event) report.Finding {
+	return found(report.OwnershipChangeSlow, "the volume is mounted, and the kubelet is giving each of its files to the pod's fsGroup").
+		Quoting(event.Message).From(event.First).GroupedBy("fsGroup")
 }
 
 // isDialError tells the kubelet's failure to reach the driver from the driver's failure to reach its own backend.
@@ -188,7 +187,7 @@ func isDialError(message string, state plugins.State) bool {
 		strings.Contains(cause, "plugins")
 }
 
-func (l link) unreachableDriver(event *cluster.Event) finding {
+func (l volumeCheck) unreachableDriver(event *cluster.Event) report.Finding {
 	state := l.driver()
 	if state.Node != nil && state.Registered() {
 		recovered := state.Node.DriversChanged
@@ -196,43 +195,42 @@ func (l link) unreachableDriver(event *cluster.Event) finding {
 			recovered = latest(recovered, state.Pod.Started)
 		}
 		if event.Last.Before(recovered.Add(clockSlack)) {
-			return found(retryPending, "the driver works now, but the kubelet last tried the mount before that").
-				fix("Wait: the kubelet tries again within about two minutes. A startup taint prevents this wait on new nodes.")
+			return found(report.RetryPending, "the driver works now, but the kubelet last tried the mount before that").
+				WithFix("Wait: the kubelet tries again within about two minutes. A startup taint prevents this wait on new nodes.")
 		}
 	}
-	var f finding
+	var f report.Finding
 	switch match := notRegistered.FindStringSubmatch(event.Message); {
 	case match != nil:
-		f = found(api.DriverNotRegistered, "the kubelet does not have the driver %s in its list of registered drivers", match[1])
+		f = found(report.DriverNotRegistered, "the kubelet does not have the driver %s in its list of registered drivers", match[1])
 		if state.Pod == nil {
-			f = f.fix("Check that the driver is installed, and that its pod runs on this node and has registered it.")
+			f = f.WithFix("Check that the driver is installed, and that its pod runs on this node and has registered it.")
 		}
 	case strings.Contains(event.Message, "no such file"):
-		f = found(api.DriverSocketMissing, "the driver's socket does not exist").quoting(event.Message).blaming(l.Driver)
+		f = found(api.DriverSocketMissing, "the driver's socket does not exist").Quoting(event.Message).GroupedBy(l.Driver)
 	default:
-		f = found(api.DriverSocketRefused, "the kubelet cannot connect to the driver").quoting(event.Message).blaming(l.Driver)
+		f = found(api.DriverSocketRefused, "the kubelet cannot connect to the driver").Quoting(event.Message).GroupedBy(l.Driver)
 	}
-	return f.since(event.First).run(l.driverLogs())
+	return f.From(event.First).Run(l.driverLogs())
 }
 
-func (l link) mountError(event *cluster.Event) finding {
-	const fixKubelet = "Fix the error that the kubelet reported."
+func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
+
 	message, driver := event.Message, "the driver"
 	if pod := l.driver().Pod; pod != nil {
 		driver += " in the pod " + pod.String()
 	}
-	f := found(api.MountFailed, "the kubelet cannot mount the volume").fix(fixKubelet + " It retries the mount automatically.")
+	f := found(report.MountFailed, "the kubelet cannot mount the volume").WithFix("Fix the error that the kubelet reported. It retries the mount automatically.")
 	switch {
 	case strings.Contains(message, "conflicting SELinux labels"):
-		f.Code = selinuxConflict
-		f = f.fix("Give all pods that use the volume on a node the same seLinuxOptions, or set seLinuxChangePolicy: Recursive in each of them.")
+		f = found(report.SELinuxConflict, "%s", f.Message)
 	case strings.Contains(message, "NodeAffinity check failed"):
-		f = found(volumeAffinityConflict, "the volume cannot be used on the pod's node").
-			fix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
+		f = found(report.VolumeAffinityConflict, "the volume cannot be used on the pod's node").
+			WithFix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
 	case callInProgress.MatchString(message):
-		f = found(api.MountFailed, "the first call to mount the volume has not returned from %s, so retries get no further", driver).
-			fix("Read the driver's log to see what that call waits for, such as a server that the node cannot reach or a long fsck.").
-			run(l.driverLogs())
+		f = found(report.MountFailed, "the first call to mount the volume has not returned from %s, so retries get no further", driver).
+			WithFix("Read the driver's log to see what that call waits for, such as a server that the node cannot reach or a long fsck.").
+			Run(l.driverLogs())
 		timedOut := func(e cluster.Event) bool { return strings.Contains(e.Message, "code = DeadlineExceeded") }
 		if l.lastError(timedOut) == nil { // some drivers also answer Aborted while they wait for their backend
 			f.Message = driver + " answers Aborted, which usually means that the first call to mount the volume has not returned"
@@ -242,39 +240,38 @@ func (l link) mountError(event *cluster.Event) finding {
 			message = earlier.Message + "\n" + message
 		}
 	case plugins.DeadMount.MatchString(message):
-		f = f.fix("The mount on the node is dead. Stop every pod that uses the volume there, and start them once it is unmounted.")
+		f = f.WithFix("The mount on the node is dead. Stop every pod that uses the volume there, and start them once it is unmounted.")
 	case strings.Contains(message, "rpc error:"):
-		f = found(api.MountFailed, "%s has refused to mount the volume", driver).run(l.driverLogs())
+		f = found(report.MountFailed, "%s has refused to mount the volume", driver).Run(l.driverLogs())
 		if strings.Contains(message, "while expanding volume") {
 			f.Message = driver + " cannot grow the volume's file system, which the kubelet does before it starts the pod"
 		}
-		message += l.loggedDetail(event)
+		f.Investigate = func() []report.Evidence { return l.loggedDetail(event) }
 	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):
-		f.Code = volumeSetupFailed
-		f = f.fix(fixKubelet + " No CSI driver is involved.")
+		f = found(report.VolumeSetupFailed, "%s", f.Message)
 	}
-	return f.quoting(message).since(event.First).blaming(l.gist(event.Message))
+	return f.Quoting(message).From(event.First).GroupedBy(l.groupingKey(event.Message))
 }
 
-// loggedDetail returns a further line to quote. A driver often returns only an exit status, and logs the reason.
-func (l link) loggedDetail(event *cluster.Event) string {
+// loggedDetail returns a line of the driver's log. A driver often returns only an exit status, and logs the reason.
+func (l volumeCheck) loggedDetail(event *cluster.Event) []report.Evidence {
 	pod := l.driver().Pod
-	if pod == nil || l.Handle == "" || l.sweeping { // a sweep has the cause already, and would read a log on every node
-		return ""
+	if pod == nil || l.Handle == "" {
+		return nil
 	}
 	_, returned, _ := strings.Cut(event.Message, " desc = ")
 	about := plugins.Subject{
 		PodUID: string(l.pod.UID), Names: []string{l.Handle, l.EventName}, Known: firstLine(returned), Since: event.Last.Add(-reactTime),
 	}
 	if line, _ := l.inventory().LastError(pod, about); line != "" {
-		return "\nin the driver's log: " + line
+		return []report.Evidence{{Source: "the driver's log", Text: line}}
 	}
-	return ""
+	return nil
 }
 
-func (l link) driverLogs() string {
+func (l volumeCheck) driverLogs() report.Command {
 	if pod := l.driver().Pod; pod != nil {
 		return pod.LogsCommand()
 	}
-	return ""
+	return nil
 }

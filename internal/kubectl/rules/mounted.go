@@ -13,31 +13,29 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
-	"github.com/registrar/registrar/pkg/api"
 )
-
-const fixDeadMount = "Delete the pod, so that it is created again with a new mount. A restart of its container keeps the old one."
 
 var absolutePath = regexp.MustCompile(`(?:^|[^-./\w])(/[-./\w]*[-\w])`)
 
 // checkMounted looks for a mount that has broken since the pod got it.
-func (l link) checkMounted() outcome {
+func (l volumeCheck) checkMounted() outcome {
 	if !plugins.Ended(l.pod) {
 		if o := l.checkSymptoms(); o.result != "" {
 			return o
 		}
 		// The kubelet mounts again after its restart, and all the time for some drivers. The earlier mount may still work.
 		if event := l.lastError(isKubeletError); l.isStorage() && l.isLasting(event) && event.Last.After(l.mountedAt()) {
-			f := found(api.MountFailed, "the volume was mounted, but the kubelet fails to mount it again").quoting(event.Message).
-				since(event.First).blaming(l.gist(event.Message)).
-				fix("Check that the pod can still read the volume. Fix the error before the pod is created again, which needs a new mount.")
+			f := found(report.MountFailed, "the volume was mounted, but the kubelet fails to mount it again").Quoting(event.Message).
+				From(event.First).GroupedBy(l.groupingKey(event.Message)).
+				WithFix("Check that the pod can still read the volume. Fix the error before the pod is created again, which needs a new mount.")
 			return outcome{result: report.Warn, detail: "mounting it again fails", cause: &f}
 		}
-		if !l.sweeping && l.restartedDriver() != nil {
-			f := found(driverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).
-				since(l.restartedDriver().DriverStarted()).
-				fix("Nothing, for a mount that the kernel serves, such as a disk or NFS. A FUSE mount that the driver's pod served is dead now, " +
+		if l.restartedDriver() != nil {
+			f := found(report.DriverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).
+				From(l.restartedDriver().DriverStarted()).
+				WithFix("Nothing, for a mount that the kernel serves, such as a disk or NFS. A FUSE mount that the driver's pod served is dead now, " +
 					"which the API cannot show. If the pod cannot read the volume, delete the pod.")
+			f.OnRequest = true
 			return outcome{result: report.Warn, detail: "mounted before the driver last started", cause: &f}
 		}
 	}
@@ -48,15 +46,15 @@ func (l link) checkMounted() outcome {
 }
 
 // checkSymptoms reads what the kubelet, the container runtime and the pod's probes say about the volume.
-func (l link) checkSymptoms() outcome {
+func (l volumeCheck) checkSymptoms() outcome {
 	for _, message := range l.runtimeErrors() {
 		switch named := l.isInPath(message) || strings.Contains(message, " for volumeMount "+strconv.Quote(l.Name)); {
 		case named && plugins.DeadMount.MatchString(message):
 			return l.broken(message)
 		case named:
-			f := found(volumeUnusable, "the volumes are mounted, but one cannot be given to the container").quoting(message).
-				blaming(l.gist(message)).
-				fix("Check the mountPath and any subPath, and that the volume can be read and written. The kubelet's log has the exact error.")
+			f := found(report.VolumeUnusable, "the volumes are mounted, but one cannot be given to the container").Quoting(message).
+				GroupedBy(l.groupingKey(message)).
+				WithFix("Check the mountPath and any subPath, and that the volume can be read and written. The kubelet's log has the exact error.")
 			return fail(f, "the container cannot use it")
 		}
 	}
@@ -68,22 +66,22 @@ func (l link) checkSymptoms() outcome {
 		case dead && !strings.Contains(message, "/") && l.restartedDriver() != nil: // a program need not say which file it meant
 			return l.broken(message)
 		case inContainer && l.isStorage() && plugins.VolumeErrors(message) != nil:
-			f := found(volumeUnusable, "the volume %s is mounted, but the pod gets an error from it", l.Name).quoting(message).
-				blaming(l.gist(message)).
-				fix("Check that the volume has room, and is not mounted with readOnly. Otherwise read the node's kernel log, and check the storage backend.")
+			f := found(report.VolumeUnusable, "the volume %s is mounted, but the pod gets an error from it", l.Name).Quoting(message).
+				GroupedBy(l.groupingKey(message)).
+				WithFix("Check that the volume has room, and is not mounted with readOnly. Otherwise read the node's kernel log, and check the storage backend.")
 			return fail(f, "the pod cannot use it")
 		}
 	}
 	if event := l.events.Latest(l.isAbnormal); l.isLasting(event) {
-		f := found(volumeUnusable, "the driver reports that the volume is abnormal").quoting(event.Message).since(event.First).
-			blaming(l.gist(event.Message)).fix("Check that the pod can still read the volume, and read the driver's log.")
+		f := found(report.VolumeUnusable, "the driver reports that the volume is abnormal").Quoting(event.Message).From(event.First).
+			GroupedBy(l.groupingKey(event.Message)).WithFix("Check that the pod can still read the volume, and read the driver's log.")
 		return outcome{result: report.Warn, detail: "abnormal", cause: &f}
 	}
 	return outcome{}
 }
 
 // isInContainer says whether a message has a path at or below one of the volume's mountPaths.
-func (l link) isInContainer(message string) bool {
+func (l volumeCheck) isInContainer(message string) bool {
 	return slices.ContainsFunc(absolutePath.FindAllStringSubmatch(message, -1), func(match []string) bool {
 		return slices.ContainsFunc(l.MountPaths, func(mountPath string) bool {
 			return len(mountPath) > 1 && strings.HasPrefix(match[1]+"/", path.Clean(mountPath)+"/")
@@ -91,12 +89,12 @@ func (l link) isInContainer(message string) bool {
 	})
 }
 
-func (l link) isAbnormal(e cluster.Event) bool {
+func (l volumeCheck) isAbnormal(e cluster.Event) bool {
 	return e.Reason == "VolumeConditionAbnormal" && strings.HasPrefix(e.Message, "Volume "+l.Name+":")
 }
 
 // runtimeErrors returns why containers cannot be created or started.
-func (p *podCase) runtimeErrors() []string {
+func (p *podCheck) runtimeErrors() []string {
 	var messages []string
 	for _, status := range plugins.Statuses(p.pod) {
 		if w := status.State.Waiting; w != nil {
@@ -110,7 +108,7 @@ func (p *podCase) runtimeErrors() []string {
 }
 
 // complaints returns the file system's errors with which containers have ended, and the recent warnings that still apply.
-func (p *podCase) complaints() []string {
+func (p *podCheck) complaints() []string {
 	var messages []string
 	for _, status := range plugins.Statuses(p.pod) {
 		if exit := lastExit(status); exit != nil {
@@ -138,8 +136,8 @@ func isReady(pod *corev1.Pod) bool {
 	return ready != nil && ready.Status == corev1.ConditionTrue
 }
 
-func (l link) broken(evidence string) outcome {
-	f := found(mountBroken, "the mount of the volume %s is broken: the process or the server behind it has gone", l.Name).fix(fixDeadMount)
+func (l volumeCheck) broken(evidence string) outcome {
+	f := found(report.MountBroken, "the mount of the volume %s is broken: the process or the server behind it has gone", l.Name)
 	if pod := l.restartedDriver(); pod != nil {
 		f.Message = "the mount of the volume " + l.Name + " is broken: the driver in the pod " + pod.String() +
 			" has restarted since, and a FUSE mount dies with the process that serves it"
@@ -148,11 +146,11 @@ func (l link) broken(evidence string) outcome {
 	if state := l.driver(); state.Problem != nil {
 		f.Fix = "First repair the driver, which has the problem " + string(state.Problem.Code) + " on this node. " + f.Fix
 	}
-	return fail(f.quoting(evidence).blaming(l.Driver), "the mount is broken")
+	return fail(f.Quoting(evidence).GroupedBy(l.Driver), "the mount is broken")
 }
 
 // restartedDriver returns the driver's pod, if the driver has started after the volume was mounted.
-func (l link) restartedDriver() *plugins.Pod {
+func (l volumeCheck) restartedDriver() *plugins.Pod {
 	if pod, mounted := l.driver().Pod, l.mountedAt(); pod != nil && !mounted.IsZero() && pod.DriverStarted().After(mounted) {
 		return pod
 	}
@@ -160,7 +158,7 @@ func (l link) restartedDriver() *plugins.Pod {
 }
 
 // mountedAt returns a time at which the volumes had been mounted, or zero.
-func (p *podCase) mountedAt() time.Time {
+func (p *podCheck) mountedAt() time.Time {
 	if sandbox := plugins.Condition(p.pod, corev1.PodReadyToStartContainers); sandbox != nil && sandbox.Status == corev1.ConditionTrue {
 		return sandbox.LastTransitionTime.Time
 	}

@@ -37,7 +37,7 @@ type fleet struct {
 
 // Nodes answers "nodes".
 func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
-	a := asker{view: view}
+	a := diagnoser{view: view}
 	var drivers []*plugins.Driver
 	if options.Driver == "" {
 		a.everywhere = plugins.InCluster(view)
@@ -53,10 +53,7 @@ func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
 
 	r := &report.Nodes{Result: report.OK, Drivers: []report.Driver{}, Findings: []report.DriverGroup{}}
 	for i, f := range fleets {
-		groups := a.fleetFaults(f, options)
-		for _, cause := range controllers[i] {
-			groups = append(groups, cause.on())
-		}
+		groups := append(a.fleetFaults(f, options), controllers[i]...)
 		if len(groups) == 0 && options.Settled {
 			groups = unfinishedUpdates(f.Driver)
 		}
@@ -85,7 +82,7 @@ func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
 }
 
 // fleets gives the new pod of a surge update time to start, unless impatient is set.
-func (a asker) fleets(drivers []*plugins.Driver, impatient bool) []*fleet {
+func (a diagnoser) fleets(drivers []*plugins.Driver, impatient bool) []*fleet {
 	nodes := a.everywhere.Nodes()
 	fleets := make([]*fleet, len(drivers))
 	for i, driver := range drivers {
@@ -116,7 +113,7 @@ func stateOf(s plugins.State) report.NodeState {
 
 // explain takes turns between the drivers, so that one that is broken everywhere does not use up the limit.
 // If quick is set, it reads only the logs that can change the result.
-func (a asker) explain(fleets []*fleet, quick bool) {
+func (a diagnoser) explain(fleets []*fleet, quick bool) {
 	type turn struct {
 		state *plugins.State
 		round int
@@ -150,8 +147,8 @@ func (a asker) explain(fleets []*fleet, quick bool) {
 	cluster.ForEach(chosen, func(s *plugins.State) { *s = a.everywhere.Explain(*s) })
 }
 
-func (a asker) fleetFaults(f *fleet, options NodesOptions) []report.Group {
-	var groups []report.Group
+func (a diagnoser) fleetFaults(f *fleet, options NodesOptions) []report.Finding {
+	var groups []report.Finding
 	for _, s := range slices.Concat(f.states, f.updates) {
 		if stateOf(s) != report.NotReady {
 			continue
@@ -160,36 +157,36 @@ func (a asker) fleetFaults(f *fleet, options NodesOptions) []report.Group {
 		if pod := f.neededBy[s.Node.Name]; pod != "" {
 			cause.Message += "; it is needed by the pod " + pod
 		}
-		groups = append(groups, cause.on(nodeRef(s.Node.Name)))
+		groups = append(groups, cause.On(nodeRef(s.Node.Name)))
 	}
 	if p, _ := a.everywhere.CheckDriver(f.Driver); p != nil && len(groups) == 0 {
-		groups = append(groups, fromProblem(*p).on())
+		groups = append(groups, *p)
 		// Managed clusters come with CSIDriver objects and DaemonSets that nothing uses.
-		if options.Driver == "" && p.Code != api.DriverPodNotRunning {
-			groups[0].Severity = api.SeverityWarning
+		if options.Driver == "" && p.Code != report.DriverPodNotRunning {
+			groups[0].State = report.Warning
 		}
 	}
 	return groups
 }
 
-func stateFault(s plugins.State) finding {
+func stateFault(s plugins.State) report.Finding {
 	f := driverFault(s, *s.Problem)
 	if s.Incoming {
-		f = f.behind("the old pod still runs, and the update waits for the new pod %s", s.Pod)
-		f.Culprit += " in an update"
+		f = f.AsCauseOf("the old pod still runs, and the update waits for the new pod %s", s.Pod)
+		f.Cause = s.Pod.Workload()
 	}
 	return f
 }
 
-func unfinishedUpdates(d *plugins.Driver) []report.Group {
-	var groups []report.Group
+func unfinishedUpdates(d *plugins.Driver) []report.Finding {
+	var groups []report.Finding
 	for _, w := range d.Workloads {
-		f := found(updateIncomplete, "the %s %s has pods left to replace", w.Kind, w).fix("Wait longer. If nothing changes, read its Events.")
+		f := found(report.UpdateIncomplete, "the %s %s has pods left to replace", w.Kind, w)
 		if pod := w.Leftover(); pod != nil {
 			f.Message = fmt.Sprintf("the pod %s of the %s %s is being replaced, and has not gone yet", pod, w.Kind, w)
 		}
 		if w.Updating() {
-			groups = append(groups, f.on())
+			groups = append(groups, f)
 		}
 	}
 	return groups

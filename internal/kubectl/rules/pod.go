@@ -21,23 +21,24 @@ func Pod(view *cluster.View, namespace, name string) (*report.Pod, error) {
 	if pod == nil {
 		return nil, cmp.Or(err, notFound(cluster.Pods.Kind, namespace, name))
 	}
-	v, chains := asker{view: view}.openPod(pod).judge()
+	p := diagnoser{view: view}.openPod(pod)
+	p.allSteps = true
+	findings, chains := p.judge()
+	v := findings[0].Investigated()
 	r := &report.Pod{
-		Result: report.OK, Summary: v.summary, Volumes: []report.Chain{}, Incomplete: view.Gaps(),
+		Result: report.OK, Volumes: []report.Chain{}, Warnings: findings[1:], Incomplete: view.Gaps(),
 		Pod: namespace + "/" + name, Node: pod.Spec.NodeName, Phase: string(pod.Status.Phase), Deleting: pod.DeletionTimestamp != nil,
 	}
-	switch v.state {
-	case stuck:
-		r.Result, r.Cause = report.Failed, new(report.Finding(v.cause))
-	case waiting, unclear: // scripts take 0 to mean that the pod has its volumes
-		r.Result, r.Summary = report.Unknown, "The cause is unknown. "+v.summary
-	case fine:
-	}
-	for _, warning := range v.warnings {
-		r.Warnings = append(r.Warnings, report.Finding(warning))
+	switch {
+	case v.Explained():
+		r.Result, r.Cause = report.Failed, &v
+	case v.State == report.Fine:
+		r.Summary = v.Message
+	default: // scripts take 0 to mean that the pod has its volumes
+		r.Result, r.Summary, r.Evidence = report.Unknown, "The cause is unknown. "+v.Message, v.Evidence
 	}
 	for _, c := range chains {
-		if pod.Spec.NodeName == "" && v.state == stuck && !slices.ContainsFunc(chains, chain.failed) {
+		if pod.Spec.NodeName == "" && v.Explained() && !slices.ContainsFunc(chains, chain.failed) {
 			c.Steps = append(c.Steps, report.Step{Name: "node", Result: report.Fail, Detail: "the pod is not scheduled"})
 		}
 		r.Volumes = append(r.Volumes, c.Chain)
@@ -45,9 +46,9 @@ func Pod(view *cluster.View, namespace, name string) (*report.Pod, error) {
 	return r, nil
 }
 
-// podCase is what the rules about one pod share.
-type podCase struct {
-	asker
+// podCheck is what the rules about one pod share.
+type podCheck struct {
+	diagnoser
 	pod       *corev1.Pod
 	volumes   []*podVolume
 	events    cluster.Events
@@ -55,17 +56,19 @@ type podCase struct {
 	// mounted is true if the pod is past waiting for its volumes. elsewhere is what holds it up then, if anything.
 	mounted   bool
 	elsewhere string
+	// allSteps also checks the steps that the pod is past. They are only shown, and lead to no finding.
+	allSteps bool
 	// inventory reads the plugins of the pod's node, the first time that a rule needs them.
 	inventory func() *plugins.Inventory
 }
 
-func (a asker) pod(pod *corev1.Pod) verdict {
-	v, _ := a.openPod(pod).judge()
-	return v
+func (a diagnoser) pod(pod *corev1.Pod) []report.Finding {
+	findings, _ := a.openPod(pod).judge()
+	return findings
 }
 
-func (a asker) openPod(pod *corev1.Pod) *podCase {
-	p := &podCase{asker: a, pod: pod, volumes: volumesOf(pod)}
+func (a diagnoser) openPod(pod *corev1.Pod) *podCheck {
+	p := &podCheck{diagnoser: a, pod: pod, volumes: volumesOf(pod)}
 	cluster.Parallel(
 		func() { p.events, p.eventsErr = a.view.Events(pod) },
 		func() { cluster.ForEach(p.volumes, func(v *podVolume) { v.resolve(a.view, pod.Namespace) }) },
@@ -75,9 +78,9 @@ func (a asker) openPod(pod *corev1.Pod) *podCase {
 	return p
 }
 
-func (p *podCase) usesStorage() bool { return slices.ContainsFunc(p.volumes, (*podVolume).isStorage) }
+func (p *podCheck) usesStorage() bool { return slices.ContainsFunc(p.volumes, (*podVolume).isStorage) }
 
-func (p *podCase) drivers() []string {
+func (p *podCheck) drivers() []string {
 	var names []string
 	for _, v := range p.volumes {
 		if v.Driver != "" && !slices.Contains(names, v.Driver) {
@@ -87,62 +90,62 @@ func (p *podCase) drivers() []string {
 	return names
 }
 
-// judge follows each volume, and picks the one cause.
-func (p *podCase) judge() (verdict, []chain) {
+// judge follows each volume, and returns the main finding, followed by the warnings.
+func (p *podCheck) judge() ([]report.Finding, []chain) {
 	var chains []chain
-	var warnings []finding
+	var warnings []report.Finding
 	for _, volume := range p.volumes {
 		if c := p.follow(volume); len(c.Steps) > 0 {
 			chains, warnings = append(chains, c), append(warnings, c.warnings...)
 		}
 	}
-	v := p.conclude(chains)
-	v.warnings = warnings
-	return v, chains
+	return append([]report.Finding{p.conclude(chains)}, warnings...), chains
 }
 
-func (p *podCase) conclude(chains []chain) verdict {
+func (p *podCheck) conclude(chains []chain) report.Finding {
 	if p.pod.Status.Reason == attachLimitExceeded && p.pod.DeletionTimestamp == nil {
-		return found(volumeLimitReached, "the kubelet has rejected the pod: %s", p.pod.Status.Message).
-			fix("Delete the pod, so that it is created again on a node that can attach more volumes.").stuck()
+		return found(report.VolumeLimitReached, "the kubelet has rejected the pod: %s", p.pod.Status.Message).
+			WithFix("Delete the pod, so that it is created again on a node that can attach more volumes.")
 	}
 	if cause := mainCause(chains, p.view.Now); cause != nil {
-		return cause.stuck()
+		return *cause
 	}
 	if p.pod.DeletionTimestamp != nil {
 		return p.deletion(chains)
 	}
 	if cause := p.deviceFault(); cause != nil {
-		return cause.stuck()
+		return *cause
 	}
 	switch {
 	case plugins.DeadMount.MatchString(p.elsewhere) && strings.Contains(p.elsewhere, "stat "): // of a path that leads to none of the volumes
-		return found(mountBroken, "a mount on the node is broken: the process or the server behind it has gone").quoting(p.elsewhere).
-			blaming(gist(p.elsewhere)).fix("Mount that path on the node again. " + fixDeadMount).stuck()
+		return found(report.MountBroken, "a mount on the node is broken: the process or the server behind it has gone").Quoting(p.elsewhere).
+			GroupedBy(groupingKey(p.elsewhere)).WithFix("Mount that path on the node again. Then delete the pod, so that it is created again with a new mount.")
 	case strings.Contains(p.elsewhere, "CrashLoopBackOff") && p.usesStorage(): // only its log could rule the volumes out
-		return verdict{summary: "The volumes were mounted, and no error names them, but " + p.elsewhere}
+		return fine("The volumes were mounted, and no error names them, but %s", p.elsewhere)
 	case p.elsewhere != "":
 		return notStorage(p.elsewhere)
 	case p.mounted:
-		return verdict{summary: "The pod is not waiting for a volume."}
+		return fine("The pod is not waiting for a volume.")
 	case p.pod.Spec.NodeName == "" && !slices.ContainsFunc(chains, chain.isPending):
 		return p.scheduling()
 	case len(chains) == 0 && p.events.Latest(isMountError) == nil && p.eventsErr == nil:
 		// The kubelet has taken up the pod and not reached its sandbox. It records no Event while a mount hangs.
 		begun := plugins.Condition(p.pod, corev1.PodReadyToStartContainers) != nil
-		if begun && !p.sweeping && p.view.Age(waitingSince(p.pod)) > backendTime {
-			return verdict{state: unclear, summary: "The pod uses no claim and no CSI volume, and no mount has failed, " +
-				"but nothing shows that its volumes are mounted. Read the kubelet's log on the node."}
+		if begun && p.view.Age(waitingSince(p.pod)) > backendTime {
+			f := noCause("The pod uses no claim and no CSI volume, and no mount has failed, " +
+				"but nothing shows that its volumes are mounted. Read the kubelet's log on the node.")
+			f.OnRequest = true
+			return f
 		}
 		return notStorage("the pod uses no claim and no CSI volume, and no mount has failed.")
 	}
 	return p.withoutCause(chains)
 }
 
-func (p *podCase) withoutCause(chains []chain) verdict {
-	v, advice := verdict{state: unclear}, "Read the kubelet's log on the node, and the driver's."
+func (p *podCheck) withoutCause(chains []chain) report.Finding {
+	v, advice := noCause(""), "Read the kubelet's log on the node, and the driver's."
 	if p.view.Age(waitingSince(p.pod)) < backendTime || slices.ContainsFunc(chains, chain.isPending) {
-		v.state, advice = waiting, "Try again in a minute."
+		v.State, advice = report.Waiting, "Try again in a minute."
 	}
 	var sentences []string
 	for _, c := range chains {
@@ -157,7 +160,7 @@ func (p *podCase) withoutCause(chains []chain) verdict {
 	if event := p.events.LatestWarning(); event != nil && event.Reason != "FailedScheduling" && !isAboutFixedClaim(*event) {
 		sentences = append(sentences, fmt.Sprintf("The pod's last warning is %s: %s", event.Reason, event.Message))
 	}
-	v.summary = cmp.Or(strings.Join(sentences, " "), "Not everything that could show it was readable.")
+	v.Message = cmp.Or(strings.Join(sentences, " "), "Not everything that could show it was readable.")
 	return v
 }
 
@@ -187,7 +190,7 @@ var afterMount = []string{
 
 // progress says whether the pod is past its volumes, and what else holds it up.
 // The kubelet mounts all volumes before it creates the sandbox or pulls an image.
-func (p *podCase) progress() (mounted bool, elsewhere string) {
+func (p *podCheck) progress() (mounted bool, elsewhere string) {
 	status := p.pod.Status
 	switch {
 	case p.pod.DeletionTimestamp != nil:

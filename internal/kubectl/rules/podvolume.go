@@ -132,7 +132,7 @@ func claimOf(pod *corev1.Pod, source *corev1.Volume) string {
 }
 
 // usersOf returns the pods that the query selects and that name the claim.
-func (a asker) usersOf(namespace, claim string, query cluster.Query) ([]*corev1.Pod, error) {
+func (a diagnoser) usersOf(namespace, claim string, query cluster.Query) ([]*corev1.Pod, error) {
 	query.Namespace = namespace
 	pods, err := cluster.List(a.view, cluster.Pods, query)
 	return slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {

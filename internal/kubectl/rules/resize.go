@@ -16,15 +16,15 @@ import (
 
 type conditionType = corev1.PersistentVolumeClaimConditionType
 
-func (l link) checkResize() outcome {
+func (l volumeCheck) checkResize() outcome {
 	if l.Claim == nil || !isResizing(l.Claim) || !l.mounted || l.pod.DeletionTimestamp != nil || plugins.Ended(l.pod) {
 		return outcome{}
 	}
 	v := l.resize(l.Claim)
-	if v.state == stuck {
-		return fail(v.cause, "not resized")
+	if v.Explained() {
+		return fail(v, "not resized")
 	}
-	return step(report.Wait, "%s", firstLine(v.summary))
+	return step(report.Wait, "%s", firstLine(v.Message))
 }
 
 func isResizing(claim *corev1.PersistentVolumeClaim) bool {
@@ -36,42 +36,42 @@ func isResizing(claim *corev1.PersistentVolumeClaim) bool {
 
 // resize says why a claim is smaller than it asks for, and who has to act.
 // The controller first grows the volume in the backend, and then the kubelet grows its file system.
-func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
+func (a diagnoser) resize(claim *corev1.PersistentVolumeClaim) report.Finding {
 	if !isResizing(claim) {
-		return verdict{}
+		return report.Finding{}
 	}
 	v := &podVolume{ClaimName: claim.Name}
 	v.resolve(a.view, claim.Namespace)
 	events := a.eventsOf(claim)
 	subject := fmt.Sprintf("the claim %s has %s and asks for %s", claim.Name, claim.Status.Capacity.Storage(),
 		claim.Spec.Resources.Requests.Storage())
-	describe := plugins.Command("kubectl describe pvc -n %s %s", claim.Namespace, claim.Name)
+	describe := report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name)
 	status := claim.Status.AllocatedResourceStatuses[corev1.ResourceStorage]
 	pending := claimCondition(claim, corev1.PersistentVolumeClaimFileSystemResizePending)
 
 	nodeError, since := a.resizeError(claim, corev1.PersistentVolumeClaimNodeResizeError, events.LatestOf("FileSystemResizeFailed"))
 	if infeasible := status == corev1.PersistentVolumeClaimNodeResizeInfeasible; infeasible || nodeError != "" {
-		f := found(resizeFailed, "%s; the volume has grown, but the driver on the node cannot grow its file system", subject).
-			since(since).run(describe).
-			fix("The storage administrator has to fix the error that the driver reported. The kubelet retries automatically.")
+		f := found(report.ResizeFailed, "%s; the volume has grown, but the driver on the node cannot grow its file system", subject).
+			From(since).Run(describe).
+			WithFix("The storage administrator has to fix the error that the driver reported. The kubelet retries automatically.")
 		if infeasible {
-			f = f.fix("The storage administrator has to act: the driver calls this error final, and a smaller request cannot undo the growth. " +
+			f = f.WithFix("The storage administrator has to act: the driver calls this error final, and a smaller request cannot undo the growth. " +
 				"Fix the error on the node, or copy the data to a new claim.")
 		}
-		return f.quoting(cmp.Or(nodeError, string(status))).blaming(v.Driver, gist(nodeError, v.EventName, v.Handle)).stuck()
+		return f.Quoting(cmp.Or(nodeError, string(status))).GroupedBy(v.Driver, groupingKey(nodeError, v.EventName, v.Handle))
 	}
 	if pending != nil || strings.HasPrefix(string(status), "NodeResize") {
-		return a.resizeOnNode(claim, pending).behind("", "%s", subject)
+		return a.resizeOnNode(claim, pending).AsCauseOf("%s", subject)
 	}
 
 	controllerError, since := a.resizeError(claim, corev1.PersistentVolumeClaimControllerResizeError, events.LatestOf("VolumeResizeFailed"))
 	if infeasible := status == corev1.PersistentVolumeClaimControllerResizeInfeasible; infeasible || controllerError != "" {
-		f := found(resizeFailed, "%s, but the volume cannot be grown", subject).since(since).run(describe).
-			fix("The storage administrator has to fix the error that the driver reported. The resizer retries automatically.")
+		f := found(report.ResizeFailed, "%s, but the volume cannot be grown", subject).From(since).Run(describe).
+			WithFix("The storage administrator has to fix the error that the driver reported. The resizer retries automatically.")
 		if infeasible {
-			f = f.fix("The claim's owner has to act: the driver calls this error final. Ask for a size that the backend allows.")
+			f = f.WithFix("The claim's owner has to act: the driver calls this error final. Ask for a size that the backend allows.")
 		}
-		return a.controllerError(f, v.Driver, plugins.Resizer, cmp.Or(controllerError, string(status)), v.EventName, v.Handle).stuck()
+		return a.controllerError(f, v.Driver, plugins.Resizer, cmp.Or(controllerError, string(status)), v.EventName, v.Handle)
 	}
 	if v.Driver == "" {
 		return noCause("%s, and no CSI driver was found that would resize it", subject)
@@ -82,11 +82,11 @@ func (a asker) resize(claim *corev1.PersistentVolumeClaim) verdict {
 	} else if asked != nil {
 		since = asked.Last // it is recorded once for each request
 	}
-	return a.awaitController(v.Driver, plugins.Resizer, claim, since, started != nil).behind(resizePending, "%s", subject)
+	return a.awaitController(v.Driver, plugins.Resizer, claim, since, started != nil).As(report.ResizePending).AsCauseOf("%s", subject)
 }
 
 // resizeError prefers the claim's condition, which older versions of Kubernetes do not have.
-func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind conditionType, event *cluster.Event) (string, time.Time) {
+func (a diagnoser) resizeError(claim *corev1.PersistentVolumeClaim, kind conditionType, event *cluster.Event) (string, time.Time) {
 	if c := claimCondition(claim, kind); c != nil {
 		return cmp.Or(c.Message, string(kind)), c.LastTransitionTime.Time
 	}
@@ -97,28 +97,27 @@ func (a asker) resizeError(claim *corev1.PersistentVolumeClaim, kind conditionTy
 }
 
 // resizeOnNode is fine without a pod, because the file system grows at the next mount.
-func (a asker) resizeOnNode(claim *corev1.PersistentVolumeClaim, pending *corev1.PersistentVolumeClaimCondition) verdict {
+func (a diagnoser) resizeOnNode(claim *corev1.PersistentVolumeClaim, pending *corev1.PersistentVolumeClaimCondition) report.Finding {
 	users, err := a.usersOf(claim.Namespace, claim.Name, cluster.Query{})
 	users = slices.DeleteFunc(users, hasUnmounted)
 	i := slices.IndexFunc(users, func(pod *corev1.Pod) bool {
 		return pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil
 	})
 	if i < 0 || pending == nil {
-		v := verdict{state: waiting, summary: "the kubelet grows its file system while a pod has it mounted"}
 		if len(users) == 0 && err == nil { // this can last for any time, and holds up nothing
-			v.state, v.warnings = fine, []finding{found(resizePending, "the volume of the claim %s has grown, but no pod has it mounted", claim.Name).
-				blaming("no pod").fix("Start a pod that uses the claim. The kubelet then grows the file system, and the claim shows its new size.")}
+			return found(report.ResizePending, "the volume has grown, but no pod has it mounted").In(report.Warning).
+				WithFix("Start a pod that uses the claim. The kubelet then grows the file system, and the claim shows its new size.")
 		}
-		return v
+		return waits("the kubelet grows its file system while a pod has it mounted")
 	}
 	pod := users[i]
-	f := found(resizePending, "the volume has grown, but the kubelet on %s has not grown its file system", pod.Spec.NodeName).
-		fix("The pod's owner has to act if the driver can resize only at a mount: delete the pod %s, so that it is created again. "+
+	f := found(report.ResizePending, "the volume has grown, but the kubelet on %s has not grown its file system", pod.Spec.NodeName).
+		WithFix("The pod's owner has to act if the driver can resize only at a mount: delete the pod %s, so that it is created again. "+
 			"Otherwise read the kubelet's log.", pod.Name)
 	if event := a.eventsOf(pod).LatestOf("VolumeResizeFailed", "FileSystemResizeFailed"); a.isRecent(event) {
-		return found(resizeFailed, "the kubelet on %s cannot grow its file system", pod.Spec.NodeName).
-			quoting(event.Message).since(event.First).
-			fix("The storage administrator has to fix the error that the kubelet reported. It retries automatically.").stuck()
+		return found(report.ResizeFailed, "the kubelet on %s cannot grow its file system", pod.Spec.NodeName).
+			Quoting(event.Message).From(event.First).
+			WithFix("The storage administrator has to fix the error that the kubelet reported. It retries automatically.")
 	}
 	return a.stuckAfter(backendTime, latest(pending.LastTransitionTime.Time, waitingSince(pod)), f)
 }

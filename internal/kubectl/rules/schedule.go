@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -10,16 +9,16 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // schedulerReason is one of the scheduler's reasons that concern volumes.
 type schedulerReason struct {
 	pattern *regexp.Regexp
-	code    api.ProblemCode
+	code    report.Code
 	fix     string
 	// explain, if set, looks for the cause behind the reason. It returns nil if it finds none.
-	explain func(p *podCase, general finding) *verdict
+	explain func(p *podCheck, general report.Finding) *report.Finding
 }
 
 var driverAbsent = regexp.MustCompile(`(\S+) CSI driver is not installed on the node`)
@@ -27,41 +26,37 @@ var driverAbsent = regexp.MustCompile(`(\S+) CSI driver is not installed on the 
 func schedulerReasons() []schedulerReason {
 	is := regexp.MustCompile
 	return []schedulerReason{
-		{is(`running \w+ plugin "VolumeBinding"`), api.ClaimUnbound,
-			"The scheduler could not bind the claims. Read their Events, and the provisioner's log.", (*podCase).schedulerError},
-		{is(`didn't find available persistent volumes`), api.ClaimUnbound,
+		{is(`running \w+ plugin "VolumeBinding"`), report.ClaimUnbound,
+			"The scheduler could not bind the claims. Read their Events, and the provisioner's log.", (*podCheck).schedulerError},
+		{is(`didn't find available persistent volumes`), report.ClaimUnbound,
 			"Create a PersistentVolume that matches the claim, or check the StorageClass's allowedTopologies.", nil},
-		{is(`did not have enough free storage`), api.ClaimUnbound,
+		{is(`did not have enough free storage`), report.ClaimUnbound,
 			"Request less storage or add capacity. If there is enough, check that the driver publishes CSIStorageCapacity objects.", nil},
-		{is(`exceed max volume count`), volumeLimitReached, "Add a node, or move pods that use this driver's volumes to other nodes.", nil},
+		{is(`exceed max volume count`), report.VolumeLimitReached, "", nil},
 		{is(`volume node affinity conflict|PersistentVolume's node affinity|no available volume zone|plugin\(s\) \[[^]]*VolumeBinding`),
-			volumeAffinityConflict, fixAffinity, (*podCase).affinityConflict},
-		{is(`ReadWriteOncePod`), claimInUse, "Stop the other pod that uses the claim.", (*podCase).exclusiveClaim},
-		{is(`no available disk`), volumeInUse, "Stop the other pod that uses the disk.", nil},
-		{is(`unbound immediate PersistentVolumeClaims|bound to non-existent`), api.ClaimUnbound, "", (*podCase).fixedClaims},
-		{is(`persistentvolumeclaim "`), api.ClaimMissing, "", (*podCase).fixedClaims},
+			report.VolumeAffinityConflict, "", (*podCheck).affinityConflict},
+		{is(`ReadWriteOncePod`), report.ClaimInUse, "", (*podCheck).exclusiveClaim},
+		{is(`no available disk`), report.VolumeInUse, "", nil},
+		{is(`unbound immediate PersistentVolumeClaims|bound to non-existent`), report.ClaimUnbound, "", (*podCheck).fixedClaims},
+		{is(`persistentvolumeclaim "`), report.ClaimMissing, "", (*podCheck).fixedClaims},
 	}
 }
 
 // scheduling explains a pod that has no node although its claims have no fault.
-func (p *podCase) scheduling() verdict {
+func (p *podCheck) scheduling() report.Finding {
 	scheduled := plugins.Condition(p.pod, corev1.PodScheduled)
 	switch {
 	case len(p.pod.Spec.SchedulingGates) > 0:
 		return notStorage("the pod has the scheduling gate " + p.pod.Spec.SchedulingGates[0].Name + ".")
-	case scheduled == nil && p.sweeping && !p.usesStorage():
-		return verdict{}
 	case scheduled == nil:
-		v := verdict{state: unclear, summary: fmt.Sprintf("The scheduler %s has not reported on the pod yet.", p.pod.Spec.SchedulerName)}
-		if p.view.Age(waitingSince(p.pod)) < backendTime {
-			v.state = waiting
-		}
-		return v
+		f := p.stuckAfter(backendTime, waitingSince(p.pod), noCause("The scheduler %s has not reported on the pod yet.", p.pod.Spec.SchedulerName))
+		f.OnRequest = !p.usesStorage()
+		return f
 	}
 
 	message := scheduled.Message
 	v := p.startupTaint(message)
-	if v == nil || v.state == unclear {
+	if v == nil || v.Code == report.CauseUnknown {
 		if other := p.storageReason(message); other != nil {
 			v = other
 		}
@@ -70,16 +65,16 @@ func (p *podCase) scheduling() verdict {
 		return notStorage("the pod is not scheduled. " + message)
 	}
 	// cluster-autoscaler and Karpenter say when they are adding a node for the pod.
-	if p.sweeping && p.events.LatestOf("TriggeredScaleUp", "Nominated") != nil && p.view.Age(waitingSince(p.pod)) < backendTime {
-		return verdict{state: waiting}
+	if p.events.LatestOf("TriggeredScaleUp", "Nominated") != nil {
+		v.NormalUntil = latest(v.NormalUntil, waitingSince(p.pod).Add(backendTime))
 	}
-	if v.cause.Since.IsZero() {
-		v.cause.Since = scheduled.LastTransitionTime.Time
+	if v.Since.IsZero() {
+		v.Since = scheduled.LastTransitionTime.Time
 	}
 	return *v
 }
 
-func (p *podCase) storageReason(message string) *verdict {
+func (p *podCheck) storageReason(message string) *report.Finding {
 	if match := driverAbsent.FindStringSubmatch(message); match != nil {
 		if v := p.absentDriver(match[1]); v != nil {
 			return v
@@ -89,7 +84,7 @@ func (p *podCase) storageReason(message string) *verdict {
 		if !reason.pattern.MatchString(message) {
 			continue
 		}
-		general := found(reason.code, "the pod is not scheduled").quoting(message).blaming(reason.pattern.String())
+		general := found(reason.code, "the pod is not scheduled").Quoting(message).GroupedBy(reason.pattern.String())
 		if reason.fix != "" {
 			general.Fix = reason.fix
 		}
@@ -98,18 +93,18 @@ func (p *podCase) storageReason(message string) *verdict {
 				return v
 			}
 		}
-		return new(general.stuck())
+		return new(general)
 	}
 	return nil
 }
 
 // schedulerError leaves time for the retry, which mends most: the scheduler's cache was behind, or its write had a conflict.
-func (p *podCase) schedulerError(general finding) *verdict {
+func (p *podCheck) schedulerError(general report.Finding) *report.Finding {
 	return new(p.stuckAfter(retryTime, waitingSince(p.pod), general))
 }
 
 // fixedClaims covers the scheduler's message, which stays for a while after the claims have been bound.
-func (p *podCase) fixedClaims(finding) *verdict {
+func (p *podCheck) fixedClaims(report.Finding) *report.Finding {
 	if slices.ContainsFunc(p.volumes, func(v *podVolume) bool {
 		return v.ClaimErr != nil || v.PVErr != nil && v.Claim.Status.Phase != corev1.ClaimBound
 	}) {
@@ -118,14 +113,14 @@ func (p *podCase) fixedClaims(finding) *verdict {
 	return p.schedulerIsBehind("the claims have no fault now")
 }
 
-func (p *podCase) schedulerIsBehind(fact string) *verdict {
-	f := found(retryPending, "%s, but the scheduler last tried before that", fact).
-		fix("Wait: the scheduler tries again within about five minutes.")
+func (p *podCheck) schedulerIsBehind(fact string) *report.Finding {
+	f := found(report.RetryPending, "%s, but the scheduler last tried before that", fact).
+		WithFix("Wait: the scheduler tries again within about five minutes.")
 	return new(p.stuckAfter(retryTime, waitingSince(p.pod), f))
 }
 
 // exclusiveClaim names the pod that has a ReadWriteOncePod claim.
-func (p *podCase) exclusiveClaim(general finding) *verdict {
+func (p *podCheck) exclusiveClaim(general report.Finding) *report.Finding {
 	for _, v := range p.volumes {
 		if v.Claim == nil || !slices.Contains(v.Claim.Spec.AccessModes, corev1.ReadWriteOncePod) {
 			continue
@@ -137,22 +132,22 @@ func (p *podCase) exclusiveClaim(general finding) *verdict {
 		}
 		const held = "the claim %s is ReadWriteOncePod, and the pod %s has it"
 		if users[0].DeletionTimestamp != nil {
-			return new(p.leaving(users).behind("", held, v.ClaimName, podNames(users)))
+			return new(p.leaving(users).AsCauseOf(held, v.ClaimName, podNames(users)))
 		}
 		if deadlock := p.rolloutDeadlock(users); deadlock != nil {
 			return deadlock
 		}
-		return new(found(general.Code, held, v.ClaimName, podNames(users)).fix("%s", general.Fix).stuck())
+		return new(found(general.Code, held, v.ClaimName, podNames(users)))
 	}
 	return nil
 }
 
 // absentDriver explains a driver whose CSIDriver keeps pods off the nodes where it is not registered.
-func (p *podCase) absentDriver(name string) *verdict {
+func (p *podCheck) absentDriver(name string) *report.Finding {
 	inventory := p.inCluster(name)
 	if inventory.NodesErr != nil || inventory.CSINodesErr != nil {
-		return new(found(api.DriverNotRegistered, "the pod is not scheduled, because the driver %s is not registered on some nodes", name).
-			fix(`Run "kubectl registrar nodes" to see why.`).stuck())
+		return new(found(report.DriverNotRegistered, "the pod is not scheduled, because the driver %s is not registered on some nodes", name).
+			WithFix(`Run "kubectl registrar nodes" to see why.`))
 	}
 	var broken, leftOut *plugins.State
 	registered := false
@@ -178,16 +173,16 @@ func (p *podCase) absentDriver(name string) *verdict {
 		broken = leftOut
 	}
 	s := inventory.Explain(*broken)
-	return new(driverFault(s, *s.Problem).behind("the pod is not scheduled, because %s lacks the driver %s", s.Node.Name, name).stuck())
+	return new(driverFault(s, *s.Problem).AsCauseOf("the pod is not scheduled, because %s lacks the driver %s", s.Node.Name, name))
 }
 
 // couldRunOn says whether nothing lasting keeps the pod from the node.
-func (p *podCase) couldRunOn(node *corev1.Node) bool {
+func (p *podCheck) couldRunOn(node *corev1.Node) bool {
 	return node != nil && plugins.UntoleratedTaints(node, p.pod.Spec.Tolerations) == nil && p.suits(node)
 }
 
 // suits leaves out the taints, and what other pods use, which is little on a new node.
-func (p *podCase) suits(node *corev1.Node) bool {
+func (p *podCheck) suits(node *corev1.Node) bool {
 	requests := resourcehelper.PodRequests(p.pod, resourcehelper.PodResourcesOptions{})
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		if allocatable, known := node.Status.Allocatable[name]; known && allocatable.Cmp(requests[name]) < 0 {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 
 // Sweep finds everything that is stuck in a namespace, or in the cluster if that is empty. selector, if set, selects by labels.
 func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
-	s := &survey{asker: asker{view: view}}
+	s := &survey{diagnoser: diagnoser{view: view}}
 	query := cluster.Query{Namespace: namespace, Labels: selector}
 	whole := query == cluster.Query{}
 	if whole {
@@ -38,19 +38,19 @@ func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
 	pods := list(s, cluster.Pods, query)
 	s.sweep(pods, list(s, cluster.Claims, query), volumes)
 	if whole {
-		s.attachments(s.sweeper(), list(s, cluster.VolumeAttachments, query))
+		s.addSettled(s.attachments(list(s, cluster.VolumeAttachments, query))...)
 		s.faultyDrivers(s.everywhere.Drivers(), false)
 		s.absentDrivers(pods, "")
 	}
 	return s.report()
 }
 
-// survey collects the verdicts on many subjects.
+// survey collects the findings on many subjects.
 type survey struct {
-	asker
-	groups         []report.Group
-	waiting, users []report.Ref
-	// incomplete is true if a subject may have been missed.
+	diagnoser
+	answers []answer
+	users   []report.Ref
+	// incomplete is true if a subject may have been missed, or a pod that was named still waits.
 	incomplete bool
 }
 
@@ -62,46 +62,14 @@ func list[T any](s *survey, resource cluster.Resource[T], query cluster.Query) [
 	return objects
 }
 
-func (a asker) sweeper() asker {
-	a.sweeping = true
-	return a
-}
-
 func (s *survey) readEverything(wanted ...string) {
 	s.view.Preload(metav1.NamespaceAll, cluster.Pods.Kind, cluster.Claims.Kind, cluster.Volumes.Kind, cluster.VolumeAttachments.Kind,
 		cluster.StorageClasses.Kind, cluster.Nodes.Kind, cluster.CSINodes.Kind)
 	s.everywhere = plugins.InCluster(s.view, wanted...)
 }
 
-func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClaim, volumes []*corev1.PersistentVolume) {
-	a := s.sweeper()
-	s.pods(a, pods...)
-	claims = slices.DeleteFunc(claims, func(c *corev1.PersistentVolumeClaim) bool {
-		return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c) && modifyError(c) == ""
-	})
-	judge(s, a, cluster.Claims, claims, func(claim *corev1.PersistentVolumeClaim) verdict {
-		v := a.claim(claim)
-		if v.state == stuck && a.view.Age(v.cause.Since) < retryTime { // a claim can be old when it gets its first pod, or a new size
-			v.state = waiting
-		}
-		return v
-	}, deletedOrCreated)
-	volumes = slices.DeleteFunc(volumes, func(pv *corev1.PersistentVolume) bool { return !isLeaving(pv) })
-	judge(s, a, cluster.Volumes, volumes, a.volume, leavingSince)
-}
-
-func (s *survey) pods(a asker, pods ...*corev1.Pod) {
-	if a.sweeping {
-		failing := a.failedMounts(pods)
-		pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
-			return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID)
-		})
-	}
-	judge(s, a, cluster.Pods, pods, a.pod, waitingSince)
-}
-
 // failedMounts finds the Ready pods that a sweep has to look at, with one request in place of one for each.
-func (a asker) failedMounts(pods []*corev1.Pod) sets.Set[types.UID] {
+func (a diagnoser) failedMounts(pods []*corev1.Pod) sets.Set[types.UID] {
 	namespaces, failing := sets.New[string](), sets.New[types.UID]()
 	for _, pod := range pods {
 		if !namespaces.Has(pod.Namespace) && isReady(pod) && slices.ContainsFunc(volumesOf(pod), (*podVolume).isStorage) {
@@ -124,11 +92,6 @@ func (a asker) failedMounts(pods []*corev1.Pod) sets.Set[types.UID] {
 	return failing
 }
 
-func (s *survey) attachments(a asker, attachments []*storagev1.VolumeAttachment) {
-	attachments = slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool { return !a.isLeftOver(attachment) })
-	judge(s, a, cluster.VolumeAttachments, attachments, a.attachment, deletedOrCreated)
-}
-
 // isHistory is true for a pod that has ended, and is kept only as a record. Whatever its fault was, its controller has replaced it.
 func isHistory(pod *corev1.Pod) bool { return plugins.Ended(pod) && pod.DeletionTimestamp == nil }
 
@@ -139,8 +102,54 @@ func deletedOrCreated[T metav1.Object](object T) time.Time {
 	return object.GetCreationTimestamp().Time
 }
 
-// judge asks one question about many subjects. In a sweep, it leaves those alone that have only just begun to wait.
-func judge[T any](s *survey, a asker, resource cluster.Resource[T], subjects []*T, ask func(*T) verdict, since func(*T) time.Time) {
+func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClaim, volumes []*corev1.PersistentVolume) {
+	s.addSettled(s.pods(pods...)...)
+	s.addSettled(s.claims(slices.DeleteFunc(claims, isAsRequested)...)...)
+	s.addSettled(s.volumes(slices.DeleteFunc(volumes, func(pv *corev1.PersistentVolume) bool { return !isLeaving(pv) })...)...)
+}
+
+func isAsRequested(c *corev1.PersistentVolumeClaim) bool {
+	return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c) && modifyError(c) == ""
+}
+
+// answer is a finding about a subject that has waited since then.
+type answer struct {
+	report.Finding
+	waiting time.Time
+}
+
+// pods leaves out those that can have no finding, which saves a request for each.
+func (s *survey) pods(pods ...*corev1.Pod) []answer {
+	failing := s.failedMounts(pods)
+	return judge(s, cluster.Pods, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID)
+	}), s.pod, waitingSince)
+}
+
+func (s *survey) claims(claims ...*corev1.PersistentVolumeClaim) []answer {
+	answers := judge(s, cluster.Claims, claims, one(s.claim), deletedOrCreated)
+	for i, a := range answers { // a claim can be old when it gets its first pod, or a new size
+		answers[i].waiting = latest(a.waiting, a.Since)
+	}
+	return answers
+}
+
+func (s *survey) volumes(volumes ...*corev1.PersistentVolume) []answer {
+	return judge(s, cluster.Volumes, volumes, one(s.volume), leavingSince)
+}
+
+func (s *survey) attachments(attachments []*storagev1.VolumeAttachment) []answer {
+	attachments = slices.DeleteFunc(attachments, func(attachment *storagev1.VolumeAttachment) bool { return !s.isLeftOver(attachment) })
+	return judge(s, cluster.VolumeAttachments, attachments, one(s.attachment), deletedOrCreated)
+}
+
+// one adapts a question that has a single finding.
+func one[T any](ask func(*T) report.Finding) func(*T) []report.Finding {
+	return func(subject *T) []report.Finding { return []report.Finding{ask(subject)} }
+}
+
+// judge asks one question about many subjects. since says when a subject began to wait.
+func judge[T any](s *survey, resource cluster.Resource[T], subjects []*T, ask func(*T) []report.Finding, since func(*T) time.Time) []answer {
 	counts := map[string]int{}
 	for _, subject := range subjects {
 		namespace := any(subject).(metav1.Object).GetNamespace()
@@ -148,59 +157,72 @@ func judge[T any](s *survey, a asker, resource cluster.Resource[T], subjects []*
 			s.view.Preload(namespace, cluster.CoreEvents.Kind)
 		}
 	}
-	verdicts := cluster.Map(subjects, func(subject *T) verdict {
-		if a.sweeping && a.view.Age(since(subject)) < retryTime {
-			return verdict{state: waiting}
+	var answers []answer
+	for i, findings := range cluster.Map(subjects, ask) {
+		for _, f := range findings {
+			answers = append(answers, answer{f.On(refOf(resource.Kind, any(subjects[i]).(metav1.Object))), since(subjects[i])})
 		}
-		return ask(subject)
-	})
-	for i, v := range verdicts {
-		s.add(refOf(resource.Kind, any(subjects[i]).(metav1.Object)), v)
+	}
+	return answers
+}
+
+// add takes findings as they are.
+func (s *survey) add(findings ...report.Finding) {
+	for _, f := range findings {
+		s.addNamed(answer{Finding: f})
 	}
 }
 
-func (s *survey) add(subject report.Ref, v verdict) {
-	switch v.state {
-	case stuck:
-		s.groups = append(s.groups, v.cause.on(subject))
-	case unclear:
-		s.groups = append(s.groups, found(causeUnknown, "%s", v.summary).blaming(gist(v.summary, subject.Name)).on(subject))
-	case waiting:
-		s.waiting = append(s.waiting, subject)
-	case fine:
-	}
-	for _, warning := range v.warnings {
-		group := warning.on(subject)
-		group.Severity = api.SeverityWarning
-		s.groups = append(s.groups, group)
-	}
+// addNamed takes the answers about subjects that the user has asked for.
+func (s *survey) addNamed(answers ...answer) {
+	s.answers = append(s.answers, slices.DeleteFunc(answers, func(a answer) bool { return a.State == report.Fine })...)
 }
 
-// unique keeps the first mention of a subject that several questions have led to.
-func unique(subjects []report.Ref) []report.Ref {
-	seen := sets.New[report.Ref]()
-	return slices.DeleteFunc(subjects, func(subject report.Ref) bool {
-		defer seen.Insert(subject)
-		return seen.Has(subject)
-	})
+// addSettled takes the answers about subjects that a sweep has come across. It is the one place where a sweep differs
+// from a question: it leaves out what may be intended, and gives a fault time to pass.
+func (s *survey) addSettled(answers ...answer) {
+	for _, a := range answers {
+		young := s.view.Age(a.waiting) < retryTime && (a.Since.IsZero() || s.view.Age(a.Since) < retryTime)
+		switch {
+		case a.OnRequest || a.State == report.Fine:
+			continue
+		case a.State == report.Waiting, a.State == report.Blocked && (young || s.view.Now.Before(a.NormalUntil) || a.Undated && !a.Explained()):
+			a.State, a.Message = report.Waiting, ""
+		case a.Undated:
+			a.State = report.Warning
+		}
+		s.addNamed(a)
+	}
 }
 
 func (s *survey) report() *report.Stuck {
-	r := &report.Stuck{
-		Result: report.OK, Findings: report.Merge(s.groups), Waiting: unique(s.waiting), Users: unique(s.users),
-		Incomplete: append([]cluster.Gap{}, s.view.Gaps()...),
-	}
-	if s.incomplete {
-		r.Result = report.Unknown
-	}
-	for _, group := range r.Findings {
-		switch {
-		case group.Severity == api.SeverityWarning:
-		case group.Code != causeUnknown:
-			r.Result = report.Failed
-		case r.Result == report.OK:
-			r.Result = report.Unknown
+	r := &report.Stuck{Result: report.OK, Users: s.users}
+	var shown []report.Finding
+	seen := sets.New[report.Ref]() // several questions can lead to one subject
+	for _, a := range s.answers {
+		if a.Code == report.CauseUnknown {
+			a.Finding = a.GroupedBy(groupingKey(a.Message, a.Subject.Name))
 		}
+		if a.State != report.Waiting {
+			shown = append(shown, a.Finding)
+		}
+		switch {
+		case a.State == report.Warning || seen.Has(a.Subject):
+			continue
+		case a.State == report.Waiting:
+			r.Waiting = append(r.Waiting, report.Waiter{Ref: a.Subject, Message: a.Message})
+		default:
+			a.Investigate = nil
+			r.Objects = append(r.Objects, a.From(cmp.Or(a.Since, a.waiting)))
+		}
+		seen.Insert(a.Subject)
+	}
+	r.Findings = report.Merge(shown)
+	r.Incomplete = append([]cluster.Gap{}, s.view.Gaps()...)
+	if slices.ContainsFunc(shown, report.Finding.Explained) {
+		r.Result = report.Failed
+	} else if s.incomplete || len(r.Objects) > 0 {
+		r.Result = report.Unknown
 	}
 	return r
 }

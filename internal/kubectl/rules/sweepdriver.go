@@ -25,7 +25,8 @@ func (s *survey) faultyDrivers(drivers []*plugins.Driver, expected bool) {
 			}
 		}
 		for _, cause := range s.controllerFaults(f.Driver) {
-			s.add(report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}, cause.stuck())
+			cause.Driver = f.Name
+			s.add(cause.On(report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}))
 		}
 	}
 }
@@ -48,8 +49,8 @@ func (s *survey) absentDrivers(pods []*corev1.Pod, only string) {
 			switch state := s.everywhere.Check(s.everywhere.Driver(name), node); {
 			case state.Pod != nil || state.Problem == nil || state.Stage == plugins.StageNode:
 			case state.LeftOut: // someone has chosen that, and nothing waits for the driver yet
-				cause := stateFault(state).behind("a pod on %s will need the driver %s to unmount its volume", node.Name, name)
-				s.add(nodeRef(node.Name), verdict{warnings: []finding{cause}})
+				cause := stateFault(state).AsCauseOf("a pod on %s will need the driver %s to unmount its volume", node.Name, name)
+				s.add(cause.On(nodeRef(node.Name)).In(report.Warning))
 			default:
 				s.driverOnNode(s.everywhere.Explain(state))
 			}
@@ -59,7 +60,7 @@ func (s *survey) absentDrivers(pods []*corev1.Pod, only string) {
 
 func (s *survey) driverOnNode(state plugins.State) {
 	if state.Problem != nil && s.view.Age(state.Began()) >= retryTime {
-		cause := stateFault(state).behind("the driver %s does not work on %s", state.Driver.Name, state.Node.Name)
-		s.add(nodeRef(state.Node.Name), cause.stuck())
+		cause := stateFault(state).AsCauseOf("the driver %s does not work on %s", state.Driver.Name, state.Node.Name)
+		s.addNamed(answer{cause.On(nodeRef(state.Node.Name)), state.Began()})
 	}
 }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
 // startupTaint looks for a node that a driver's startup taint keeps the pod from, and that has no other lasting obstacle.
-func (p *podCase) startupTaint(message string) *verdict {
+func (p *podCheck) startupTaint(message string) *report.Finding {
 	if message != "" && !strings.Contains(message, "taint") {
 		return nil
 	}
@@ -35,20 +35,18 @@ func (p *podCase) startupTaint(message string) *verdict {
 		inventory = p.onNode(node.Name, p.drivers()...)
 		if taint := p.driverTaint(node, inventory.Drivers()); taint != nil {
 			cause := explainTaint(inventory, inventory.Node(node.Name), *taint)
-			if p.sweeping && p.view.Age(node.CreationTimestamp.Time) < backendTime { // every new node has the taint for a while
-				return &verdict{state: waiting, summary: cause.Message}
-			}
-			return new(cause.stuck())
+			cause.NormalUntil = node.CreationTimestamp.Add(backendTime) // every new node has the taint for a while
+			return &cause
 		}
 	}
 	if err != nil || inventory.WorkloadsErr != nil {
-		return &verdict{state: unclear, summary: "The pod is not scheduled, and the taint may be a driver's. " + message}
+		return new(noCause("The pod is not scheduled, and the taint may be a driver's. %s", message))
 	}
 	return nil
 }
 
 // driverTaint returns a driver's startup taint, if the node's other taints are also those of a starting node.
-func (p *podCase) driverTaint(node *corev1.Node, drivers []*plugins.Driver) (found *corev1.Taint) {
+func (p *podCheck) driverTaint(node *corev1.Node, drivers []*plugins.Driver) (found *corev1.Taint) {
 	for _, taint := range slices.Backward(plugins.UntoleratedTaints(node, p.pod.Spec.Tolerations)) {
 		if slices.ContainsFunc(drivers, func(d *plugins.Driver) bool { return d.HasStartupTaint(taint.Key) }) {
 			found = &taint
@@ -60,14 +58,14 @@ func (p *podCase) driverTaint(node *corev1.Node, drivers []*plugins.Driver) (fou
 }
 
 // explainTaint adds why the taint's driver has not removed it.
-func explainTaint(inventory *plugins.Inventory, node *plugins.Node, taint corev1.Taint) finding {
-	f := found(api.StartupTaintPresent, "the node %s could run the pod, but still has the startup taint %s", node.Name, taint.ToString()).
-		blaming(taint.Key)
+func explainTaint(inventory *plugins.Inventory, node *plugins.Node, taint corev1.Taint) report.Finding {
+	f := found(report.StartupTaintPresent, "the node %s could run the pod, but still has the startup taint %s", node.Name, taint.ToString()).
+		GroupedBy(taint.Key)
 	drivers := inventory.Drivers()
 	driver := drivers[slices.IndexFunc(drivers, func(d *plugins.Driver) bool { return d.HasStartupTaint(taint.Key) })]
 	switch cause := inventory.Explain(inventory.CheckWithTaints(driver, node)).Problem; {
 	case cause == nil:
-	case cause.Code == api.StartupTaintPresent:
+	case cause.Code == report.StartupTaintPresent:
 		f.Message, f.Fix = f.Message+", although the driver "+driver.Name+" is ready there", cause.Fix
 	default:
 		f.Message += fmt.Sprintf("; the driver %s has the problem %s there: %s", driver.Name, cause.Code, cause.Message)

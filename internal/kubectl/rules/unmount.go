@@ -44,7 +44,7 @@ func hasUnmounted(pod *corev1.Pod) bool {
 	return plugins.Ended(pod)
 }
 
-func (l link) checkUnmount() outcome {
+func (l volumeCheck) checkUnmount() outcome {
 	if l.pod.DeletionTimestamp == nil || isReleased(l.pod) || !l.isStorage() {
 		return outcome{}
 	}
@@ -66,14 +66,14 @@ func (l link) checkUnmount() outcome {
 		}
 		if cause := unmountFault(l.inventory(), l.driver(), about); cause != nil {
 			cause.Fix += " Deleting the pod with --force does not unmount anything, and can let two pods write to one volume."
-			return fail(cause.since(since), "not unmounted")
+			return fail(cause.From(since), "not unmounted")
 		}
 	}
 	return step(report.Wait, "no error was found")
 }
 
 // unmountFault returns why a driver does not unmount a volume, or nil if nothing shows that.
-func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugins.Subject) *finding {
+func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugins.Subject) *report.Finding {
 	if state.Node == nil {
 		return nil
 	}
@@ -86,32 +86,30 @@ func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugi
 			return nil
 		}
 		if line, command := inventory.LastError(state.Pod, about); line != "" {
-			return new(found(unmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).quoting(line).run(command).
-				blaming(state.Driver.Name, gist(line, about.Names...)).
-				fix("Fix the error that the driver reported. If the target is busy, find the process on the node that still has it open. " +
-					"The kubelet retries within about two minutes."))
+			return new(found(report.UnmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).Quoting(line).Run(command).
+				GroupedBy(state.Driver.Name, groupingKey(line, about.Names...)))
 		}
 		if problem, _ = inventory.Logged(state); problem == nil {
 			return nil
 		}
 	}
 	f := driverFault(state, *problem).
-		behind("the unmount needs the driver %s, which has the problem %s on %s", state.Driver.Name, problem.Code, state.Node.Name)
-	f.Code = unmountNeedsDriver
+		AsCauseOf("the unmount needs the driver %s, which has the problem %s on %s", state.Driver.Name, problem.Code, state.Node.Name)
+	f.Code = report.UnmountNeedsDriver
 	if state.Pod == nil {
 		f.Fix = "Run the driver on that node again, until its volumes are unmounted. " + f.Fix
 	}
 	return &f
 }
 
-func nodeDown(node *plugins.Node) finding {
-	return fromProblem(*node.Down()).behind("no kubelet on %s can confirm the unmount", node.Name).blaming(node.Name).
-		fix("Bring the node back. Or check that the machine is off, and only then give it the taint %s=nodeshutdown:NoExecute, "+
+func nodeDown(node *plugins.Node) report.Finding {
+	return node.Down().AsCauseOf("no kubelet on %s can confirm the unmount", node.Name).GroupedBy(node.Name).
+		WithFix("Bring the node back. Or check that the machine is off, and only then give it the taint %s=nodeshutdown:NoExecute, "+
 			"which releases its pods and volumes. On a machine that still runs, that can corrupt the data.", corev1.TaintNodeOutOfService)
 }
 
 // deletion concludes about a deleted pod for whose volumes no cause was found.
-func (p *podCase) deletion(chains []chain) verdict {
+func (p *podCheck) deletion(chains []chain) report.Finding {
 	since, stopped := unmountingSince(p.pod)
 	mayBeBusy := stopped && len(p.volumes) > 0 && p.view.Age(since) > backendTime // even a Secret's mount can be
 	switch overdue := p.view.Age(p.pod.DeletionTimestamp.Time) > 0; {
@@ -120,20 +118,20 @@ func (p *podCase) deletion(chains []chain) verdict {
 	case len(chains)+len(p.pod.Spec.ResourceClaims) == 0 && !mayBeBusy:
 		return notStorage("the pod is being deleted, and uses no claim and no CSI volume.")
 	case !overdue && (!stopped || p.view.Age(since) < retryTime):
-		return verdict{summary: "The pod is being deleted, and is within its grace period."}
+		return fine("The pod is being deleted, and is within its grace period.")
 	case p.view.Age(since) < retryTime:
-		return verdict{state: waiting, summary: "The pod is being deleted, and has not taken longer than is normal. Try again in a minute."}
+		return waits("The pod is being deleted, and has not taken longer than is normal. Try again in a minute.")
 	case !stopped:
-		v := verdict{state: unclear, summary: "The pod is being deleted, but a container still runs after the grace period. " +
-			"A process that waits for a hung mount is one possible reason. Read the kubelet's log on the node."}
+		v := noCause("The pod is being deleted, but a container still runs after the grace period. " +
+			"A process that waits for a hung mount is one possible reason. Read the kubelet's log on the node.")
 		if event := p.events.LatestOf("FailedKillPod"); event != nil {
-			v.summary += " The kubelet reports:\n" + event.Message
+			v.Message += " The kubelet reports:\n" + event.Message
 		}
 		return v
 	}
 	for _, name := range p.draDrivers() { // the kubelet cannot release a device without its driver
 		if cause := p.pluginFault(api.DRAPlugin, name); cause != nil {
-			return cause.stuck()
+			return *cause
 		}
 	}
 	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. "+
@@ -144,7 +142,7 @@ func (p *podCase) deletion(chains []chain) verdict {
 var failedCall = regexp.MustCompile(`rpc error: code = |GRPC error`)
 
 // unnamedError quotes a call that one of the pod's drivers has failed since the kubelet's last retry. It is a lead, and no proof.
-func (p *podCase) unnamedError() string {
+func (p *podCheck) unnamedError() string {
 	about := plugins.Subject{PodUID: string(p.pod.UID), Like: failedCall, Since: p.view.Now.Add(-mountRetryInterval)}
 	for _, name := range p.drivers() {
 		if pod := driverState(p.inventory(), name, p.pod.Spec.NodeName).Pod; pod != nil {
@@ -156,16 +154,16 @@ func (p *podCase) unnamedError() string {
 	return ""
 }
 
-// leaving returns the worst verdict on pods that are being deleted, for something that waits until they are gone.
-func (a asker) leaving(pods []*corev1.Pod) verdict {
-	a = a.sweeper() // the steps of their start are of no interest
-	worst := verdict{state: waiting, summary: "it is being stopped"}
+// leaving returns the worst finding on pods that are being deleted, for something that waits until they are gone.
+func (a diagnoser) leaving(pods []*corev1.Pod) report.Finding {
+
+	worst := waits("it is being stopped")
 	for _, pod := range pods {
-		v := a.pod(pod)
+		v := a.pod(pod)[0]
 		if isReleased(pod) && len(pod.Finalizers) > 0 {
 			v = a.heldByFinalizer("pod", pod)
 		}
-		if v.state > worst.state {
+		if v.State > worst.State || v.Explained() && !worst.Explained() {
 			worst = v
 		}
 	}

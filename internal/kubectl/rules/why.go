@@ -15,7 +15,6 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 // Target is one object, or those of a kind that the query selects.
@@ -26,7 +25,7 @@ type Target struct {
 
 // Why answers a question about objects of any kind. It returns an error if one that was named does not exist or cannot be read.
 func Why(view *cluster.View, targets []Target) (*report.Stuck, error) {
-	s := &survey{asker: asker{view: view}}
+	s := &survey{diagnoser: diagnoser{view: view}}
 	for _, target := range targets {
 		if err := s.target(target); err != nil {
 			return nil, err
@@ -57,7 +56,9 @@ func (s *survey) target(t Target) error {
 	for _, object := range objects {
 		switch o := object.(type) {
 		case *corev1.Pod:
-			s.pods(s.asker, o)
+			answers := s.namedPods(o)
+			s.incomplete = s.incomplete || answers[0].State == report.Waiting // as for one pod, 0 means that it has its volumes
+			s.addNamed(answers...)
 		case *corev1.PersistentVolumeClaim:
 			s.claimAndUsers(o)
 		case *corev1.PersistentVolume:
@@ -91,7 +92,12 @@ func (s *survey) workload(owner metav1.Object, selector *metav1.LabelSelector) {
 	if len(pods) >= manyPods && slices.ContainsFunc(volumesOf(pods[0]), (*podVolume).isStorage) {
 		s.readEverything()
 	}
-	s.pods(s.asker, pods...)
+	s.addNamed(s.namedPods(pods...)...)
+}
+
+// namedPods also asks about pods that look well, which can have warnings.
+func (s *survey) namedPods(pods ...*corev1.Pod) []answer {
+	return judge(s, cluster.Pods, pods, s.pod, waitingSince)
 }
 
 // uncreatedClaim covers the pod that a StatefulSet does not create, because it cannot create its claim.
@@ -99,9 +105,9 @@ func (s *survey) uncreatedClaim(set *appsv1.StatefulSet) {
 	event := s.eventsOf(set).LatestOf("FailedCreate", "SuccessfulCreate")
 	short := set.Spec.Replicas != nil && set.Status.Replicas < *set.Spec.Replicas
 	if short && event != nil && event.Warning && (strings.Contains(event.Message, "Claim ") || strings.Contains(event.Message, "PVC ")) {
-		f := found(api.ClaimMissing, "the StatefulSet cannot create a claim").quoting(event.Message).since(event.First).
-			fix("Correct volumeClaimTemplates, or raise the namespace's ResourceQuota.")
-		s.add(refOf(cluster.StatefulSets.Kind, set), f.stuck())
+		f := found(report.ClaimMissing, "the StatefulSet cannot create a claim").Quoting(event.Message).From(event.First).
+			WithFix("Correct volumeClaimTemplates, or raise the namespace's ResourceQuota.")
+		s.add(f.On(refOf(cluster.StatefulSets.Kind, set)))
 	}
 }
 
@@ -118,22 +124,22 @@ func (s *survey) nodePlugin(set *appsv1.DaemonSet) {
 
 // claimAndUsers also asks about the claim's pods: a claim that is Bound can still be of no use to them.
 func (s *survey) claimAndUsers(claim *corev1.PersistentVolumeClaim) {
-	v := s.claim(claim)
-	s.add(refOf(cluster.Claims.Kind, claim), v)
-	if v.state == stuck {
+	answers := s.claims(claim)
+	explained := answers[0].Explained()
+	if s.addNamed(answers...); explained {
 		return
 	}
 	users, err := s.usersOf(claim.Namespace, claim.Name, cluster.Query{})
 	s.mayMiss(err)
-	s.pods(s.asker, slices.DeleteFunc(users, isHistory)...)
+	s.addNamed(s.namedPods(slices.DeleteFunc(users, isHistory)...)...)
 }
 
 func (s *survey) volumeAndUsers(pv *corev1.PersistentVolume) {
 	if isLeaving(pv) {
-		s.add(refOf(cluster.Volumes.Kind, pv), s.volume(pv))
+		s.addNamed(s.volumes(pv)...)
 		if ref := pv.Spec.ClaimRef; ref != nil && pv.Status.Phase == corev1.VolumeBound {
 			users, _ := s.usersOf(ref.Namespace, ref.Name, cluster.Query{}) // the view records the gap
-			s.pods(s.sweeper(), users...)
+			s.addSettled(s.pods(users...)...)
 		}
 		return
 	}
@@ -145,7 +151,7 @@ func (s *survey) volumeAndUsers(pv *corev1.PersistentVolume) {
 	if v := volumeOf(pv); v.Driver != "" {
 		attachments, err := s.attachmentsOf(v)
 		s.mayMiss(err)
-		s.attachments(s.asker, attachments)
+		s.addNamed(s.attachments(attachments)...)
 	}
 }
 
@@ -161,9 +167,9 @@ func (s *survey) node(name string) error {
 		return cmp.Or(err, notFound(cluster.Nodes.Kind, "", name))
 	}
 	// A user who asks about a drain wants to hear at once of a pod that does not go.
-	s.pods(s.asker, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })...)
-	s.pods(s.sweeper(), slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })...)
-	s.attachments(s.asker, attachments)
+	s.addNamed(s.namedPods(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })...)...)
+	s.addSettled(s.pods(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })...)...)
+	s.addNamed(s.attachments(attachments)...)
 	s.evictions(node, pods)
 
 	used := slices.Concat(cluster.Map(slices.DeleteFunc(pods, hasUnmounted), s.driversOf)...)
@@ -180,7 +186,7 @@ func (s *survey) node(name string) error {
 }
 
 // driversOf returns the drivers of a pod's volumes, or the provisioners of those that do not exist yet.
-func (a asker) driversOf(pod *corev1.Pod) (names []string) {
+func (a diagnoser) driversOf(pod *corev1.Pod) (names []string) {
 	for _, v := range volumesOf(pod) {
 		if v.resolve(a.view, pod.Namespace); v.Driver != "" {
 			names = append(names, v.Driver)
@@ -194,6 +200,7 @@ func (a asker) driversOf(pod *corev1.Pod) (names []string) {
 // driver finds who still uses a CSI driver, and what is stuck on it.
 func (s *survey) driver(name string) error {
 	s.readEverything(name)
+	known := len(s.users)
 	pods := usersAmong(s, cluster.Pods, func(pod *corev1.Pod) bool {
 		return !hasUnmounted(pod) && slices.Contains(s.driversOf(pod), name)
 	})
@@ -207,11 +214,11 @@ func (s *survey) driver(name string) error {
 	usersAmong(s, cluster.StorageClasses, func(class *storagev1.StorageClass) bool { return class.Provisioner == name })
 
 	driver := s.everywhere.Driver(name)
-	if len(s.users) == 0 && !s.everywhere.Installed(driver) && !s.incomplete {
+	if len(s.users) == known && !s.everywhere.Installed(driver) && !s.incomplete {
 		return notFound(cluster.CSIDrivers.Kind, "", name)
 	}
 	s.sweep(pods, claims, volumes)
-	s.attachments(s.sweeper(), attachments)
+	s.addSettled(s.attachments(attachments)...)
 	s.faultyDrivers([]*plugins.Driver{driver}, false)
 	s.absentDrivers(pods, name)
 	return nil
