@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/sidecar/kube/csinode"
 	"github.com/registrar/registrar/internal/sidecar/kube/events"
@@ -18,9 +19,6 @@ func (s *Sidecar) setUpCluster(settings *registration.Config) {
 		return
 	}
 	s.cluster = kube.InCluster(s.config.NodeName)
-	if s.config.NodeName == "" && s.cluster.Node() != "" {
-		s.self.Node = s.cluster.Node()
-	}
 	// The Role for Events cannot read Nodes, and a fault in recording Events must not delay a registration.
 	if s.config.WatchCSINode || len(s.config.StartupTaints) > 0 {
 		settings.ReadNode = func(ctx context.Context, driver string) (api.Node, error) {
@@ -33,15 +31,19 @@ func (s *Sidecar) setUpCluster(settings *registration.Config) {
 func (s *Sidecar) runCluster(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
+	registrar := struct {
+		*registration.Registrar
+		*overlay.Overlay
+	}{s.Registrar, &s.overlay}
 	if s.config.WatchCSINode {
-		running.Go(func() { csinode.Run(ctx, s.cluster, s.Registrar, s.self) })
+		running.Go(func() { csinode.Run(ctx, s.cluster, registrar) })
 	}
 	if s.config.EmitEvents {
-		running.Go(func() { events.Run(ctx, s.cluster, s.Registrar) })
+		running.Go(func() { events.Run(ctx, s.cluster, registrar) })
 	}
 	if keys := s.config.StartupTaints; len(keys) > 0 {
 		running.Go(func() {
-			taint.Run(ctx, taint.Config{Keys: keys, Client: s.cluster, Registrar: s.Registrar, Probe: s.driver.Probe, Report: s.Registrar.ReportStartupTaints})
+			taint.Run(ctx, taint.Config{Keys: keys, Client: s.cluster, Registrar: registrar, Probe: s.driver.Probe, Report: s.overlay.SetStartupTaints})
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"cmp"
 	"runtime"
 
 	"github.com/registrar/registrar/internal/shared/config"
@@ -10,20 +11,24 @@ import (
 	"github.com/registrar/registrar/internal/sidecar/kube"
 )
 
-// describeSidecar returns where this sidecar runs, and what fixes need to name its flags and commands.
-func describeSidecar(c config.Config) *problem.Sidecar {
-	process := diagnose.Process{Node: c.NodeName, NoCommands: c.AdminSocket == "", ReadToken: func() diagnose.Pod {
-		claims, _ := kube.PodClaims() // most pods work without a token
-		return diagnose.Pod{Namespace: claims.Namespace, Name: claims.Pod.Name, Node: claims.Node.Name}
+// describeSelf tells the overlay where this sidecar runs, and how a fix names its flags and commands.
+func (s *Sidecar) describeSelf() {
+	claims, _ := kube.PodClaims() // most pods work without a token
+	self := diagnose.FindContainer(diagnose.Pod{Namespace: claims.Namespace, Name: claims.Pod.Name, Node: cmp.Or(s.config.NodeName, claims.Node.Name)})
+	wording := problem.Wording{AddressFlag: s.config.AddressFlag, Command: func(subcommand string) string {
+		switch s.config.AdminSocket {
+		case "":
+			return ""
+		case config.AutomaticSocket:
+			return self.Command(subcommand)
+		}
+		return self.Command(subcommand, "--admin-socket="+s.config.AdminSocket)
 	}}
-	if c.AdminSocket != config.AutomaticSocket {
-		process.AdminSocket = c.AdminSocket
-	}
-	return process.Sidecar()
+	s.overlay.Pod, s.overlay.Node, s.overlay.Reword = self.Pod.String(), self.Pod.Node, wording.Apply
 }
 
 func (s *Sidecar) newDoctor() *doctor.Doctor {
-	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Sidecar: s.self, KubeletMissesRemovals: runtime.GOOS == "windows"}
+	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Reword: s.overlay.Reword, KubeletMissesRemovals: runtime.GOOS == "windows"}
 	if s.config.WatchCSINode {
 		doc.Cluster = s.cluster
 	}

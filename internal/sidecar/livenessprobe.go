@@ -152,7 +152,7 @@ func livenessProbeProblems(driver api.DriverState, ports map[string][]api.Proble
 	}
 	for _, p := range found {
 		if problem.Find(problems, p.Code) == nil {
-			problems = append(problems, p.WithFix("%s", cmp.Or(livenessProbeFixes[p.Code], problem.Lookup(p.Code).SidecarFix, p.Fix)))
+			problems = append(problems, p.WithFix("%s", cmp.Or(livenessProbeFixes[p.Code], problem.WithFlags(p).Fix)))
 		}
 	}
 	return problems

@@ -16,7 +16,6 @@ import (
 	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/httpserver"
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/pkg/admin"
@@ -38,8 +37,6 @@ type Sidecar struct {
 	hostsFile string
 	// podStarted is the zero time outside a pod.
 	podStarted time.Time
-	// self lets fixes name this container's flags and commands.
-	self *problem.Sidecar
 	// overlay is what this program adds to the Registrar's status.
 	overlay overlay.Overlay
 	// cluster is nil without API access.
@@ -48,7 +45,7 @@ type Sidecar struct {
 
 // New changes no file.
 func New(c config.Config) (*Sidecar, error) {
-	s := &Sidecar{config: c, self: describeSidecar(c), hostsFile: systemHostsFile(), podStarted: keep.PodStarted()}
+	s := &Sidecar{config: c, hostsFile: systemHostsFile(), podStarted: keep.PodStarted()}
 	var err error
 	if s.driver, err = s.newMonitor(); err != nil {
 		return nil, err
@@ -63,10 +60,9 @@ func New(c config.Config) (*Sidecar, error) {
 		Driver:            s.driver,
 		SkipNodeInfo:      !c.TrackNodeInfo,
 		IgnoreVolumeLimit: !c.TrackVolumeLimit,
-		Sidecar:           (*api.Sidecar)(s.self),
 	}
 	s.setUpCluster(&settings)
-	s.overlay.Pod, s.overlay.Node = s.self.Pod, s.self.Node
+	s.describeSelf()
 	if s.Registrar, err = registration.New(settings); err != nil {
 		return nil, err
 	}
@@ -98,7 +94,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin), Sidecar: (*api.Sidecar)(s.self)})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin)})
 	if !s.config.Pprof {
 		return handler
 	}
@@ -113,6 +109,6 @@ func (s *Sidecar) tcpHandler() http.Handler {
 }
 
 func (s *Sidecar) serveTCP(ctx context.Context) {
-	report := func(problems ...api.Problem) { s.Registrar.Report("http", problems...) }
+	report := func(problems ...api.Problem) { s.overlay.Report("http", problems...) }
 	port{s.config.HTTPEndpoint, s.refreshForReaders(s.tcpHandler()), s.config.ProbeTimeout, s.hostsFile, report, s.OnListen}.serve(ctx)
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
 	"github.com/registrar/registrar/internal/shared/httpserver"
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
@@ -36,8 +35,6 @@ type Config struct {
 	Driver *health.Monitor
 	// Access defaults to Loopback.
 	Access Access
-	// Sidecar makes errors name the flags of the registrar program. Other programs leave it nil.
-	Sidecar *api.Sidecar
 }
 
 // Handler serves /healthz, /livez, /readyz, /healthz/driver, /metrics, /api/v1/ and /,
@@ -73,18 +70,13 @@ func (c Config) driverName() string { return c.Registrar.Status().Name }
 func (c Config) restrict(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		client, err := netip.ParseAddrPort(r.RemoteAddr)
-		sidecar := (*problem.Sidecar)(c.Sidecar)
 		switch a := c.Access; {
 		case a == All, (a == Loopback || a == "") && err == nil && client.Addr().IsLoopback():
 			next.ServeHTTP(w, r)
 		case a == Off:
-			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
-				"this route is turned off by --http-admin=off; use the status command in the container",
-				"this route is turned off"))
+			httpserver.Fail(w, http.StatusForbidden, "this route is turned off; in a sidecar with --http-admin=off, use the status command")
 		default:
-			httpserver.Fail(w, http.StatusForbidden, sidecar.Choose(
-				"this route is for loopback clients; use kubectl port-forward, or set --http-admin=all",
-				"this route is for loopback clients; use kubectl port-forward"))
+			httpserver.Fail(w, http.StatusForbidden, "this route is for loopback clients; use kubectl port-forward, or give a sidecar --http-admin=all")
 		}
 	})
 }

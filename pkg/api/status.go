@@ -1,6 +1,10 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"github.com/registrar/registrar/internal/core/histogram"
+)
 
 // State is the step that a registration has reached.
 type State string
@@ -90,5 +94,5 @@ type Totals struct {
 	// Repairs counts how often the registration socket was created again. Every reason has an entry.
 	Repairs map[string]int
 	// Duration runs from the creation of the socket, or from a GetInfo that the kubelet started, to an acceptance.
-	Duration Histogram
+	Duration histogram.Seconds
 }

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/core/histogram"
 )
 
 // Calls counts the calls on the plugin that have one method and one outcome.
@@ -20,7 +20,7 @@ type Calls struct {
 	Code   codes.Code
 	// Anonymous calls were made before the plugin first identified itself.
 	Anonymous bool
-	Duration  api.Histogram
+	Duration  histogram.Seconds
 }
 
 // Calls returns the figures behind csi_sidecar_operations_seconds.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -25,6 +26,7 @@ type bubble struct {
 	*Registrar
 	regsocket.Socket // for the methods of a handover, which no test here needs
 	driver           notify.Value[DriverState]
+	overlay          overlay.Overlay
 	stop             func()
 
 	created, inspections, nodeInfoCalls atomic.Int64
@@ -47,7 +49,7 @@ func inBubbleWith(t *testing.T, config Config, test func(*bubble)) {
 		b.jitter = func() float64 { return 0 }
 		b.open = func(_ string, service *regsocket.Service) regsocket.Socket { b.service = service; return b }
 		b.stop = testutil.Go(t, func(ctx context.Context) {
-			_ = b.Registrar.Run(klog.NewContext(ctx, klog.Logger{}))
+			_ = b.Registrar.Run(klog.NewContext(overlay.NewContext(ctx, &b.overlay), klog.Logger{}))
 		})
 		b.startDriver()
 		b.expectCreated(1)

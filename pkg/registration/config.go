@@ -12,7 +12,6 @@ import (
 	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/plugintype"
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -46,9 +45,6 @@ type Config struct {
 	// ReadNode, if set, lets the Registrar compare a CSI driver's topology with the Node's labels before the kubelet does.
 	// Leave out what you may not read. Return an error only if the API server is down, so that registering would fail.
 	ReadNode func(ctx context.Context, driver string) (api.Node, error)
-
-	// Sidecar makes fixes name the flags and commands of the registrar program. Other programs leave it nil.
-	Sidecar *api.Sidecar
 }
 
 // Driver is a view of the plugin. The health package's Monitor is one.
@@ -65,8 +61,6 @@ type settings struct {
 	kind      plugin.Kind
 	traits    plugin.Traits
 	trackNode bool
-	// fixes is Sidecar, with the methods that write a fix.
-	fixes *problem.Sidecar
 }
 
 func (c Config) complete() (settings, error) {
@@ -103,7 +97,7 @@ func (c Config) complete() (settings, error) {
 	if c.Driver == nil {
 		c.Driver = inProcess{}
 	}
-	return settings{Config: c, kind: kind, traits: traits, trackNode: trackNode, fixes: (*problem.Sidecar)(c.Sidecar)}, nil
+	return settings{Config: c, kind: kind, traits: traits, trackNode: trackNode}, nil
 }
 
 func (s settings) socketPath(name string) string {

@@ -72,7 +72,7 @@ func (r *reconciler) openSocket(ctx context.Context, info regsocket.Info) {
 	}
 	s := &namedSocket{path: path, desired: info, service: regsocket.NewService(info, r.wake)}
 	s.Socket = r.open(path, s.service)
-	s.setup = &diagnose.Setup{Type: c.Type, Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: r.driver.Address, Sidecar: c.fixes}
+	s.setup = &diagnose.Setup{Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: r.driver.Address}
 	s.follower = peer.Follower{Socket: s.Socket, Tasks: &r.tasks}
 	s.node.Config = nodeinfo.Config{
 		Ask: r.askNodeInfo, ReadNode: c.ReadNode, IgnoreVolumeLimit: c.IgnoreVolumeLimit, Setup: s.setup, Tasks: &r.tasks,
@@ -139,10 +139,8 @@ func (r *reconciler) identityProblem() *Problem {
 		return new(problem.New(api.DriverNameInvalid, "Kubernetes does not allow the driver's name %q: %v", name, err))
 	}
 	if len(r.settings.versionsOf(r.driver)) == 0 {
-		sidecar := r.settings.fixes
 		return new(problem.New(api.DriverNotReady, "the server at %s serves no known version of the %s API", r.driver.Address, r.settings.Type).
-			WithFix("Check that %s is the plugin's own socket. If it serves a newer API, name that in %s.",
-				sidecar.Choose("--plugin-address", "the monitor's Address"), sidecar.Choose("--supported-versions", "Config.SupportedVersions")))
+			WithFix("Check that Config.Address is the plugin's own socket. If it serves a newer API, name that in Config.SupportedVersions."))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
@@ -127,8 +128,9 @@ func (n *node) dial() *grpc.ClientConn {
 type sidecar struct {
 	*registration.Registrar
 	*faults
-	node *node
-	stop func()
+	overlay overlay.Overlay
+	node    *node
+	stop    func()
 }
 
 func (n *node) start(changes ...func(*registration.Config)) *sidecar {
@@ -153,7 +155,7 @@ func (n *node) startWith(driver health.Config, changes ...func(*registration.Con
 	registrar.UseSystem(s.wrap(sys))
 	stopMonitor := testutil.Go(n, func(ctx context.Context) { monitor.Run(klog.NewContext(ctx, klog.Logger{})) })
 	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
-		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil && !s.killed.Load() {
+		if err := registrar.Run(klog.NewContext(overlay.NewContext(ctx, &s.overlay), klog.Logger{})); err != nil && !s.killed.Load() {
 			n.Errorf("Run: %v", err)
 		}
 	})

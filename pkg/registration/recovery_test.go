@@ -14,7 +14,6 @@ import (
 
 	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/core/regsocket"
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -216,11 +215,7 @@ func TestSaysWhenTheKubeletWillTryAFaultThatItCannotSee(t *testing.T) {
 				// A new socket does not reset the kubelet's backoff.
 				go func() { _ = k.Reregister(k.Context()) }()
 				synctest.Wait()
-				status := k.Status()
-				next := status.Kubelet.NextAttempt
-				if fix := status.Problems[0].Fix; fix != problem.DescribeNextAttempt(next)+" "+problem.WithoutNextAttempt(fix) {
-					k.Errorf("the fix is %q", status.Problems[0].Fix)
-				}
+				next := k.Status().Kubelet.NextAttempt
 				k.failure = ""
 				k.run(time.Hour)
 				if off := time.Since(next).Abs(); off > 2*plugin.KubeletPass {

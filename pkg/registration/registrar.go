@@ -13,14 +13,11 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
 
 	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/core/regsocket"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.
@@ -33,8 +30,6 @@ type Registrar struct {
 
 	status   notify.Value[Status]
 	events   notify.Value[[]Event]
-	reports  notify.Value[map[string][]Problem]
-	taints   notify.Value[[]api.TaintStatus]
 	requests chan caller
 	// wake makes the reconciler do another pass.
 	wake    notify.Signal
@@ -114,28 +109,5 @@ func (r *Registrar) Reregister(ctx context.Context) error {
 		return request.err
 	case <-ctx.Done():
 		return ctx.Err()
-	}
-}
-
-// Report lists problems that the caller has found in the Status, in place of those last
-// reported under the same source. They affect neither registration nor readiness.
-func (r *Registrar) Report(source string, problems ...Problem) {
-	changed := false
-	r.reports.Update(func(old map[string][]Problem) (map[string][]Problem, bool) {
-		next := map[string][]Problem{}
-		maps.Copy(next, old)
-		next[source], changed = slices.Clone(problems), !slices.Equal(old[source], problems)
-		return next, changed
-	})
-	if changed {
-		r.wake.Raise()
-	}
-}
-
-// ReportStartupTaints sets Status.StartupTaints, for a caller that removes taints once the plugin is ready.
-func (r *Registrar) ReportStartupTaints(taints []api.TaintStatus) {
-	if !slices.Equal(r.taints.Get(), taints) {
-		r.taints.Store(slices.Clone(taints))
-		r.wake.Raise()
 	}
 }

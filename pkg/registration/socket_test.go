@@ -332,9 +332,9 @@ func TestTouchedSocketIsStillOurs(t *testing.T) {
 	s := n.startSettled()
 	later := time.Now().Add(time.Hour)
 	testutil.Check(t, os.Chtimes(n.Socket, later, later))
-	s.Report("test", api.Problem{Code: "Wake"}) // any event brings a look at the path
+	s.overlay.Report("test", api.Problem{Code: "Wake"}) // any event brings a look at the path
 	s.awaitOnly("Wake")
-	s.Report("test")
+	s.overlay.Report("test")
 	n.expectUndisturbed()
 	s.awaitReady(api.Registered)
 	s.stop()

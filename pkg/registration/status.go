@@ -49,7 +49,7 @@ func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status
 	status.Name = cmp.Or(status.Name, r.driver.Name)
 	status.Totals, status.Attempts = r.totals, r.totals.Accepted+r.totals.Rejected
 	status.Driver = DriverStatus{Address: r.driver.Address, Reachable: r.driver.Reachable, Ready: r.driver.Ready, VendorVersion: r.driver.VendorVersion}
-	r.addProblems(&status, r.driver.Problem, r.identityProblem())
+	addProblems(&status, r.driver.Problem, r.identityProblem())
 	if r.socket != nil {
 		r.addSocketStatus(&status, seen, blocked)
 	}
@@ -59,13 +59,6 @@ func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status
 
 	// Last, because the program's problems change nothing else.
 	r.overlay.Apply(&status)
-	status.StartupTaints = r.taints.Get()
-	reports := r.reports.Get()
-	for _, source := range slices.Sorted(maps.Keys(reports)) {
-		for _, reported := range reports[source] {
-			r.addProblems(&status, &reported)
-		}
-	}
 	return status, symptoms
 }
 
@@ -95,13 +88,13 @@ func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *
 	if s.owner == ownerPeer {
 		r.addStandbyStatus(status, seen.peer, blocked)
 	} else {
-		r.addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now), s.doubt))
+		addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now), s.doubt))
 	}
 	if k.result == resultAccepted {
-		r.addProblems(status, seen.node.Problem)
+		addProblems(status, seen.node.Problem)
 	}
 	for _, warning := range s.setup.Warnings() {
-		r.addProblems(status, &warning)
+		addProblems(status, &warning)
 	}
 }
 
@@ -115,14 +108,14 @@ func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Prob
 	}
 	switch former := r.name.Former(); {
 	case s.yields() != nil:
-		r.addProblems(status, s.yields())
+		addProblems(status, s.yields())
 	case former != "":
 		// The other installation's registrar came too late for us to keep our name.
-		r.addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, former))
+		addProblems(status, sharedEndpoint(s.desired.Endpoint, s.desired.Name, former))
 	default:
 		// A successor that cannot take over is not ready, so that the rollout stops and the predecessor stays.
 		status.Registered = s.hasOwned && p.Registers(s.desired)
-		r.addProblems(status, blocked, p.Problem(s.path, s.desired))
+		addProblems(status, blocked, p.Problem(s.path, s.desired))
 	}
 }
 
@@ -163,10 +156,10 @@ func (r *reconciler) explainSlowHandshake() Problem {
 }
 
 // addProblems lists each code once, and skips nil.
-func (r *reconciler) addProblems(status *Status, problems ...*Problem) {
+func addProblems(status *Status, problems ...*Problem) {
 	for _, p := range problems {
 		if p != nil && problem.Find(status.Problems, p.Code) == nil {
-			status.Problems = append(status.Problems, r.settings.fixes.Adapt(problem.Classify(*p)))
+			status.Problems = append(status.Problems, problem.Classify(*p))
 		}
 	}
 }
@@ -177,13 +170,6 @@ func (r *reconciler) publish(status Status, symptoms []Problem, now time.Time) t
 	previous := r.Status()
 	status.Problems = slices.Clone(status.Problems)
 	nextRecord := r.history.Observe(previous, &status, symptoms)
-	// After the log, which would otherwise get a line for each new time.
-	if next := status.Kubelet.NextAttempt; !next.IsZero() {
-		rejection := r.explainRejection().Code
-		if i := slices.IndexFunc(status.Problems, func(p Problem) bool { return p.Code == rejection }); i >= 0 {
-			status.Problems[i] = problem.WithNextAttempt(status.Problems[i], next)
-		}
-	}
 	if !reflect.DeepEqual(previous, status) {
 		r.status.Store(status)
 	}
@@ -201,6 +187,10 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 	if s.owner != ownerSelf {
 		return nil
 	}
+	cause := r.kubeletProblem(now)
+	if cause != nil && r.overlay.Reword != nil {
+		cause = new(r.overlay.Reword(*cause)) // a sidecar of an earlier release shows the fix as it is
+	}
 	return &regsocket.OwnerStatus{
 		Registered:  k.result == resultAccepted,
 		InFlight:    k.inProgress(now),
@@ -208,7 +198,7 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 		DriverDir:   r.driverDir(),
 		LastContact: k.lastContact,
 		LastError:   k.lastError,
-		Problem:     r.kubeletProblem(now),
+		Problem:     cause,
 		Pod:         r.overlay.Pod,
 	}
 }

@@ -254,13 +254,13 @@ func TestStopsAtOnceInEveryPhase(t *testing.T) {
 func TestReportedProblemsChangeNothingElse(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.accept()
-		b.Report("http", problem.New(api.PortInUse, "taken"))
+		b.overlay.Report("http", problem.New(api.PortInUse, "taken"))
 		synctest.Wait()
 		b.expect(Registered, api.PortInUse)
 		if !b.Status().Ready {
 			b.Error("a reported problem ended readiness")
 		}
-		b.Report("http")
+		b.overlay.Report("http")
 		synctest.Wait()
 		b.expect(Registered)
 	})

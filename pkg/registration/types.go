@@ -20,8 +20,6 @@ type (
 	NodeInfo = api.NodeInfo
 	// Totals is [api.Totals].
 	Totals = api.Totals
-	// Histogram is [api.Histogram].
-	Histogram = api.Histogram
 	// Event is [api.Event].
 	Event = api.Event
 	// Problem is [api.Problem].

@@ -40,7 +40,7 @@ type migratedPod struct {
 	Args                         []string
 }
 
-// The fix for TopologyChanged has both kinds of command: one for the Node, and one that runs in the sidecar's container.
+// The fix for TopologyChanged ends with a command that runs in the sidecar's container.
 func TestCommandsRunAsShown(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -80,8 +80,9 @@ func TestCommandsRunAsShown(t *testing.T) {
 			driver.restart(pod, pluginContainer, "SIGTERM")
 			command := await(func(r registration) bool { return len(r.Problems) == 1 && r.Problems[0].Code == "TopologyChanged" }).Problems[0].Command
 			if test.names {
-				expectText(t, command, "kubectl label node "+node.Name+" ", " "+spec.Name+" -c "+container+" -- ")
+				expectText(t, command, " "+spec.Name+" -c "+container+" -- ")
 			}
+			node.Kubectl(t, "label", "node", node.Name, "--overwrite", driver.zoneKey()+"=west")
 			runCommand(t, command)
 			await(func(r registration) bool { return r.Ready && len(r.Problems) == 0 })
 		})
@@ -93,7 +94,7 @@ func TestCollisionWithTheKubeletsOwnLabel(t *testing.T) {
 	driver := newDriver(t)
 	driver.override("--topology=kubernetes.io/hostname=node1.example.com")
 	found := awaitProblem(t, driver.start(), "TopologyCollision").Problems[0]
-	expectText(t, found.Message+found.Fix, "label kubernetes.io/hostname="+node.Name, "Make the driver report")
+	expectText(t, found.Message+found.Fix, "label kubernetes.io/hostname="+node.Name, "make the driver report")
 	if found.Command != "" {
 		t.Errorf("the kubelet would undo %s", found.Command)
 	}

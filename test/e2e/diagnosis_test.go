@@ -52,7 +52,7 @@ var mistakes = map[string]mistake{
 	},
 	"TopologyCollision": func(d *plugin) (node.Pod, []string) {
 		d.labelNode("east")
-		return d.start(pluginFlags(d.inZone("west"))), []string{d.zoneKey(), "east", "west", "kubectl label node"}
+		return d.start(pluginFlags(d.inZone("west"))), []string{d.zoneKey(), "east", "west", "kubectl rollout undo"}
 	},
 	"TopologyChanged": func(d *plugin) (node.Pod, []string) {
 		pod := d.startRegistered(pluginFlags(d.inZone("east")))

@@ -104,16 +104,14 @@ func (p *rawPlugin) serve() (stop func()) {
 }
 
 // expectRejection reads the kubelet's error, and wants the code and a message and fix that have all the parts.
-// It returns the command of the fix.
-func (p *rawPlugin) expectRejection(code api.ProblemCode, parts ...string) (command string) {
+func (p *rawPlugin) expectRejection(code api.ProblemCode, parts ...string) {
 	p.t.Helper()
 	kubeletError := p.offer()
-	found := diagnose.ReadRejection(kubeletError, diagnose.Plugin{Name: p.info.Name, Endpoint: p.info.Endpoint, Sidecar: &catalog.Sidecar{Node: node.Name}})
+	found := catalog.WithFlags(diagnose.ReadRejection(kubeletError, diagnose.Plugin{Name: p.info.Name, Endpoint: p.info.Endpoint}))
 	if kubeletError == "" || found.Code != code {
 		p.t.Fatalf("the kubelet's error %q gives %#v, want %s", kubeletError, found, code)
 	}
 	expectText(p.t, found.Message+"\n"+found.Fix, parts...)
-	return found.Command
 }
 
 func (p *rawPlugin) expectAcceptance() {
@@ -193,7 +191,9 @@ func TestRejectionByAnAdmissionPolicy(t *testing.T) {
 func TestRejectionForAnInvalidAnnotation(t *testing.T) {
 	node.Kubectl(t, "annotate", "node", node.Name, "--overwrite", "csi.volume.kubernetes.io/nodeid={")
 	p := newRawPlugin(t, api.CSIPlugin)
-	runCommand(t, p.expectRejection(api.KubeletRejected, "Remove the annotation"))
+	const command = "kubectl annotate node NODE csi.volume.kubernetes.io/nodeid-"
+	p.expectRejection(api.KubeletRejected, command)
+	runCommand(t, strings.Replace(command, "NODE", node.Name, 1))
 	p.expectAcceptance()
 }
 

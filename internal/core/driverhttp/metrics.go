@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
 
-	"github.com/registrar/registrar/pkg/api"
+	"github.com/registrar/registrar/internal/core/histogram"
 	"github.com/registrar/registrar/pkg/health"
 )
 
@@ -61,7 +61,7 @@ func (o operations) Collect(out chan<- prometheus.Metric) {
 }
 
 // Histogram converts a histogram to a metric.
-func Histogram(desc *prometheus.Desc, h api.Histogram, labels ...string) prometheus.Metric {
+func Histogram(desc *prometheus.Desc, h histogram.Seconds, labels ...string) prometheus.Metric {
 	count, sum, buckets := h.Read()
 	return prometheus.MustNewConstHistogram(desc, count, sum, buckets, labels...)
 }

@@ -18,7 +18,8 @@ func (t *Tracker) topologyConflict() *api.Problem {
 		labels, isGuess = t.node.Labels, false
 	}
 	if isGuess && t.question.Goal == RetryNode {
-		return nil // a guess never sees the label corrected, and there is no registration to lose by trying
+		// Without API access we cannot see that the label was fixed. The driver is not registered, so let the kubelet try.
+		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.latest.Topology)) {
 		value := t.latest.Topology[key]
@@ -26,14 +27,16 @@ func (t *Tracker) topologyConflict() *api.Problem {
 		case found && label != value:
 			conflict := problem.New(api.TopologyChanged, "the driver now reports the topology %s=%s, but the Node has the label %s=%s"+kept+
 				", and the kubelet will reject the driver when it next restarts", key, value, key, label)
-			return new(t.Setup.ExplainRelabel(conflict, key, value, isGuess))
+			fix := diagnose.Collision{Key: key, Reported: value, Labeled: label}.Fix()
+			if isGuess {
+				fix += " After a change of the label, " + problem.Reregister + "."
+			}
+			return new(conflict.WithFix("%s", fix))
 		case !found && isGuess && t.accepted != nil && diagnose.IsReservedLabel(key):
-			sidecar := t.Setup.Sidecar
 			return new(problem.New(api.TopologyChanged,
 				"the driver now also reports the topology %s=%s, and the Node may have that label with another value"+kept, key, value).
 				WithFix("Check that the Node's label %s is %s or is not set, and then %s. Otherwise make the driver report the label's value.",
-					key, value, sidecar.Choose("run this command", "call Reregister")).
-				WithCommand(sidecar.Command("reregister")))
+					key, value, problem.Reregister))
 		}
 	}
 	return nil

@@ -97,10 +97,13 @@ func (inv *Inventory) Logged(s State) (*report.Finding, sidecarlog.Log) {
 }
 
 func causeIn(log sidecarlog.Log, s State) *report.Finding {
-	sidecar := &problem.Sidecar{Node: s.Node.Name}
 	var rejection, other *report.Finding
 	if log.Rejection != "" {
-		rejection = s.reported(diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint, Sidecar: sidecar}))
+		cause := problem.WithFlags(diagnose.ReadRejection(log.Rejection, diagnose.Plugin{Name: s.Driver.Name, Endpoint: s.Pod.Endpoint}))
+		if c, found := diagnose.ReadCollision(log.Rejection); found && c.CanRelabel() {
+			cause.Command = "kubectl label node " + s.Node.Name + " " + c.Key + "=" + c.Reported + " --overwrite"
+		}
+		rejection = s.reported(cause)
 		if !s.Pod.ready {
 			rejection.Since = s.Pod.since
 		}
@@ -116,7 +119,7 @@ func causeIn(log sidecarlog.Log, s State) *report.Finding {
 			rejection.Since = p.Since
 			return rejection
 		default:
-			return s.reported(sidecar.Adapt(p))
+			return s.reported(problem.WithFlags(p))
 		}
 	}
 	return cmp.Or(rejection, other)

@@ -60,8 +60,9 @@ func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 	case r.given["plugin-address"]:
 		addressFlag, r.Address = "plugin-address", r.pluginAddress
 	case !r.given["csi-address"] && r.Type != api.CSIPlugin:
-		r.Address = r.Endpoint
+		addressFlag, r.Address = "kubelet-registration-path", r.Endpoint
 	}
+	r.AddressFlag = "--" + addressFlag
 	if r.Address, _, err = rules.Address(r.Address); err != nil {
 		return wrapFlagError(addressFlag, err)
 	}

@@ -26,6 +26,7 @@ type Config struct {
 	Name        string
 	Versions    []string
 	Address     string
+	AddressFlag string // the flag that gave Address, with its dashes
 	Endpoint    string
 	RegistryDir string
 	SocketName  string

@@ -7,7 +7,6 @@ import (
 
 	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 // The kubelet sets these labels back at each start (updateDefaultLabels in its source).
@@ -40,36 +39,33 @@ func IsReservedLabel(key string) bool {
 	return slices.ContainsFunc(reservedDomains, func(reserved string) bool { return strings.HasSuffix("."+domain, "."+reserved) })
 }
 
-// ExplainRelabel gives p the fix for a driver whose topology has key=value while the Node's label has another value.
-// thenReregister is for a driver that is still registered, so that no retry will follow the change of the label.
-func (s *Setup) ExplainRelabel(p api.Problem, key, value string, thenReregister bool) api.Problem {
-	return explainRelabel(p, s.Sidecar, key, value, thenReregister)
+// Collision is a topology key for which the driver and the Node's label have different values.
+type Collision struct{ Key, Reported, Labeled string }
+
+// ReadCollision finds a collision in the kubelet's error text.
+func ReadCollision(kubeletError string) (c Collision, found bool) {
+	_, details, _ := strings.Cut(kubeletError, "topology value collision: driver reported ")
+	_, err := fmt.Sscanf(details, "%q:%q but existing label is %q:%q", &c.Key, &c.Reported, new(string), &c.Labeled)
+	return c, err == nil
 }
 
-func explainRelabel(p api.Problem, sidecar *problem.Sidecar, key, value string, thenReregister bool) api.Problem {
-	const changeDriver = "Make the driver report the value of the Node's label %s, or use a topology key of its own. "
-	switch {
-	case plugintype.CheckLabel(key, value) != nil: // only a valid label may go into a command
-		return p
-	case slices.Contains(computedLabels, key):
-		return p.WithFix(changeDriver+"Do not change the label: the kubelet sets it back at its next start.", key)
-	case slices.Contains(configuredLabels, key):
-		return p.WithFix(changeDriver+"If the label is wrong, correct its source first, which is the kubelet's --node-labels or the cloud provider: "+
-			"the kubelet sets a label from --node-labels back at its next start.", key)
-	}
+// CanRelabel says whether the driver's value is a valid label that the kubelet would leave in place.
+// It does not say that a change is safe: a volume may need the present value.
+func (c Collision) CanRelabel() bool {
+	return plugintype.CheckLabel(c.Key, c.Reported) == nil && !slices.Contains(computedLabels, c.Key) && !slices.Contains(configuredLabels, c.Key)
+}
 
-	next := "Registration is then retried automatically."
-	if thenReregister {
-		next = "Then register the driver again."
+// Fix puts the label last and offers no command for it, because only a caller that sees the volumes can tell that a change is safe.
+func (c Collision) Fix() string {
+	fix := problem.UndoFirst + "make the driver report the value of the Node's label " + c.Key + ", or use a topology key of its own."
+	switch {
+	case slices.Contains(computedLabels, c.Key):
+		return fix + " Do not change the label: the kubelet sets it back at its next start."
+	case slices.Contains(configuredLabels, c.Key):
+		return fix + " " + problem.RelabelLast + " Correct its source first, which is the kubelet's --node-labels or the cloud provider: " +
+			"the kubelet sets a label from --node-labels back at its next start."
+	case c.CanRelabel():
+		return fix + " " + problem.RelabelLast
 	}
-	p = p.WithFix("If the label is right, make the driver report its value. If the driver is right, set the Node's label %s=%s. %s", key, value, next)
-	node := sidecar.NodeArgument()
-	if node == "" {
-		return p
-	}
-	command := fmt.Sprintf("kubectl label node %s %s=%s --overwrite", node, key, value)
-	if reregister := sidecar.Command("reregister"); thenReregister && reregister != "" {
-		command += " && " + reregister
-	}
-	return p.WithCommand(command)
+	return fix
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestIsReservedLabel(t *testing.T) {
@@ -22,26 +21,15 @@ func TestIsReservedLabel(t *testing.T) {
 	}
 }
 
-func TestRelabelCommand(t *testing.T) {
-	const relabel = "kubectl label node n1 example.com/zone=b --overwrite"
-	for _, test := range []struct {
-		node, key, value string
-		thenReregister   bool
-		want             string
-	}{
-		{"n1", "example.com/zone", "b", false, relabel},
-		{"n1", "example.com/zone", "b", true, relabel + " && registrar reregister"},
-		{"n1", "example.com/zone", "b c", false, ""},
-		{"n1", "kubernetes.io/hostname", "b", false, ""},
-		{"n1", "kubernetes.io/arch", "b", true, ""},
-		{"n1", "topology.kubernetes.io/zone", "b", false, ""},
-		{"", "example.com/zone", "b", true, ""},
-		{"$(NODE_NAME)", "example.com/zone", "b", false, ""},
+func TestCollisionFixLeadsWithTheUndo(t *testing.T) {
+	for c, canRelabel := range map[Collision]bool{
+		{Key: "example.com/zone", Reported: "b"}:            true,
+		{Key: "example.com/zone", Reported: "b c"}:          false,
+		{Key: "kubernetes.io/hostname", Reported: "b"}:      false,
+		{Key: "topology.kubernetes.io/zone", Reported: "b"}: false,
 	} {
-		setup := outsideAPod()
-		setup.Sidecar.Node = test.node
-		if got := setup.ExplainRelabel(problem.New(api.TopologyChanged, "message"), test.key, test.value, test.thenReregister); got.Command != test.want {
-			t.Errorf("%+v: got %#v", test, got)
+		if c.CanRelabel() != canRelabel || !strings.HasPrefix(c.Fix(), problem.UndoFirst) || canRelabel && !strings.HasSuffix(c.Fix(), problem.RelabelLast) {
+			t.Errorf("%+v: CanRelabel is %t, and the fix is %q", c, c.CanRelabel(), c.Fix())
 		}
 	}
 }

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,14 +13,12 @@ import (
 type Plugin struct {
 	// Endpoint is the advertised socket. It may be empty if it is unknown.
 	Name, Endpoint string
-	// Sidecar writes the fix, and has the Node's name for commands. Its Exec may be nil.
-	Sidecar *problem.Sidecar
 }
 
 // ExplainRejection names the cause in the kubelet's error text, and adds what the mount table shows.
 // driverWasUp says that the driver has been answering us since before that attempt began.
 func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Problem {
-	found := ReadRejection(kubeletError, Plugin{Name: s.Name, Endpoint: s.Endpoint, Sidecar: s.Sidecar})
+	found := ReadRejection(kubeletError, Plugin{Name: s.Name, Endpoint: s.Endpoint})
 	switch {
 	case found.Code != api.WrongEndpointPath:
 		return found
@@ -37,10 +34,10 @@ func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Prob
 func ReadRejection(kubeletError string, p Plugin) api.Problem {
 	cause := causeIn(kubeletError)
 	if isEndpointDialError(cause, p.Endpoint) {
-		return p.Sidecar.Adapt(problem.New(api.WrongEndpointPath, "the kubelet cannot reach the driver at %s: %s", cmp.Or(p.Endpoint, "its endpoint"), cause))
+		return problem.New(api.WrongEndpointPath, "the kubelet cannot reach the driver at %s: %s", cmp.Or(p.Endpoint, "its endpoint"), cause)
 	}
 	if known := findRejection(cause); known != nil {
-		return p.Sidecar.Adapt(known.explain(cause, p))
+		return known.explain(cause, p)
 	}
 	return problem.New(api.KubeletRejected, "the kubelet rejected the plugin: %s", cmp.Or(cause, "it gave no reason"))
 }
@@ -90,10 +87,8 @@ type rejection struct {
 	isOutage bool
 	// summary goes in front of the kubelet's text.
 	summary string
-	// fix replaces the catalog's, if set. sidecarFix replaces it in turn, in the sidecar.
-	fix, sidecarFix string
-	// refine, if set, adds what depends on the error's details.
-	refine func(found api.Problem, cause string, p Plugin) api.Problem
+	// fix replaces the catalog's, if set.
+	fix string
 }
 
 func (r rejection) matches(cause string) bool {
@@ -103,32 +98,13 @@ func (r rejection) matches(cause string) bool {
 
 func (r rejection) explain(cause string, p Plugin) api.Problem {
 	found := problem.New(r.code, "%s: %s", r.summary, cause)
-	if r.fix != "" {
-		found = found.WithFix("%s", p.Sidecar.Choose(cmp.Or(r.sidecarFix, r.fix), r.fix))
-	}
-	if r.refine != nil {
-		found = r.refine(found, cause, p)
-	}
-	return found
-}
-
-func refineCollision(found api.Problem, cause string, p Plugin) api.Problem {
-	var key, reported, labeled string
-	_, details, _ := strings.Cut(cause, "driver reported ")
-	if _, err := fmt.Sscanf(details, "%q:%q but existing label is %q:%q", &key, &reported, new(string), &labeled); err != nil {
-		return found
-	}
-	found = problem.New(found.Code, "the driver reports the topology %s=%s, but the Node has the label %s=%s", key, reported, key, labeled)
-	return explainRelabel(found, p.Sidecar, key, reported, false)
-}
-
-func refineDuplicate(found api.Problem, _ string, p Plugin) api.Problem {
-	return problem.New(found.Code, "the kubelet has already registered %s from another registration socket", cmp.Or(p.Name, "this plugin"))
-}
-
-func refineAnnotation(found api.Problem, _ string, p Plugin) api.Problem {
-	if node := p.Sidecar.NodeArgument(); node != "" {
-		return found.WithCommand("kubectl annotate node " + node + " csi.volume.kubernetes.io/nodeid-")
+	switch c, isCollision := ReadCollision(cause); {
+	case r.code == api.TopologyCollision && isCollision:
+		return problem.New(r.code, "the driver reports the topology %s=%s, but the Node has the label %[1]s=%[3]s", c.Key, c.Reported, c.Labeled).WithFix("%s", c.Fix())
+	case r.code == api.DuplicateDriver:
+		return problem.New(r.code, "the kubelet has already registered %s from another registration socket", cmp.Or(p.Name, "this plugin"))
+	case r.fix != "":
+		return found.WithFix("%s", r.fix)
 	}
 	return found
 }

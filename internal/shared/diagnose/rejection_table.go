@@ -9,8 +9,7 @@ var pluginErrors = []rejection{
 	{
 		prefix: "rpc error: code = Unimplemented",
 		code:   api.NodeInfoFailed, summary: "the server at the endpoint does not implement NodeGetInfo",
-		fix:        "Start the driver in its node mode, and check that Config.Endpoint is the socket of its Node service.",
-		sidecarFix: "Start the driver in its node mode, and check that --kubelet-registration-path is the socket of its Node service.",
+		fix: "Start the driver in its node mode, and check that Config.Endpoint is the socket of its Node service.",
 	},
 	{
 		prefix: "rpc error: code = DeadlineExceeded",
@@ -29,8 +28,7 @@ var pluginErrors = []rejection{
 	{
 		prefix: "failed to get device plugin options: rpc error: code = Unimplemented",
 		code:   api.KubeletRejected, summary: "the server at the endpoint does not implement GetDevicePluginOptions",
-		fix:        "Check that Config.Endpoint is the socket of a v1beta1 device plugin, and that Config.Type is right.",
-		sidecarFix: "Check that --kubelet-registration-path is the socket of a v1beta1 device plugin, and that --plugin-type is right.",
+		fix: "Check that Config.Endpoint is the socket of a v1beta1 device plugin, and that Config.Type is right.",
 	},
 	{
 		prefix: "failed to get device plugin options",
@@ -62,30 +60,26 @@ var kubeletErrors = []rejection{
 	{
 		fragments: []string{"no handler registered for plugin type"},
 		code:      api.KubeletRejected, summary: "this kubelet does not support the plugin's type",
-		fix:        "Check Config.Type, and the kubelet's version and feature gates.",
-		sidecarFix: "Check --plugin-type, and the kubelet's version and feature gates.",
+		fix: "Check Config.Type, and the kubelet's version and feature gates.",
 	},
 	{
 		fragments: []string{"driver with the same name", "plugin with the same name", "already registered", "device plugin already connected"},
-		code:      api.DuplicateDriver, refine: refineDuplicate,
+		code:      api.DuplicateDriver,
 	},
 	{
 		fragments: []string{"empty list for supported versions", "one of the versions specified"},
 		code:      api.KubeletRejected, summary: "the kubelet supports none of the advertised versions",
-		fix:        "Leave Config.SupportedVersions empty, or include 1.0.0. A DRA driver needs Kubernetes 1.32 or later.",
-		sidecarFix: "Remove --supported-versions, or include 1.0.0. A DRA driver needs Kubernetes 1.32 or later.",
+		fix: "Remove Config.SupportedVersions, or include 1.0.0. A DRA driver needs Kubernetes 1.32 or later.",
 	},
 	{
 		fragments: []string{"empty list of supported gRPC services", "none of services supported by the plugin"},
 		code:      api.KubeletRejected, summary: "the kubelet supports none of the advertised DRA services",
-		fix:        "Leave Config.SupportedVersions empty. If it is, run a version of the driver that serves one of the kubelet's services.",
-		sidecarFix: "Remove --supported-versions. If it is not set, run a version of the driver that serves one of the kubelet's services.",
+		fix: "Remove Config.SupportedVersions. If it is not set, run a version of the driver that serves one of the kubelet's services.",
 	},
 	{
 		fragments: []string{"is not among plugin supported versions"},
 		code:      api.KubeletRejected, summary: "the kubelet supports none of the advertised device plugin versions",
-		fix:        "Leave Config.SupportedVersions empty, or include v1beta1.",
-		sidecarFix: "Remove --supported-versions, or include v1beta1.",
+		fix: "Remove Config.SupportedVersions, or include v1beta1.",
 	},
 	{
 		fragments: []string{"invalid name of device plugin socket"},
@@ -116,7 +110,7 @@ var kubeletErrors = []rejection{
 	},
 	{
 		fragments: []string{"detected topology value collision"},
-		code:      api.TopologyCollision, summary: "a label of the Node differs from the driver's topology", refine: refineCollision,
+		code:      api.TopologyCollision, summary: "a label of the Node differs from the driver's topology",
 	},
 	{
 		fragments: []string{"is not allowed to modify labels", "is not allowed to set the following labels"},
@@ -141,8 +135,8 @@ var kubeletErrors = []rejection{
 	// The Node, the CSINode and the API server.
 	{
 		fragments: []string{"failed to parse node's"},
-		code:      api.KubeletRejected, summary: "the Node's annotation csi.volume.kubernetes.io/nodeid is not valid JSON", refine: refineAnnotation,
-		fix: "Remove the annotation. The kubelet writes each driver's part again when that driver registers." + retried,
+		code:      api.KubeletRejected, summary: "the Node's annotation csi.volume.kubernetes.io/nodeid is not valid JSON",
+		fix: "Remove the annotation, with kubectl annotate node NODE csi.volume.kubernetes.io/nodeid-. The kubelet writes each driver's part again when that driver registers." + retried,
 	},
 	{
 		fragments: []string{"was owned by different node", "error deleting existing CSINode"},

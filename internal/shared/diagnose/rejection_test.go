@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +34,7 @@ var rejections = map[string]struct {
 	"the driver's own dial":   {inRegister + "rpc error: code = Unavailable desc = dial unix /run/backend.sock: refused", true, api.NodeInfoFailed, "/run/backend.sock"},
 	"a driver that mimics":    {inRegister + "rpc error: code = Internal desc = host already registered", true, api.NodeInfoFailed, "host already registered"},
 	"an empty node ID":        {inRegister + "error adding CSI driver node info: driverNodeID must not be empty", true, api.NodeInfoFailed, "node ID"},
-	"a collision":             {collision("b"), true, api.TopologyCollision, "kubectl label node n1 example.com/zone=b --overwrite"},
+	"a collision":             {collision("b"), true, api.TopologyCollision, "topology example.com/zone=b, but the Node has the label example.com/zone=a"},
 	"a collision, unreadable": {inNodeUpdate + "detected topology value collision", true, api.TopologyCollision, "label"},
 	"a second socket":         {inValidate + "Another driver with the same name is already registered with a higher supported version: 1.0.0", true, api.DuplicateDriver, "disk.example.com"},
 	"an API error":            {inNodeUpdate + "nodes is forbidden", true, api.KubeletRejected, "nodes is forbidden"},
@@ -43,7 +42,7 @@ var rejections = map[string]struct {
 	"a call that timed out":   {inRegister + "rpc error: code = DeadlineExceeded desc = context deadline exceeded", true, api.NodeInfoFailed, "waits for"},
 	"a device plugin's error": {inRegister + "failed to get device plugin options: rpc error: code = Internal desc = already registered", true, api.KubeletRejected, "GetDevicePluginOptions failed"},
 	"DRA is off":              {"RegisterPlugin error -- no handler registered for plugin type: DRAPlugin at socket /r/s", true, api.KubeletRejected, "feature gate"},
-	"a second DRA socket":     {inRegister + "endpoint /p/dra.sock already registered for DRA driver plugin disk.example.com", true, api.DuplicateDriver, "registrar plugins"},
+	"a second DRA socket":     {inRegister + "endpoint /p/dra.sock already registered for DRA driver plugin disk.example.com", true, api.DuplicateDriver, "second installation"},
 	"a bad version":           {inValidate + `validation failed for CSI Driver d at endpoint /e: None of the versions specified ["0.3.0"] are supported`, true, api.KubeletRejected, "1.0.0"},
 	"a deleted Node":          {inNodeUpdate + `nodes "n1" not found`, true, api.KubeletRejected, "Restart the kubelet"},
 	"NodeRestriction":         {inNodeUpdate + `nodes "n1" is forbidden: is not allowed to modify labels: x.k8s.io/rack`, true, api.NodeInfoFailed, "outside kubernetes.io"},
@@ -52,12 +51,12 @@ var rejections = map[string]struct {
 	"an expired certificate":  {inNodeUpdate + `Get "https://api:6443/api/v1/nodes/n1": tls: failed to verify certificate: x509: certificate has expired`, true, api.KubeletRejected, "renew"},
 	"no API server":           {inNodeUpdate + `Get "https://api:6443/api/v1/nodes/n1": dial tcp 10.0.0.1:6443: connect: connection refused`, true, api.KubeletRejected, "Check the API server"},
 	"an old CSINode entry":    {inNodeUpdate + `CSINode.storage.k8s.io "n1" is invalid: spec.drivers[0]: Invalid value: {"nodeID":"b","topologyKeys":null}: field is immutable`, true, api.KubeletRejected, "removed the old entry"},
-	"a bad annotation":        {inNodeUpdate + `failed to parse node's "csi.volume.kubernetes.io/nodeid" annotation value ("{") err=unexpected end of JSON input`, true, api.KubeletRejected, "kubectl annotate node n1 "},
+	"a bad annotation":        {inNodeUpdate + `failed to parse node's "csi.volume.kubernetes.io/nodeid" annotation value ("{") err=unexpected end of JSON input`, true, api.KubeletRejected, "kubectl annotate node NODE "},
 	"no reason":               {"", true, api.KubeletRejected, "no reason"},
 }
 
 func outsideAPod() *Setup {
-	return &Setup{Name: "disk.example.com", Endpoint: endpoint, mounts: &mounts{}, Sidecar: &problem.Sidecar{Node: "n1", Exec: func() string { return "registrar" }}}
+	return &Setup{Name: "disk.example.com", Endpoint: endpoint, mounts: &mounts{}}
 }
 
 func TestExplainRejection(t *testing.T) {
@@ -100,14 +99,13 @@ func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
 	}
 }
 
-// FuzzExplainRejection also checks that a command has only validated words.
+// FuzzExplainRejection also checks that the kubelet's text never reaches a command.
 func FuzzExplainRejection(f *testing.F) {
 	for _, test := range rejections {
 		f.Add(test.kubeletError, test.driverWasUp)
 	}
 	f.Add(collision("b; reboot"), true)
 	f.Add(collision(strings.Repeat("b", 9000)), true)
-	harmless := regexp.MustCompile(`^(kubectl label node n1 [\w./-]+=[\w.-]* --overwrite|registrar \w+|kubectl annotate node n1 [\w./-]+|)$`)
 	f.Fuzz(func(t *testing.T, kubeletError string, driverWasUp bool) {
 		got := outsideAPod().ExplainRejection(kubeletError, driverWasUp)
 		switch {
@@ -115,7 +113,7 @@ func FuzzExplainRejection(f *testing.F) {
 			t.Errorf("incomplete: %+v", got)
 		case len(got.Message) > text.MaxLen+8, len(got.Fix) > text.MaxLen+8:
 			t.Errorf("too long: %d and %d bytes", len(got.Message), len(got.Fix))
-		case !harmless.MatchString(got.Command):
+		case got.Command != "":
 			t.Errorf("unsafe to paste: %q", got.Command)
 		}
 	})

@@ -29,8 +29,7 @@ const (
 
 // Setup is a sidecar's paths. It is not safe for concurrent use.
 type Setup struct {
-	// Type and Name are the plugin's. The empty type is CSI.
-	Type api.Type
+	// Name is the plugin's.
 	Name string
 	// Socket is the registration socket, and DriverSocket the driver's, as this container sees them.
 	Socket, DriverSocket string
@@ -40,8 +39,6 @@ type Setup struct {
 	HostRegistryDir string
 	// WatchTest makes ExplainSilence more exact.
 	WatchTest WatchTest
-	// Sidecar writes the fixes. It is nil for a library user.
-	Sidecar *problem.Sidecar
 
 	mounts *mounts // read on first use
 }
@@ -119,7 +116,7 @@ func (s *Setup) ExplainLength(socketPath string) api.Problem {
 	if room < 1 {
 		return found.WithFix("Use a shorter directory: this one leaves no room for a socket's name.")
 	}
-	return found.WithFix("Set %s to a name of at most %d bytes that no other driver uses.", s.Sidecar.Choose("--registration-socket-name", "Config.SocketName"), room)
+	return found.WithFix("Set Config.SocketName to a name of at most %d bytes that no other driver uses.", room)
 }
 
 // SuspectEndpoint checks that the advertised path can be the socket that we talk to. What lies
@@ -165,15 +162,14 @@ func (s *Setup) wrongEndpoint(message string) api.Problem {
 	if !m.inPod || m.driver.MountPoint == "" {
 		return found
 	}
-	setting := s.Sidecar.Choose("--kubelet-registration-path", "Config.Endpoint")
 	if isPrivate(m.driver) {
-		return found.WithFix("%s is not on a hostPath volume. Mount one there, such as %s/plugins/NAME, and set %s to the socket in it.", s.DriverSocket, s.guessRoot(), setting)
+		return found.WithFix("%s is not on a hostPath volume. Mount one there, such as %s/plugins/NAME, and set Config.Endpoint to the socket in it.", s.DriverSocket, s.guessRoot())
 	}
 	likely := s.guessDriverSocket()
 	if likely == "" || likely == s.Endpoint {
 		return found
 	}
-	return problem.New(api.WrongEndpointPath, "%s; on the host the socket is probably %s", message, likely).WithFix("Set %s=%s", setting, likely)
+	return problem.New(api.WrongEndpointPath, "%s; on the host the socket is probably %s", message, likely).WithFix("Set Config.Endpoint=%s", likely)
 }
 
 // Warnings lists likely mistakes that show in the paths alone. It reads no file.

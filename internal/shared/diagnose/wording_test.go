@@ -30,13 +30,15 @@ func TestLibraryUsersReadNothingOfTheSidecar(t *testing.T) {
 	library := &Setup{Name: "disk.example.com", Socket: "/registration/disk-reg.sock", Endpoint: endpoint, mounts: &mounts{}}
 	found := []api.Problem{library.ExplainLength("/" + strings.Repeat("d", 120)), library.ExplainLength("/" + strings.Repeat("d", 120) + "/s")}
 	for _, code := range problem.Codes() {
-		found = append(found, problem.New(code, "message"))
+		if problem.Lookup(code).Area != api.AreaPort && code != api.DriverNotStarted { // only the program has these
+			found = append(found, problem.New(code, "message"))
+		}
 	}
 	for _, test := range rejections {
 		found = append(found, library.ExplainRejection(test.kubeletError, test.driverWasUp))
 	}
 	for _, key := range []string{"zone", "kubernetes.io/hostname", "topology.kubernetes.io/zone"} {
-		found = append(found, library.ExplainRelabel(problem.New(api.TopologyChanged, "message"), key, "b", true))
+		found = append(found, api.Problem{Fix: Collision{Key: key, Reported: "b"}.Fix()})
 	}
 	for _, library.WatchTest = range []WatchTest{NotTested, Watched, NotWatched} {
 		found = append(found, library.ExplainSilence())
@@ -57,7 +59,7 @@ func TestOperatorsReadNothingOfTheLibrary(t *testing.T) {
 		found = append(found, setup.ExplainRejection(test.kubeletError, test.driverWasUp))
 	}
 	for _, p := range found {
-		if p = setup.Sidecar.Adapt(p); strings.Contains(p.Fix, "Config.") {
+		if p = problem.WithFlags(p); strings.Contains(p.Fix, "Config.") || strings.Contains(p.Fix, "Reregister") {
 			t.Errorf("an operator reads %#v", p)
 		}
 	}

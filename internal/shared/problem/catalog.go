@@ -13,14 +13,19 @@ const (
 	retryGrace = 5 * time.Second
 )
 
+// UndoFirst and RelabelLast begin and end each fix for a topology that differs from the Node's label.
+const (
+	UndoFirst   = "If this began with an update of the driver, undo the update, as with kubectl rollout undo. Otherwise "
+	RelabelLast = "Change the label only if it is wrong and no PersistentVolume's nodeAffinity needs it, or that volume's pods could no longer run on this node."
+)
+
 // driverDownSymptoms are what the kubelet reports about a driver that is not running.
 var driverDownSymptoms = []api.ProblemCode{api.NodeInfoFailed, api.NodeInfoSlow, api.TopologyChanged, api.WrongEndpointPath, api.KubeletRejected}
 
 var catalog = []Entry{
 	{
 		Code: api.DriverSocketMissing, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
-		Fix:        "Check that the driver is running, and that it listens at this address.",
-		SidecarFix: "Check that the driver is running, that it listens where --csi-address points, and that both containers mount the same volume there.",
+		Fix: "Check that the driver is running, that it listens where Config.Address points, and that both containers mount the same volume there.",
 	},
 	{
 		Code: api.DriverSocketRefused, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
@@ -32,8 +37,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.DriverNotStarted, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
-		Fix:        "Read the log of this pod's driver container. If the driver runs outside this pod, turn DriverInPod off.",
-		SidecarFix: "Read the log of this pod's driver container. If the driver runs outside this pod, remove --driver-in-pod.",
+		Fix: "Read the log of this pod's driver container. If the driver runs outside this pod, remove --driver-in-pod.",
 	},
 	{
 		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true,
@@ -42,8 +46,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.DriverSlow, Area: api.AreaDriver, Grace: startGrace,
-		Fix:        "Read the driver's log, and check its CPU limit. If it is only slow, raise the monitor's Timeout or ProbeTimeout.",
-		SidecarFix: "Read the driver's log, and check its CPU limit and this container's. If it is only slow, raise --timeout or --probe-timeout.",
+		Fix: "Read the driver's log, and check its CPU limit and this container's. If it is only slow, raise Config.Timeout or Config.ProbeTimeout.",
 	},
 	{
 		Code: api.DriverNotReady, Area: api.AreaDriver, Grace: startGrace,
@@ -63,20 +66,16 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.TopologyChanged, Area: api.AreaDriver,
-		Fix:        "Restore the driver's old topology. Or change the Node's label, and then register the driver again.",
-		SidecarFix: "Restore the driver's old topology. Or change the Node's label, and then run reregister.",
-		Subcommand: "reregister",
+		Fix: UndoFirst + "restore the driver's old topology. " + RelabelLast,
 	},
 
 	{
 		Code: api.WrongRegistryDir, Area: api.AreaRegistry,
-		Fix:        "Mount the hostPath <kubelet root>/plugins_registry at Config.RegistryDir. The root is the kubelet's --root-dir, by default /var/lib/kubelet.",
-		SidecarFix: "Mount the hostPath <kubelet root>/plugins_registry at --plugin-registration-path. The root is the kubelet's --root-dir, by default /var/lib/kubelet.",
+		Fix: "Mount the hostPath <kubelet root>/plugins_registry at Config.RegistryDir. The root is the kubelet's --root-dir, by default /var/lib/kubelet.",
 	},
 	{
 		Code: api.WrongEndpointPath, Area: api.AreaEndpoint,
-		Fix:        "Set Config.Endpoint to the driver's socket as the host sees it: the volume's hostPath plus the socket's name.",
-		SidecarFix: "Set --kubelet-registration-path to the driver's socket as the host sees it: the volume's hostPath plus the socket's name.",
+		Fix: "Set Config.Endpoint to the driver's socket as the host sees it: the volume's hostPath plus the socket's name.",
 	},
 	{
 		Code: api.EndpointShared, Area: api.AreaPlugins, Grace: startGrace,
@@ -88,13 +87,11 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.SocketPathTooLong, Area: api.AreaRegistry,
-		Fix:        "Give the socket a shorter name with Config.SocketName.",
-		SidecarFix: "Give the socket a shorter name with --registration-socket-name.",
+		Fix: "Give the socket a shorter name with Config.SocketName.",
 	},
 	{
 		Code: api.SocketPathOccupied, Area: api.AreaRegistry,
-		Fix:        "Find out what created that file and remove it, or choose another name with Config.SocketName.",
-		SidecarFix: "Find out what created that file and remove it, or choose another name with --registration-socket-name.",
+		Fix: "Find out what created that file and remove it, or choose another name with Config.SocketName.",
 	},
 	{
 		Code: api.RegistryDirGone, Area: api.AreaRegistry, FailsLiveness: true, Hides: []api.ProblemCode{api.KubeletSilent, api.WrongRegistryDir},
@@ -111,19 +108,15 @@ var catalog = []Entry{
 
 	{
 		Code: api.KubeletSilent, Area: api.AreaRegistry,
-		Fix:        "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry.",
-		SidecarFix: "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry. The doctor command tests both.",
-		Subcommand: "doctor",
+		Fix: "Check that the kubelet is running, and that the registry volume is the hostPath <kubelet root>/plugins_registry.",
 	},
 	{
 		Code: api.TopologyCollision, Area: api.AreaRegistration,
-		Fix: "Make the driver report the label's value. Or correct the Node's label, unless the kubelet sets it.",
+		Fix: UndoFirst + "make the driver report the label's value. " + RelabelLast,
 	},
 	{
 		Code: api.DuplicateDriver, Area: api.AreaPlugins, Grace: retryGrace,
-		Fix:        "Remove the second installation of the driver, and then register the remaining one again.",
-		SidecarFix: "Remove the second installation of the driver, and then run reregister in the remaining one. The plugins command shows its socket.",
-		Subcommand: "plugins",
+		Fix: "Remove the second installation of the driver, and then " + Reregister + " in the remaining one.",
 	},
 	{
 		Code: api.KubeletRejected, Area: api.AreaRegistration, Grace: retryGrace,
@@ -136,9 +129,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.CSINodeMissing, Area: api.AreaCluster,
-		Fix:        "Find out what removed the entry. Registering the driver again restores it.",
-		SidecarFix: "Find out what removed the entry. The reregister command restores it.",
-		Subcommand: "reregister",
+		Fix: "Find out what removed the entry. To restore it, " + Reregister + ".",
 	},
 	{
 		Code: api.AttachUnanswered, Area: api.AreaCluster,
@@ -155,13 +146,11 @@ var catalog = []Entry{
 
 	{
 		Code: api.PortInUse, Area: api.AreaPort, Grace: retryGrace,
-		Fix:        "Choose a free port. With hostNetwork, ports are shared with the whole node.",
-		SidecarFix: "Choose a free port with --http-endpoint. With hostNetwork, ports are shared with the whole node. The port is retried automatically.",
+		Fix: "Choose a free port with --http-endpoint. With hostNetwork, ports are shared with the whole node. The port is retried automatically.",
 	},
 	{
 		Code: api.PortOnLoopback, Area: api.AreaPort, Warning: true,
-		Fix:        "Listen on every address of the pod, so that the kubelet's probes can connect.",
-		SidecarFix: "Remove the host from --http-endpoint, as in --http-endpoint=:9808, so that the kubelet's probes can connect.",
+		Fix: "Remove the host from --http-endpoint, as in --http-endpoint=:9808, so that the kubelet's probes can connect.",
 	},
 
 	{

@@ -35,8 +35,6 @@ func TestEntriesAreConsistent(t *testing.T) {
 		switch {
 		case entry.Fix == "" || entry.Area == "":
 			t.Errorf("%s has no fix or no area", entry.Code)
-		case entry.Subcommand != "" && entry.SidecarFix == "":
-			t.Errorf("%s has a command that no fix refers to", entry.Code)
 		case entry.Warning && (entry.FailsLiveness || len(entry.Hides) > 0):
 			t.Errorf("%s is only a warning, but fails liveness or hides a problem", entry.Code)
 		}
@@ -53,16 +51,20 @@ func TestSomeCauseIsAlwaysShown(t *testing.T) {
 	}
 }
 
-func TestAdaptKeepsASpecificFix(t *testing.T) {
-	sidecar := &Sidecar{Exec: func() string { return "registrar" }, Flags: "--admin-socket=/s"}
-	general := New(api.KubeletSilent, "message")
-	if got := sidecar.Adapt(general); got.Fix != Lookup(api.KubeletSilent).SidecarFix || got.Command != "registrar doctor --admin-socket=/s" {
-		t.Errorf("the general fix becomes %#v", got)
-	}
-	if specific := general.WithFix("Wait."); sidecar.Adapt(specific) != specific {
-		t.Errorf("a specific fix becomes %#v", sidecar.Adapt(specific))
-	}
-	if got := (*Sidecar)(nil).Adapt(general); got != general {
-		t.Errorf("a library user gets %#v", got)
+func TestWording(t *testing.T) {
+	wording := Wording{AddressFlag: "--plugin-address", Command: func(subcommand string) string { return "registrar " + subcommand }}
+	silent := New(api.KubeletSilent, "message")
+	for _, test := range []struct {
+		problem      api.Problem
+		fix, command string
+	}{
+		{silent, silent.Fix + " The doctor command tests both.", "registrar doctor"},
+		{silent.WithFix("Wait."), "Wait.", ""},
+		{silent.WithFix("Check Config.Address and Config.ProbeTimeout."), "Check --plugin-address and --probe-timeout.", ""},
+		{silent.WithFix("Then %s.", Reregister), "Then run the reregister command.", "registrar reregister"},
+	} {
+		if got := wording.Apply(test.problem); got.Fix != test.fix || got.Command != test.command || wording.Apply(got) != got {
+			t.Errorf("%q becomes %#v", test.problem.Fix, got)
+		}
 	}
 }

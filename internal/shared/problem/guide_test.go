@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"flag"
 	"os"
 	"regexp"
@@ -19,12 +18,12 @@ var update = flag.Bool("update", false, "write the catalog's fixes into the trou
 var (
 	codeHeading = regexp.MustCompile(`^### (\w+)$`)
 	// literal is what Markdown must show as code: a path with placeholders, a flag, or a field with its value.
-	literal = regexp.MustCompile(`<kubelet root>[\w/]*(<driver name>)?|--[a-z-]+(=:\d+)?|/var/lib/kubelet|attachRequired: false`)
+	literal = regexp.MustCompile(`<kubelet root>[\w/]*(<driver name>)?|--[a-z-]+(=:\d+)?|/var/lib/kubelet|attachRequired: false|kubectl rollout undo`)
 )
 
 // fixParagraph renders an entry for the guide.
 func fixParagraph(entry Entry) string {
-	prose := "**Fix:** " + literal.ReplaceAllString(cmp.Or(entry.SidecarFix, entry.Fix), "`$0`")
+	prose := "**Fix:** " + literal.ReplaceAllString(WithFlags(New(entry.Code, "")).Fix, "`$0`")
 	if entry.Warning {
 		prose += " This is only a warning."
 	}

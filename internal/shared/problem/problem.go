@@ -8,6 +8,7 @@ package problem
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/registrar/registrar/internal/shared/text"
@@ -30,12 +31,8 @@ type Entry struct {
 	// KubectlOnly is set for the kubectl plugin's own codes, which a sidecar never reports.
 	KubectlOnly bool
 
-	// Fix names no flag or command of the sidecar, because library users read it too.
+	// Fix uses the library's names, which Wording replaces. Only a problem that the library cannot have names a flag.
 	Fix string
-	// SidecarFix, if set, replaces Fix in the sidecar.
-	SidecarFix string
-	// Subcommand is the sidecar's command that SidecarFix refers to, such as doctor.
-	Subcommand string
 }
 
 // Severity returns how serious the problem is.
@@ -104,4 +101,11 @@ func Codes() []api.ProblemCode {
 		}
 	}
 	return codes
+}
+
+// IsObjectName says whether a name has the form of a Kubernetes object's, which makes it safe in any shell.
+func IsObjectName(name string) bool {
+	const maxLen, joiners = 253, "-."
+	return name != "" && len(name) <= maxLen && strings.Trim(name, joiners) == name &&
+		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789"+joiners) == ""
 }

@@ -263,6 +263,9 @@ func scanWithoutSidecar(ctx context.Context, dir string) (api.PluginsReport, err
 	if err != nil {
 		return report.PluginsReport, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
 	}
+	for i, found := range report.Problems {
+		report.Problems[i] = problem.WithFlags(found)
+	}
 	return report.PluginsReport, nil
 }
 
@@ -272,7 +275,7 @@ func (c *command) reregister(ctx context.Context, args []string) error {
 	}
 	// If the sidecar cannot be read, the next call says why.
 	if now, err := c.fetchRegistrations(ctx, api.PathRegistrations+"?"+control.NoProbe); err == nil && !now[0].Kubelet.NextAttempt.IsZero() {
-		c.out.line("%s Only a restart of the kubelet makes it try sooner. Waiting for its result.", problem.DescribeNextAttempt(now[0].Kubelet.NextAttempt))
+		c.out.line("The kubelet will try again at about %s. Only its restart makes that sooner. Waiting for its result.", clockTime(now[0].Kubelet.NextAttempt))
 	}
 	var status api.Status
 	if err := c.call(ctx, http.MethodPost, api.PathReregister, &status); err != nil {

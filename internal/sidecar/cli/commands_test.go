@@ -37,7 +37,7 @@ func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition)
 	listener, err := c.location.Listen()
 	testutil.Check(t, err)
 	c.socket = listener.Addr().String()
-	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor, Timeout: time.Hour}, nil)
+	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor, Reword: problem.WithFlags, Timeout: time.Hour}, nil)
 	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, handler, control.AnswerTimeout) })
 	testnode.Await(t, c.Registrar, reached)
 	return c
@@ -174,7 +174,7 @@ func TestWatchShowsEachEventOnceAndEndsQuietly(t *testing.T) {
 		status = Run(ctx, ctx, []string{"registrar", "status", "--watch", "--admin-socket=" + c.socket}, &out, &out)
 	})
 	testutil.Eventually(t, "the status is shown", func() bool { return strings.Contains(out.String(), "-> Registered") })
-	c.Registrar.Report("test", problem.New(api.PortInUse, "taken"))
+	c.Overlay.Report("test", problem.New(api.PortInUse, "taken"))
 	testutil.Eventually(t, "the event is shown", func() bool { return strings.Contains(out.String(), "PortInUse: taken") })
 	stop()
 	if shown := out.String(); status != 0 || strings.Count(shown, "Endpoint") != 1 || strings.Count(shown, "-> Registered") != 1 {

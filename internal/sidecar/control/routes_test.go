@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/shared/httpserver"
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/internal/testing/testnode"
@@ -40,7 +41,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 	node := testnode.New(t)
 	running := node.Start()
 	testnode.Await(t, running.Registrar, testnode.Settled)
-	client := serve(t, node, Handler(&doctor.Doctor{Registrar: running.Registrar, Driver: running.Monitor}, nil))
+	client := serve(t, node, Handler(&doctor.Doctor{Reword: problem.WithFlags, Registrar: running.Registrar, Driver: running.Monitor}, nil))
 
 	var list api.List[registration.Status]
 	if err := client.Call(t.Context(), http.MethodGet, "/api/v1/registrations", &list); err != nil || !list.Items[0].Ready {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/diagnose"
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/pkg/api"
@@ -25,8 +24,8 @@ type Doctor struct {
 	Driver    *health.Monitor
 	// Cluster is nil without API access.
 	Cluster *kube.Client
-	// Sidecar writes the fixes.
-	Sidecar *problem.Sidecar
+	// Reword puts a fix into the program's words.
+	Reword func(api.Problem) api.Problem
 	// Timeout is how long the kubelet has to answer a new socket. The default is 10 s, ten passes of its loop.
 	Timeout time.Duration
 	// KubeletMissesRemovals is set on Windows, where the kubelet may dial a removed socket until it restarts.
@@ -64,14 +63,12 @@ func (d *Doctor) Run(ctx context.Context) api.DoctorReport {
 	}
 
 	r := &run{Doctor: d, status: status, unshown: slices.Clone(status.Problems), setup: diagnose.Setup{
-		Type:            status.Type,
 		Name:            status.Name,
 		Socket:          cmp.Or(status.Socket, testSocket),
 		DriverSocket:    status.Driver.Address,
 		Endpoint:        status.Endpoint,
 		HostRegistryDir: hostDir,
 		WatchTest:       watchTest,
-		Sidecar:         d.Sidecar,
 	}}
 	driver, registry := r.checkDriver(probeErr), r.checkRegistry(testSocket, testErr)
 	return r.report(driver, registry, r.checkEndpoint(), r.checkPlugins(ctx), r.checkPort(), r.checkCluster(ctx), r.checkTaints(),
@@ -83,7 +80,7 @@ func (d *Doctor) Plugins(ctx context.Context) (api.PluginsReport, error) {
 	report, err := scan.Dir(ctx, socket.Native(), d.Registrar.Status().RegistryDir)
 	for i, found := range report.Problems {
 		// The operator is reading the output of the command that the fix would offer.
-		report.Problems[i] = d.Sidecar.Adapt(found).WithCommand("")
+		report.Problems[i] = d.Reword(found).WithCommand("")
 	}
 	return report.PluginsReport, err
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,12 +34,14 @@ type fixture struct {
 	*testing.T
 	*testnode.Node
 	doctor *Doctor
+	report func(source string, problems ...api.Problem)
 }
 
 func (f *fixture) start(reached testnode.Condition) {
 	f.Helper()
 	running := f.Start()
-	f.doctor = &Doctor{Registrar: running.Registrar, Driver: running.Monitor, Timeout: time.Minute}
+	f.doctor = &Doctor{Registrar: running.Registrar, Driver: running.Monitor, Reword: problem.WithFlags, Timeout: time.Minute}
+	f.report = running.Overlay.Report
 	testnode.Await(f, running.Registrar, reached)
 }
 
@@ -159,13 +160,13 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "plugins: EndpointShared"},
 		"a taken port": {func(f *fixture) {
 			f.start(testnode.Settled)
-			f.doctor.Registrar.Report("http", problem.New(api.PortInUse, "taken"))
+			f.report("http", problem.New(api.PortInUse, "taken"))
 			testnode.Await(f, f.doctor.Registrar, testnode.Has(api.PortInUse))
 		}, "port: PortInUse"},
 		"no API, which the watch has found too": {func(f *fixture) {
 			f.start(testnode.Settled)
 			f.doctor.Cluster = kube.InCluster("") // without a node's name it dials nothing
-			f.doctor.Registrar.Report("cluster", problem.New(api.APIUnavailable, "no API"))
+			f.report("cluster", problem.New(api.APIUnavailable, "no API"))
 			testnode.Await(f, f.doctor.Registrar, testnode.Has(api.APIUnavailable))
 		}, "cluster: APIUnavailable"},
 	}
@@ -221,7 +222,7 @@ func TestWarningsDoNotFailTheReport(t *testing.T) {
 	testutil.Check(t, err)
 	t.Cleanup(server.Stop)
 	f.start(testnode.Settled)
-	f.doctor.Registrar.Report("http", problem.New(api.PortOnLoopback, "127.0.0.1"))
+	f.report("http", problem.New(api.PortOnLoopback, "127.0.0.1"))
 	testnode.Await(t, f.doctor.Registrar, testnode.Has(api.PortOnLoopback))
 
 	report := f.doctor.Run(t.Context())
@@ -240,18 +241,17 @@ func TestEveryProblemIsShownOnceInTheCheckOfItsArea(t *testing.T) {
 	t.Parallel()
 	f := &fixture{T: t, Node: testnode.New(t)}
 	f.start(testnode.Settled)
-	f.doctor.Sidecar = &problem.Sidecar{Exec: func() string { return "registrar" }}
 	for _, code := range problem.Codes() {
 		if code == api.KubeletSilent || code == api.WrongRegistryDir {
 			continue // the test socket disproves these
 		}
-		f.doctor.Registrar.Report("test", problem.New(code, "a test"))
+		f.report("test", problem.New(code, "a test"))
 		testnode.Await(t, f.doctor.Registrar, testnode.Has(code))
 		entry, report := problem.Lookup(code), f.doctor.Run(t.Context())
 		for _, check := range report.Checks {
 			if shown := problem.Find(check.Problems, code); (shown != nil) != (check.Name == string(entry.Area)) {
 				t.Errorf("%s is in the area %s, and the check %s has %+v", code, entry.Area, check.Name, check.Problems)
-			} else if shown != nil && shown.Fix != cmp.Or(entry.SidecarFix, entry.Fix) {
+			} else if shown != nil && strings.Contains(shown.Fix, "Config.") {
 				t.Errorf("%s does not have the sidecar's fix: %+v", code, *shown)
 			}
 		}

@@ -49,7 +49,7 @@ func (r *run) report(checks ...api.Check) api.DoctorReport {
 			} else if found.Since.IsZero() {
 				found.Since = time.Now()
 			}
-			check.Problems[i] = r.Sidecar.Adapt(found)
+			check.Problems[i] = r.Reword(found)
 		}
 	}
 	failed := slices.ContainsFunc(checks, func(c api.Check) bool { return c.Result == api.CheckFail })

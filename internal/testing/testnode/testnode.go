@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
@@ -108,6 +109,7 @@ func (n *Node) Args(more ...string) []string {
 type Running struct {
 	Registrar *registration.Registrar
 	Monitor   *health.Monitor
+	Overlay   *overlay.Overlay
 	Stop      func()
 }
 
@@ -119,8 +121,9 @@ func (n *Node) Start() Running {
 	registrar, err := registration.New(registration.Config{Endpoint: n.Endpoint, RegistryDir: n.Registry, Driver: monitor})
 	testutil.Check(n.t, err)
 	testutil.Go(n.t, monitor.Run)
-	return Running{registrar, monitor, testutil.Go(n.t, func(ctx context.Context) {
-		if err := registrar.Run(klog.NewContext(ctx, klog.Logger{})); err != nil {
+	program := new(overlay.Overlay)
+	return Running{registrar, monitor, program, testutil.Go(n.t, func(ctx context.Context) {
+		if err := registrar.Run(klog.NewContext(overlay.NewContext(ctx, program), klog.Logger{})); err != nil {
 			n.t.Errorf("Run: %v", err)
 		}
 	})}

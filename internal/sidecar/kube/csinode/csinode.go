@@ -32,15 +32,14 @@ type Registrar interface {
 }
 
 // Run watches the CSINode until ctx ends. It registers the driver again once for each loss of the entry.
-func Run(ctx context.Context, client *kube.Client, registrar Registrar, sidecar *problem.Sidecar) {
-	c := &controller{client: client, registrar: registrar, sidecar: sidecar}
+func Run(ctx context.Context, client *kube.Client, registrar Registrar) {
+	c := &controller{client: client, registrar: registrar}
 	kube.RunWatchController(ctx, client, kube.CSINodes, registrar, c.reconcile)
 }
 
 type controller struct {
 	client    *kube.Client
 	registrar Registrar
-	sidecar   *problem.Sidecar
 
 	driver   string
 	attempts int
@@ -170,21 +169,19 @@ func (c *controller) problems() []api.Problem {
 			WithFix("Remove --node-name and NODE_NAME, or set them to %s.", actual)}
 	case c.suspectsNodeName(), c.absence.nodeGone && !c.seen && actual == "":
 		return []api.Problem{missing(", and never has since this container started").
-			WithFix("Check that this node's name is %s. If it is not, correct --node-name or NODE_NAME. If it is, register the driver again.", node).
-			WithCommand(c.sidecar.Command("reregister"))}
+			WithFix("Check that this node's name is %s. If it is not, correct --node-name or NODE_NAME. If it is, %s.", node, problem.Reregister)}
 	case c.repaired && c.ownerGone:
 		return []api.Problem{missing(", because the Node was deleted and created again while the kubelet ran").
 			WithFix("Restart the kubelet on this node. Registering again did not help.")}
 	case c.repaired:
 		return []api.Problem{missing(", even after registering again").
-			WithFix("If the Node was deleted and created again, restart the kubelet. Otherwise read the kubelet's log, " +
-				"look for a controller or webhook that changes CSINode objects, and then register the driver again.").
-			WithCommand(c.sidecar.Command("reregister"))}
+			WithFix("If the Node was deleted and created again, restart the kubelet. Otherwise read the kubelet's log, "+
+				"look for a controller or webhook that changes CSINode objects, and then %s.", problem.Reregister)}
 	case c.absence.nodeGone:
 		return []api.Problem{missing(", and the Node has been deleted").
 			WithFix("If the node is meant to stay, restart the kubelet, which creates the Node again.")}
 	case c.absence.err != nil:
-		return []api.Problem{c.sidecar.Adapt(missing("")), kube.Unavailable(c.absence.err)}
+		return []api.Problem{missing(""), kube.Unavailable(c.absence.err)}
 	}
 	return []api.Problem{missing("").
 		WithFix("Find out what removed the entry. The sidecar restores it automatically within %s.", repairAfter)}

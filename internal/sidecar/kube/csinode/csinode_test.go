@@ -10,7 +10,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/kube"
 	"github.com/registrar/registrar/internal/testing/fakeapi"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -52,7 +51,7 @@ func (s *sidecar) after(d time.Duration, repairs int32, problems ...string) {
 func start(t *testing.T, server *fakeapi.Server) *sidecar {
 	s := &sidecar{Registrar: fakeapi.NewRegistrar(), t: t}
 	testutil.Go(t, func(ctx context.Context) {
-		Run(ctx, server.Client(), s, &problem.Sidecar{Exec: func() string { return "exec" }})
+		Run(ctx, server.Client(), s)
 	})
 	synctest.Wait()
 	return s
@@ -116,7 +115,7 @@ func TestSuccessorRepairsAnEntryThatItNeverSaw(t *testing.T) {
 func TestWrongNodeNameIsOnlyReported(t *testing.T) {
 	for tokenNode, want := range map[string]string{
 		"node-2": "CSINodeMissing Remove --node-name and NODE_NAME, or set them to node-2",
-		"":       "CSINodeMissing correct --node-name or NODE_NAME. If it is, register the driver again.exec reregister",
+		"":       "CSINodeMissing correct --node-name or NODE_NAME. If it is, call Reregister.",
 	} {
 		fakeapi.Run(t, rules, func(t *testing.T, server *fakeapi.Server) {
 			server.RotateToken(fakeapi.Token(tokenNode))

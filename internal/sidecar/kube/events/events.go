@@ -157,7 +157,7 @@ func describe(p *api.Problem) string {
 	if p == nil {
 		return ""
 	}
-	message := strings.TrimSuffix(text.Clip(p.Message, maxCauseLen), ".") + ". Fix: " + problem.WithoutNextAttempt(p.Fix)
+	message := strings.TrimSuffix(text.Clip(p.Message, maxCauseLen), ".") + ". Fix: " + p.Fix
 	if p.Command != "" {
 		message += " Command: " + p.Command
 	}

@@ -23,7 +23,7 @@ func TestExecCommand(t *testing.T) {
 	const ownNetwork, hostNetwork = "# Kubernetes-managed hosts file.\n", "# Kubernetes-managed hosts file (host network).\n"
 	const byUID = `kubectl exec $(kubectl get pods -n storage --field-selector spec.nodeName=n1 -o jsonpath='{range .items[?(@.metadata.uid=="` + podUID +
 		`")]}-n {.metadata.namespace} {.metadata.name}{end}') -c registrar -- /registrar`
-	const findContainer = `"$(kubectl get pod -n storage disk-x7k2p -o jsonpath='{range .spec.containers[*]}{.name} {.command}{.args}{"\n"}{end}'` +
+	const byFlag = `"$(kubectl get pod -n storage disk-x7k2p -o jsonpath='{range .spec.containers[*]}{.name} {.command}{.args}{"\n"}{end}'` +
 		` | awk '/kubelet-registration-path/ {print $1; exit}')"`
 	windows := surroundings{goos: "windows", program: `C:\hpc\registrar.exe`, hostname: "akswin-1"}
 	hostProcess := map[string]string{"KUBERNETES_SERVICE_HOST": "10.96.0.1", "CONTAINER_SANDBOX_MOUNT_POINT": `C:\hpc`}
@@ -45,26 +45,22 @@ func TestExecCommand(t *testing.T) {
 		"an invalid variable":     {linuxPod("ip-10-0-0-1", hostNetwork, "registrar"), map[string]string{"POD_NAME": "a b"}, Pod{}, byUID},
 		"spec.hostname":           {linuxPod("disk-agent", ownNetwork, "registrar"), nil, Pod{}, byUID},
 		"a name that was cut":     {linuxPod(strings.Repeat("d", 57)+"-x7k2p", ownNetwork, "registrar"), nil, Pod{}, byUID},
-		"no termination log":      {linuxPod("disk-x7k2p", ownNetwork, ""), nil, Pod{}, "kubectl exec -n storage disk-x7k2p -c " + findContainer + " -- /registrar"},
-		"HostProcess and a token": {windows, hostProcess, token, "kubectl exec -n storage disk-x7k2p -c " + findContainer + " -- registrar.exe"},
+		"no termination log":      {linuxPod("disk-x7k2p", ownNetwork, ""), nil, Pod{}, "kubectl exec -n storage disk-x7k2p -c " + byFlag + " -- /registrar"},
+		"HostProcess and a token": {windows, hostProcess, token, "kubectl exec -n storage disk-x7k2p -c " + byFlag + " -- registrar.exe"},
 		"HostProcess alone":       {windows, hostProcess, Pod{}, ""},
 		"no pod, on Windows":      {windows, nil, Pod{}, `C:\hpc\registrar.exe`},
 		"no pod":                  {surroundings{goos: "linux", program: "/opt/ann's tools/registrar"}, nil, Pod{}, `'/opt/ann'\''s tools/registrar'`},
 	} {
 		test.getenv = func(key string) string { return test.env[key] }
-		process := Process{Node: "n1", ReadToken: func() Pod { return test.token }}
-		if got := process.findContainer(test.surroundings).exec(); got != test.want {
+		test.token.Node = "n1"
+		if got := findContainer(test.token, test.surroundings).Command(); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
 		}
 	}
 }
 
-func TestCommandsFollowTheControlSocket(t *testing.T) {
-	token := func() Pod { return Pod{Namespace: "a", Name: "b"} }
-	if got := (Process{AdminSocket: "/run/my admin", ReadToken: token}).Sidecar().Command("doctor"); !strings.HasSuffix(got, " doctor '--admin-socket=/run/my admin'") {
+func TestCommandQuotesItsArguments(t *testing.T) {
+	if got := (Container{programPath: "registrar"}).Command("doctor", "--admin-socket=/run/my admin"); got != "registrar doctor '--admin-socket=/run/my admin'" {
 		t.Errorf("got %s", got)
-	}
-	if got := (Process{NoCommands: true, ReadToken: token}).Sidecar().Command("doctor"); got != "" {
-		t.Errorf("with no control socket the command is %s", got)
 	}
 }

@@ -8,18 +8,6 @@ import (
 	"github.com/registrar/registrar/internal/shared/problem"
 )
 
-// Process is what the sidecar's configuration says about the running process.
-type Process struct {
-	// Node is empty if it is unknown.
-	Node string
-	// AdminSocket is the control socket's path if the commands need to be given it.
-	AdminSocket string
-	// NoCommands is set if there is no control socket.
-	NoCommands bool
-	// ReadToken, if set, returns what the service account token says about the pod. It is called at most once.
-	ReadToken func() Pod
-}
-
 // Pod names a pod and its node. Any field may be empty.
 type Pod struct{ Namespace, Name, Node string }
 
@@ -31,45 +19,28 @@ func (p Pod) String() string {
 	return p.Namespace + "/" + p.Name
 }
 
-// Sidecar says where this process runs, and words fixes for it.
-func (p Process) Sidecar() *problem.Sidecar {
-	found := p.findContainer(ownSurroundings())
-	sidecar := &problem.Sidecar{Node: cmp.Or(p.Node, found.pod.Node), LookUpNode: found.nodeArgument}
-	if found.inPod {
-		sidecar.Pod = found.pod.String()
-	}
-	if !p.NoCommands {
-		sidecar.Exec = found.exec
-	}
-	if p.AdminSocket != "" {
-		sidecar.Flags = shellQuote("--admin-socket=" + p.AdminSocket)
-	}
-	return sidecar
-}
-
-// container is where this process runs. Every name in it is valid, or empty.
-type container struct {
+// Container is where this process runs. Every name in it is valid, or empty.
+type Container struct {
+	Pod               Pod
 	inPod             bool
-	pod               Pod
 	podUID            string
 	name, programPath string
 }
 
-func (p Process) findContainer(s surroundings) container {
-	var token Pod
-	if p.ReadToken != nil {
-		token = p.ReadToken()
-	}
-	found := container{
-		inPod: s.inPod(),
-		pod: Pod{
-			Namespace: firstValid(token.Namespace, s.getenv("POD_NAMESPACE"), s.namespaceFromDNS()),
-			Name:      firstValid(token.Name, s.getenv("POD_NAME"), s.podNameFromHostname()),
-			Node:      firstValid(p.Node, token.Node),
-		},
+// FindContainer completes what the configuration and the service account token say about the pod.
+func FindContainer(known Pod) Container { return findContainer(known, ownSurroundings()) }
+
+func findContainer(known Pod, s surroundings) Container {
+	found := Container{
+		Pod:         Pod{Node: firstValid(known.Node)},
+		inPod:       s.inPod(),
 		podUID:      firstValid(s.mounts.podUID),
 		name:        firstValid(s.mounts.container),
 		programPath: shellQuote(cmp.Or(s.program, "registrar")),
+	}
+	if found.inPod {
+		found.Pod.Namespace = firstValid(known.Namespace, s.getenv("POD_NAMESPACE"), s.namespaceFromDNS())
+		found.Pod.Name = firstValid(known.Name, s.getenv("POD_NAME"), s.podNameFromHostname())
 	}
 	switch {
 	case s.goos != "windows":
@@ -91,10 +62,14 @@ func firstValid(names ...string) string {
 	return ""
 }
 
-// exec returns the start of a command that runs this program in this container, or "" if the pod cannot be named.
-func (c container) exec() string {
+// Command returns a shell command that runs this program with args in this container, or "" if the pod cannot be named.
+func (c Container) Command(args ...string) string {
+	command := c.programPath
+	for _, arg := range args {
+		command += " " + shellQuote(arg)
+	}
 	if !c.inPod {
-		return c.programPath
+		return command
 	}
 	pod := c.podArguments()
 	if pod == "" {
@@ -105,45 +80,33 @@ func (c container) exec() string {
 		// On Windows, or with another terminationMessagePath. Every sidecar has this flag.
 		name = fmt.Sprintf(`"$(kubectl get pod %s -o jsonpath='{range .spec.containers[*]}{.name} {.command}{.args}{"\n"}{end}' | awk '/kubelet-registration-path/ {print $1; exit}')"`, pod)
 	}
-	return fmt.Sprintf("kubectl exec %s -c %s -- %s", pod, name, c.programPath)
+	return fmt.Sprintf("kubectl exec %s -c %s -- %s", pod, name, command)
 }
 
 // podArguments returns kubectl's arguments for this pod. What is unknown is looked up when the command runs.
-func (c container) podArguments() string {
+func (c Container) podArguments() string {
 	switch {
-	case c.pod.Namespace != "" && c.pod.Name != "":
-		return "-n " + c.pod.Namespace + " " + c.pod.Name
-	case c.pod.Name != "":
-		return fmt.Sprintf(`-n "%s" %s`, c.lookUp("{.metadata.namespace}"), c.pod.Name)
+	case c.Pod.Namespace != "" && c.Pod.Name != "":
+		return "-n " + c.Pod.Namespace + " " + c.Pod.Name
+	case c.Pod.Name != "":
+		return fmt.Sprintf(`-n "%s" %s`, c.lookUp("{.metadata.namespace}"), c.Pod.Name)
 	case c.podUID != "":
 		return c.lookUp("-n {.metadata.namespace} {.metadata.name}")
 	}
 	return ""
 }
 
-func (c container) nodeArgument() string {
-	switch {
-	case !c.inPod:
-		return ""
-	case c.pod.Node != "":
-		return c.pod.Node
-	case c.pod.Name != "" || c.podUID != "":
-		return `"` + c.lookUp("{.spec.nodeName}") + `"`
-	}
-	return ""
-}
-
 // lookUp returns a shell expression that prints a JSONPath template for this pod. It lists as few pods as it can.
-func (c container) lookUp(template string) string {
+func (c Container) lookUp(template string) string {
 	scope := "-A"
-	if c.pod.Namespace != "" {
-		scope = "-n " + c.pod.Namespace
+	if c.Pod.Namespace != "" {
+		scope = "-n " + c.Pod.Namespace
 	}
 	switch {
-	case c.pod.Name != "":
-		scope += " --field-selector metadata.name=" + c.pod.Name
-	case c.pod.Node != "":
-		scope += " --field-selector spec.nodeName=" + c.pod.Node
+	case c.Pod.Name != "":
+		scope += " --field-selector metadata.name=" + c.Pod.Name
+	case c.Pod.Node != "":
+		scope += " --field-selector spec.nodeName=" + c.Pod.Node
 	}
 	filter := "*"
 	switch {
