@@ -41,8 +41,14 @@ type sighting struct {
 // WatchEntry records a driver's entry from now until the test ends.
 func WatchEntry(t testing.TB, driver string) *EntryWatch {
 	t.Helper()
+	return First.WatchEntry(t, driver)
+}
+
+// WatchEntry records a driver's entry for this node from now until the test ends.
+func (m Machine) WatchEntry(t testing.TB, driver string) *EntryWatch {
+	t.Helper()
 	// Version 0 starts from the cache as it is. With an old etcd, asking for the newest can time out.
-	events, err := open("/apis/storage.k8s.io/v1/csinodes?watch=true&resourceVersion=0&fieldSelector=metadata.name=" + Name)
+	events, err := open("/apis/storage.k8s.io/v1/csinodes?watch=true&resourceVersion=0&fieldSelector=metadata.name=" + m.Name())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,11 +30,7 @@ func RestartKubelet(t testing.TB, flags ...string) time.Time {
 // KubeletLog returns all that the kubelet has logged, across its restarts.
 func KubeletLog(t testing.TB) string {
 	t.Helper()
-	log, err := readNodeFile("kubelet.log")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(log)
+	return First.KubeletLog(t)
 }
 
 // Registrations counts the kubelet's attempts to register a CSI driver. The kubelet logs each

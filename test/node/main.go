@@ -1,4 +1,4 @@
-// Package node runs a package's tests beside a real, throwaway one-node Kubernetes cluster.
+// Package node runs a package's tests beside a real, throwaway Kubernetes cluster. It has one node until a test calls Add.
 // TestMain calls Main; everything else here is for the tests, and acts on that cluster only.
 package node
 

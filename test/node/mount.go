@@ -12,7 +12,7 @@ apiVersion: v1
 kind: Pod
 metadata: {name: %s}
 spec:
-  nodeName: ` + Name + `
+  nodeName: %s
   restartPolicy: Never
   dnsPolicy: Default
   automountServiceAccountToken: false
@@ -30,19 +30,25 @@ var writers atomic.Int64
 // The driver's CSIDriver object must allow the Ephemeral mode.
 func Mount(t testing.TB, driver string) {
 	t.Helper()
-	write(t, fmt.Sprintf("csi: {driver: %s}", driver))
+	First.Mount(t, driver)
+}
+
+// Mount is the function Mount for this node.
+func (m Machine) Mount(t testing.TB, driver string) {
+	t.Helper()
+	m.write(t, fmt.Sprintf("csi: {driver: %s}", driver))
 }
 
 // MountClaim is Mount for a PersistentVolumeClaim in the default namespace.
 func MountClaim(t testing.TB, claim string) {
 	t.Helper()
-	write(t, fmt.Sprintf("persistentVolumeClaim: {claimName: %s}", claim))
+	First.write(t, fmt.Sprintf("persistentVolumeClaim: {claimName: %s}", claim))
 }
 
-func write(t testing.TB, volume string) {
+func (m Machine) write(t testing.TB, volume string) {
 	t.Helper()
 	pod := Pod(fmt.Sprintf("writer-%d", writers.Add(1)))
-	pod.Start(t, fmt.Sprintf(writerPod, pod, volume))
+	pod.Start(t, fmt.Sprintf(writerPod, pod, m.Name(), volume))
 	if pod.AwaitPhase(t, "Succeeded", "Failed") == "Failed" {
 		t.Fatalf("pod %s could not write to {%s}", pod, volume)
 	}

@@ -69,12 +69,26 @@ func (p Pod) AwaitPhase(t testing.TB, phases ...string) (phase string) {
 // Status fetches the pod's status.
 func (p Pod) Status(t testing.TB) PodStatus {
 	t.Helper()
-	namespace, name := p.split()
 	var pod struct{ Status PodStatus }
-	if err := Get("/api/v1/namespaces/"+namespace+"/pods/"+name, &pod); err != nil {
-		t.Fatal(err)
-	}
+	p.get(t, &pod)
 	return pod.Status
+}
+
+// Machine fetches the node that the pod is on.
+func (p Pod) Machine(t testing.TB) (m Machine) {
+	t.Helper()
+	var pod struct{ Spec struct{ NodeName string } }
+	p.get(t, &pod)
+	if _, err := fmt.Sscanf(pod.Spec.NodeName, "node%d", &m); err != nil {
+		t.Fatalf("pod %s is on none of the real nodes, but on %q", p, pod.Spec.NodeName)
+	}
+	return m
+}
+
+func (p Pod) get(t testing.TB, pod any) {
+	t.Helper()
+	namespace, name := p.split()
+	testutil.Check(t, Get("/api/v1/namespaces/"+namespace+"/pods/"+name, pod))
 }
 
 // Container fetches the status of one container.
@@ -91,10 +105,10 @@ func (p Pod) Container(t testing.TB, name string) ContainerStatus {
 // Signal sends a signal, such as "SIGKILL", to a container's process.
 func (p Pod) Signal(t testing.TB, container, signal string) {
 	t.Helper()
-	Run(t, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", signal, p.containerID(t, container))
+	p.Machine(t).Run(t, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", signal, p.containerID(t, container))
 }
 
-// PID returns the ID of a container's main process, as the test sees it.
+// PID returns the ID of a container's main process, as the test sees it. The pod must be on the first node.
 func (p Pod) PID(t testing.TB, container string) int {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("/run/containerd/io.containerd.runtime.v2.task/k8s.io", p.containerID(t, container), "init.pid"))
