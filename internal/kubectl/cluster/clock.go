@@ -12,20 +12,24 @@ type serverClock struct{ ahead atomic.Int64 }
 
 func (c *serverClock) now() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
 
-func (c *serverClock) follow(next http.RoundTripper) http.RoundTripper {
-	return roundTripper(func(req *http.Request) (*http.Response, error) {
-		resp, err := next.RoundTrip(req)
-		if err != nil {
-			return nil, err
-		}
-		if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
-			// The header has whole seconds and takes time to arrive, so a small difference says nothing.
-			c.ahead.Store(int64(time.Until(date).Truncate(2 * time.Second)))
-		}
-		return resp, nil
-	})
+func (c *serverClock) follow(next http.RoundTripper) http.RoundTripper { return &dateReader{next, c} }
+
+type dateReader struct {
+	next  http.RoundTripper
+	clock *serverClock
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
+func (r *dateReader) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := r.next.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	if date, err := http.ParseTime(resp.Header.Get("Date")); err == nil {
+		// The header has whole seconds and takes time to arrive, so a small difference says nothing.
+		r.clock.ahead.Store(int64(time.Until(date).Truncate(2 * time.Second)))
+	}
+	return resp, nil
+}
 
-func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+// WrappedRoundTripper lets client-go cancel a request.
+func (r *dateReader) WrappedRoundTripper() http.RoundTripper { return r.next }

@@ -12,62 +12,53 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
 // File is a saved view, or the output of "kubectl get".
 type File struct {
 	capture
 	sets map[*Kind]*set
-	// listed holds the namespaces in which each kind came as part of a List.
-	listed map[*Kind]map[string]bool
 }
 
 // Open reads YAML or JSON. The output of kubectl does not say when it was made, so it is taken to be from the time written.
 func Open(in io.Reader, written time.Time) (*File, error) {
-	f := &File{sets: map[*Kind]*set{}, listed: map[*Kind]map[string]bool{}}
-	const lookAhead = 4096
-	decoder := yaml.NewYAMLOrJSONDecoder(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), lookAhead)
-	for {
-		var document json.RawMessage
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
+	f := &File{sets: map[*Kind]*set{}}
+	var inferred []savedRead
+	err := eachDocument(in, func(d document) error {
+		found := listing{}
+		if err := f.add(d, found); err != nil {
+			return err
 		}
-		if err == nil && len(document) > 0 && string(document) != "null" {
-			err = f.add(document, nil)
+		for kind, objects := range found {
+			if f.sets[kind] == nil {
+				f.sets[kind] = new(set)
+			}
+			f.sets[kind].objects = append(f.sets[kind].objects, objects...)
 		}
-		if err != nil {
-			return nil, err
+		if len(d.Items) > 0 {
+			inferred = append(inferred, found.reads()...)
 		}
-	}
+		return nil
+	})
 	switch {
+	case err != nil:
+		return nil, err
 	case f.Kind != "":
 	case len(f.sets) == 0:
 		return nil, errors.New("it has no object that the plugin reads")
 	default:
-		f.Time = written
-		f.inferReads()
+		f.Time, f.Reads, f.Namespace = written, inferred, f.onlyNamespace(Query{}, Pods.Kind, Claims.Kind)
+	}
+	for _, s := range f.sets {
+		s.objects = lastOfEach(s.objects)
 	}
 	return f, nil
 }
 
-// add takes one object or List. list is the List that it is an item of, if any.
-func (f *File) add(document json.RawMessage, list *metav1.TypeMeta) error {
-	var header struct {
-		metav1.TypeMeta
-		Items []json.RawMessage
-	}
-	if json.Unmarshal(document, &header) != nil {
-		return errors.New("it holds text that is not a Kubernetes object")
-	}
-	if header.Kind == "" && list != nil { // the items of a PodList have no kind
-		header.APIVersion, header.Kind = list.APIVersion, strings.TrimSuffix(list.Kind, "List")
-	}
-	switch gvk := header.GroupVersionKind(); {
+// add adds the objects of a document to found.
+func (f *File) add(d document, found listing) error {
+	switch gvk := d.GroupVersionKind(); {
 	case gvk.Kind == "" || gvk.Version == "":
 		return errors.New("an object has no kind or no apiVersion, so the file may have been cut off")
 	case gvk.Group == captureGroup && gvk.Version != captureVersion:
@@ -75,48 +66,47 @@ func (f *File) add(document json.RawMessage, list *metav1.TypeMeta) error {
 	case gvk.Group == captureGroup && f.Kind != "":
 		return errors.New("it holds two saved reports")
 	case gvk.Group == captureGroup:
-		return json.Unmarshal(document, &f.capture)
+		return json.Unmarshal(d.raw, &f.capture)
 	case kinds[gvk] != nil:
-		return f.addObject(kinds[gvk], document, list != nil)
+		object, err := kinds[gvk].decode(d.raw)
+		found[kinds[gvk]] = append(found[kinds[gvk]], object)
+		return err
 	}
-	for _, item := range header.Items {
-		if err := f.add(item, &header.TypeMeta); err != nil {
+	for _, raw := range d.Items {
+		item, err := parseDocument(raw)
+		if item.Kind == "" { // the items of a PodList have no kind
+			item.APIVersion, item.Kind = d.APIVersion, strings.TrimSuffix(d.Kind, "List")
+		}
+		if err == nil {
+			err = f.add(item, found)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *File) addObject(kind *Kind, document json.RawMessage, listed bool) error {
-	object := kind.empty()
-	if err := json.Unmarshal(document, object); err != nil {
-		return fmt.Errorf("the %s %s: %w", kind.Name, object.GetName(), err)
+func (k *Kind) decode(raw json.RawMessage) (Object, error) {
+	object := k.empty()
+	if err := json.Unmarshal(raw, object); err != nil {
+		return nil, fmt.Errorf("the %s %s: %w", k.Name, object.GetName(), err)
 	}
 	if object.GetName() == "" {
-		return fmt.Errorf("a %s has no name", kind.Name)
+		return nil, fmt.Errorf("a %s has no name", k.Name)
 	}
-	object, _ = kind.trim(object)
-	if f.sets[kind] == nil {
-		f.sets[kind], f.listed[kind] = new(set), map[string]bool{}
-	}
-	f.sets[kind].objects = append(f.sets[kind].objects, object)
-	if listed {
-		f.listed[kind][object.GetNamespace()] = true
-	}
-	return nil
+	object, _ = k.trim(object)
+	return object, nil
 }
 
-// inferReads works out what kubectl was asked for. A kind that is not in the file was not listed, as far as anyone can tell.
-func (f *File) inferReads() {
-	for kind, namespaces := range f.listed {
-		if len(namespaces) > 1 || len(namespaces) > 0 && len(f.listed[Pods.Kind]) > 1 {
-			namespaces = map[string]bool{metav1.NamespaceAll: true}
-		}
-		for namespace := range namespaces {
-			f.Reads = append(f.Reads, savedRead{Resource: kind.String(), Query: Query{Namespace: namespace}})
-		}
+// lastOfEach keeps the last copy of each object, because outputs that were joined may overlap.
+func lastOfEach(objects []Object) []Object {
+	key := func(o Object) [2]string { return [2]string{o.GetNamespace(), o.GetName()} }
+	last := make(map[[2]string]Object, len(objects))
+	for _, object := range objects {
+		last[key(object)] = object
 	}
-	f.Namespace = f.onlyNamespace(Query{}, Pods.Kind, Claims.Kind)
+	return slices.DeleteFunc(objects, func(o Object) bool { return last[key(o)] != o })
 }
 
 // onlyNamespace returns the namespace of the selected objects, or "" if they are in several.

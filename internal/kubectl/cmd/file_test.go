@@ -81,7 +81,7 @@ func TestOutputOfKubectl(t *testing.T) {
 
 	// So may the driver's pod, if the file has only the pods of another namespace.
 	s.objects["pods"] = s.objects["pods"][1:]
-	run(t, "why", "db", "--from", write(t, s.dump("pods", "persistentvolumeclaims", "persistentvolumes", "nodes", "csinodes", "daemonsets"))).
+	run(t, "why", "db", "--from", write(t, s.dump("pods", "persistentvolumeclaims", "persistentvolumes", "nodes", "csinodes")+s.dump("daemonsets"))).
 		expect(2, "unknown driver-pod", "!DriverPodMissing")
 }
 
@@ -91,6 +91,7 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 		"NAME READY\ndb 0/1":               "not a Kubernetes object",
 		"apiVersion: v1\nitems:\n- a: b\n": "may have been cut off",
 		"apiVersion: v1\nkind: Pod\nmetadata: {name: db}\nspec: 3": "the Pod db",
+		"apiVersion: v1\nkind: Pod\nspec: {}\nspec: {}":            `key "spec" already set`,
 		"apiVersion: storage.k8s.io/v1\nkind: CSIDriver":           "a CSIDriver has no name",
 		"apiVersion: kubectl-registrar/v2\nkind: Capture":          "format v2, and this release reads v1. Update the plugin",
 	} {
