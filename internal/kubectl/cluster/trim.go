@@ -4,6 +4,8 @@ package cluster
 // everything else out of a saved file. A rule that needs another field must add it here.
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -63,7 +65,10 @@ func trimPod(p *corev1.Pod) *corev1.Pod {
 		}
 	}
 	if p.Spec.NodeName != "" { // only the scheduler reads these
-		pod.Spec.Tolerations, pod.Spec.Affinity, pod.Spec.NodeSelector = nil, nil, nil
+		// A drain has to find another node for a pod's claims.
+		if !slices.ContainsFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
+			pod.Spec.Tolerations, pod.Spec.Affinity, pod.Spec.NodeSelector = nil, nil, nil
+		}
 		for i := range pod.Spec.Containers {
 			pod.Spec.Containers[i].Resources.Requests = nil
 		}
@@ -135,6 +140,7 @@ func trimNode(n *corev1.Node) *corev1.Node {
 		Allocatable: n.Status.Allocatable, VolumesInUse: n.Status.VolumesInUse,
 		NodeInfo: corev1.NodeSystemInfo{KubeletVersion: n.Status.NodeInfo.KubeletVersion},
 	}}
+	node.Spec.Unschedulable = n.Spec.Unschedulable
 	for _, c := range n.Status.Conditions {
 		if c.Type == corev1.NodeReady {
 			node.Status.Conditions = []corev1.NodeCondition{c}
@@ -177,15 +183,28 @@ func trimDeployment(d *appsv1.Deployment) *appsv1.Deployment {
 	}}
 }
 
+// trimSetMeta keeps what tells a driver's updated pods from its old ones, and when the update began.
+func trimSetMeta(m metav1.ObjectMeta) metav1.ObjectMeta {
+	trimmed := trimMeta(m, appsv1.DeprecatedTemplateGeneration)
+	trimmed.ManagedFields = each(m.ManagedFields, trimWrite)
+	return trimmed
+}
+
+func trimWrite(write *metav1.ManagedFieldsEntry) metav1.ManagedFieldsEntry {
+	return metav1.ManagedFieldsEntry{Time: write.Time, Subresource: write.Subresource}
+}
+
 func trimDaemonSet(d *appsv1.DaemonSet) *appsv1.DaemonSet {
-	return &appsv1.DaemonSet{ObjectMeta: trimMeta(d.ObjectMeta), Status: d.Status, Spec: appsv1.DaemonSetSpec{
+	return &appsv1.DaemonSet{ObjectMeta: trimSetMeta(d.ObjectMeta), Status: d.Status, Spec: appsv1.DaemonSetSpec{
 		Selector: d.Spec.Selector, UpdateStrategy: d.Spec.UpdateStrategy, Template: trimTemplate(&d.Spec.Template),
+		MinReadySeconds: d.Spec.MinReadySeconds,
 	}}
 }
 
 func trimStatefulSet(s *appsv1.StatefulSet) *appsv1.StatefulSet {
-	return &appsv1.StatefulSet{ObjectMeta: trimMeta(s.ObjectMeta), Status: s.Status, Spec: appsv1.StatefulSetSpec{
+	return &appsv1.StatefulSet{ObjectMeta: trimSetMeta(s.ObjectMeta), Status: s.Status, Spec: appsv1.StatefulSetSpec{
 		Selector: s.Spec.Selector, Replicas: s.Spec.Replicas, UpdateStrategy: s.Spec.UpdateStrategy, Template: trimTemplate(&s.Spec.Template),
+		MinReadySeconds: s.Spec.MinReadySeconds,
 	}}
 }
 
@@ -194,9 +213,7 @@ func trimJob(j *batchv1.Job) *batchv1.Job {
 }
 
 func trimBudget(b *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
-	return &policyv1.PodDisruptionBudget{
-		ObjectMeta: trimMeta(b.ObjectMeta), Spec: policyv1.PodDisruptionBudgetSpec{Selector: b.Spec.Selector}, Status: b.Status,
-	}
+	return &policyv1.PodDisruptionBudget{ObjectMeta: trimMeta(b.ObjectMeta), Spec: b.Spec, Status: b.Status}
 }
 
 func trimCSIDriver(d *storagev1.CSIDriver) *storagev1.CSIDriver {
@@ -206,9 +223,7 @@ func trimCSIDriver(d *storagev1.CSIDriver) *storagev1.CSIDriver {
 // trimCSINode keeps the times of the writes, which show when a driver last registered.
 func trimCSINode(n *storagev1.CSINode) *storagev1.CSINode {
 	node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: n.Name}, Spec: n.Spec}
-	node.ManagedFields = each(n.ManagedFields, func(write *metav1.ManagedFieldsEntry) metav1.ManagedFieldsEntry {
-		return metav1.ManagedFieldsEntry{Time: write.Time}
-	})
+	node.ManagedFields = each(n.ManagedFields, trimWrite)
 	return node
 }
 

@@ -130,14 +130,14 @@ func (v *View) lookUp(kind *Kind, query Query) *result {
 }
 
 // Preload lists whole kinds, where that is cheaper than many small requests. If it fails, those are made after all.
-func (v *View) Preload(namespace string, kinds ...*Kind) {
-	ForEach(kinds, func(kind *Kind) {
+// It says whether every list could be read, and records no gap.
+func (v *View) Preload(namespace string, kinds ...*Kind) bool {
+	return !slices.Contains(Map(kinds, func(kind *Kind) bool {
 		if kind.Namespaced {
-			v.read(kind, Query{Namespace: namespace})
-		} else {
-			v.read(kind, Query{})
+			return v.read(kind, Query{Namespace: namespace}).err == nil
 		}
-	})
+		return v.read(kind, Query{}).err == nil
+	}), false)
 }
 
 // Has says whether exactly this query has been made.
