@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+	"github.com/registrar/registrar/internal/shared/config"
 )
 
 var (
-	// variableReference matches $(NAME), and $$, with which Kubernetes escapes a dollar sign.
-	variableReference = regexp.MustCompile(`\$\$|\$\(([^)]+)\)`)
-	driveLetter       = regexp.MustCompile(`^/?[a-zA-Z]:`)
+	driveLetter = regexp.MustCompile(`^/?[a-zA-Z]:`)
 )
 
 // container is one container of a workload.
@@ -74,39 +73,26 @@ func (c *container) variable(name string) manifest.Node {
 	return manifest.Node{}
 }
 
-// maxExpansion is longer than any path or address. It stops variables that double one another.
-const maxExpansion = 4096
-
 // expand replaces $(NAME) as the kubelet does. A reference to a value that is known only when the
 // pod starts stays as it is.
 func (c *container) expand(text string) string { return c.expander()(text) }
 
 // expander is expand for many texts.
 func (c *container) expander() func(string) string {
-	values := map[string]string{}
-	substitute := func(text string) string {
-		room := maxExpansion
-		return variableReference.ReplaceAllStringFunc(text, func(reference string) string {
-			value, found := values[strings.Trim(reference, "$()")]
-			if room -= len(value); !found || room < 0 {
-				return reference
-			}
-			return value
-		})
-	}
+	values := config.Variables{}
 	for _, entry := range c.Items("env") {
 		if entry.Get("valueFrom").Exists() {
 			delete(values, entry.Text("name"))
 		} else {
-			values[entry.Text("name")] = substitute(entry.Text("value"))
+			values.Define(entry.Text("name"), entry.Text("value"))
 		}
 	}
-	return substitute
+	return values.Expand
 }
 
 // references returns the names of the variables that a text uses.
 func references(text string) (names []string) {
-	for _, match := range variableReference.FindAllStringSubmatch(text, -1) {
+	for _, match := range config.VariableReference.FindAllStringSubmatch(text, -1) {
 		if match[1] != "" {
 			names = append(names, match[1])
 		}
@@ -163,13 +149,6 @@ func cleanPath(p string) string {
 // programName returns a program's file name without its directory and extension.
 func programName(program string) string {
 	return strings.TrimSuffix(strings.ToLower(path.Base(cleanPath(program))), ".exe")
-}
-
-// imageName returns the last part of an image's repository, and its tag.
-func imageName(image string) (name, tag string) {
-	image, _, _ = strings.Cut(image, "@")
-	name, tag, _ = strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
-	return name, tag
 }
 
 // texts returns the items of a list of strings.

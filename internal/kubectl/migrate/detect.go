@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
+	"github.com/registrar/registrar/internal/shared/config"
 )
 
 const (
@@ -56,7 +57,7 @@ func (w *workload) findSidecars() error {
 // driver's. A driver that registers itself may take the same flag, but then among others.
 func (c *container) isRegistrar() (bool, error) {
 	words := strings.Join(c.words(), " ")
-	image, _ := imageName(c.Text("image"))
+	image, _ := config.ImageName(c.Text("image"))
 	isNamed := registrarName.MatchString(image) || registrarName.MatchString(programName(c.program().Text()))
 	if !isNamed && !strings.Contains(words, "-"+registrationPathFlag) || c.isNamedLivenessprobe() {
 		return false, nil
@@ -102,7 +103,7 @@ func (c *container) checkReadable() error {
 }
 
 func isLivenessprobeImage(image string) bool {
-	name, tag := imageName(image)
+	name, tag := config.ImageName(image)
 	return livenessprobeName.MatchString(name) || strings.HasSuffix(tag, "-livenessprobe")
 }
 

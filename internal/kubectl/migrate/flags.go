@@ -69,30 +69,26 @@ func (c *container) arguments() (arguments []argument) {
 }
 
 func (c *container) parse(set flagSet) (line commandLine) {
-	for rest := c.arguments(); len(rest) > 0; {
-		text := rest[0].Text()
-		if strings.HasPrefix(text, "$(") { // the whole flag comes from a variable
-			text = c.expand(text)
+	arguments := c.arguments()
+	var words []string
+	for _, argument := range arguments {
+		word := argument.Text()
+		if strings.HasPrefix(word, "$(") && strings.HasPrefix(c.expand(word), "-") { // the whole flag comes from a variable
+			word = c.expand(word)
 		}
-		name, value, hasValue := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(text, "-"), "-"), "=")
-		isBoolean, isKnown := set[name]
-		if !isKnown {
-			isBoolean, isKnown = klogFlags[name]
-		}
-		count := 1
-		if !hasValue && !isBoolean {
-			count = 2
-		}
-		if !strings.HasPrefix(text, "-") || !isKnown || count > len(rest) {
-			line.unknown = &rest[0]
+		words = append(words, word)
+	}
+	next := 0
+	for _, f := range config.ReadFlags(words, func(name string) bool { return !set[name] && !klogFlags[name] }) {
+		_, isKnown := set[f.Name]
+		if _, isKlog := klogFlags[f.Name]; f.Index != next || !isKnown && !isKlog {
 			break
 		}
-		if count == 2 {
-			value = rest[1].Text()
-		} else if !hasValue {
-			value = "true"
-		}
-		line.flags, rest = append(line.flags, flag{name, value, rest[:count]}), rest[count:]
+		next += f.Count
+		line.flags = append(line.flags, flag{f.Name, f.Value, arguments[f.Index:next]})
+	}
+	if next < len(arguments) {
+		line.unknown = &arguments[next]
 	}
 	return line
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/registrar/registrar/internal/shared/config"
 )
 
 // clues is what a pod spec says about the name of its driver.
@@ -81,6 +83,6 @@ func dottedNames(value string) []string {
 
 // imageName has no registry, folder or tag.
 func imageName(c *corev1.Container) string {
-	name, _, _ := strings.Cut(path.Base(c.Image), ":")
-	return strings.TrimSuffix(name, "@sha256")
+	name, _ := config.ImageName(c.Image)
+	return name
 }

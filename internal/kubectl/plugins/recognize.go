@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -111,39 +112,25 @@ var unquote = strings.NewReplacer(`"`, "", "'", "")
 // arguments returns the words of a container's command line, also those inside "sh -c", with $(VAR) expanded.
 func arguments(c *corev1.Container) []string {
 	var words []string
+	variables := config.Variables{}
+	for _, variable := range c.Env {
+		variables.Define(variable.Name, variable.Value)
+	}
 	for _, arg := range slices.Concat(c.Command, c.Args) {
-		for word := range strings.FieldsSeq(expand(arg, c.Env)) {
+		for word := range strings.FieldsSeq(variables.Expand(arg)) {
 			words = append(words, unquote.Replace(word))
 		}
 	}
 	return words
 }
 
-const maxExpandedLen = 64 << 10
-
-// expand goes backward, because a variable's value can refer to the variables before it.
-func expand(s string, env []corev1.EnvVar) string {
-	for _, variable := range slices.Backward(env) {
-		if !strings.Contains(s, "$(") {
-			break
-		}
-		reference := "$(" + variable.Name + ")"
-		if len(s)+strings.Count(s, reference)*len(variable.Value) < maxExpandedLen {
-			s = strings.ReplaceAll(s, reference, variable.Value)
-		}
-	}
-	return s
-}
-
-// flagValue follows Go's flag syntax: one dash or two, and the value after "=" or in the next argument.
+// flagValue returns the value that takes effect: the last one, except that startup taints add up.
 func flagValue(args []string, name string) (value string, found bool) {
-	for i, arg := range args {
-		flag, inline, hasValue := strings.Cut(arg, "=")
-		if flag != "-"+name && flag != "--"+name {
-			continue
-		}
-		if value, found = inline, true; !hasValue && i+1 < len(args) {
-			value = args[i+1]
+	for _, f := range config.ReadFlags(args, func(flag string) bool { return flag == name }) {
+		if f.Name == name && found && name == flagTaints {
+			value += "," + f.Value
+		} else if f.Name == name {
+			value, found = f.Value, true
 		}
 	}
 	return value, found
