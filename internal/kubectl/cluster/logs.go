@@ -26,6 +26,8 @@ type logResult struct {
 	err   error
 	// used marks the lines that were picked. A log can hold secrets, so only those are saved.
 	used map[int]bool
+	// unanswered is true if a rule found no line to pick.
+	unanswered bool
 }
 
 // Log returns the lines whose indexes pick gives. Each starts with an RFC 3339 time and a space.
@@ -56,6 +58,7 @@ func (v *View) Log(query LogQuery, pick func(lines []string) []int) ([]string, e
 	indexes := pick(r.lines)
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	r.unanswered = r.unanswered || len(indexes) == 0
 	var picked []string
 	for _, i := range indexes {
 		picked, r.used[i] = append(picked, r.lines[i]), true

@@ -65,25 +65,35 @@ func (s *server) do(ctx context.Context, request *rest.Request) (runtime.Object,
 }
 
 func (s *server) read(ctx context.Context, kind *Kind, query Query) ([]Object, error) {
-	var objects []Object
+	if query.Name == "" {
+		objects, _, err := s.list(ctx, kind, query)
+		return objects, err
+	}
+	response, err := s.do(ctx, s.request(kind, query.Namespace).Name(query.Name))
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	object, ok := kind.trim(response)
+	if !ok {
+		return nil, fmt.Errorf("the response holds a %T", response)
+	}
+	return []Object{object}, nil
+}
+
+// list also returns the list's resourceVersion.
+func (s *server) list(ctx context.Context, kind *Kind, query Query) (objects []Object, version string, err error) {
+	var repeats repeats
 	keep := func(item runtime.Object) error {
 		object, ok := kind.trim(item)
 		if !ok {
 			return fmt.Errorf("the response holds a %T", item)
 		}
+		repeats.share(object)
 		objects = append(objects, object)
 		return nil
 	}
-	if query.Name != "" {
-		response, err := s.do(ctx, s.request(kind, query.Namespace).Name(query.Name))
-		if err == nil {
-			err = keep(response)
-		} else if apierrors.IsNotFound(err) {
-			err = nil
-		}
-		return objects, err
-	}
-
 	for token, restarts := "", 0; ; {
 		page, err := s.do(ctx, s.pageRequest(kind, query, token))
 		if (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < maxRestarts {
@@ -91,20 +101,20 @@ func (s *server) read(ctx context.Context, kind *Kind, query Query) ([]Object, e
 			continue
 		}
 		if apierrors.IsNotFound(err) && kind.Optional() {
-			return nil, nil
+			return nil, "", nil
 		}
 		if err == nil {
 			err = meta.EachListItem(page, keep)
 		}
 		if err != nil {
-			return objects, err
+			return objects, "", err
 		}
 		s.progress("Reading %s: %d", kind.plural, len(objects))
 		if list, ok := page.(metav1.ListInterface); ok {
-			token = list.GetContinue()
+			token, version = list.GetContinue(), list.GetResourceVersion()
 		}
 		if token == "" || query.Limit > 0 && len(objects) >= query.Limit {
-			return objects, nil
+			return objects, version, nil
 		}
 	}
 }
@@ -127,9 +137,9 @@ func (s *server) pageRequest(kind *Kind, query Query, token string) *rest.Reques
 
 // fromCache selects the lists that the API server should answer from its cache, which may be a moment behind.
 // etcd has no index, so it would read every pod of the cluster to find those of one node.
-// Such a list comes as one page, so this is only for those that have no more than a few objects for each node.
+// Such a list comes as one page, and is decoded whole before it is trimmed, so this is only for short lists.
 func fromCache(kind *Kind, query Query) bool {
-	return query.Limit == 0 && (kind == Nodes.Kind || kind == CSINodes.Kind || kind == Pods.Kind && (query.Field != "" || query.Labels != ""))
+	return query.Limit == 0 && kind == Pods.Kind && (query.Field != "" || query.Labels != "")
 }
 
 func (s *server) log(ctx context.Context, query LogQuery) (string, error) {

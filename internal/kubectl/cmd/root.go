@@ -29,6 +29,8 @@ type plugin struct {
 	connection  connection
 	// result stays empty for a command that has none.
 	result report.Result
+	// runsUntilStopped is true for a command whose normal end is a signal.
+	runsUntilStopped bool
 }
 
 // Run runs the plugin with the arguments that follow the program's name, and returns its exit status.
@@ -42,7 +44,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		SilenceErrors: true,
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(p.nodesCommand(), p.whyCommand(), migrate.NewCommand(in, out, errOut), &cobra.Command{
+	root.AddCommand(p.nodesCommand(), p.whyCommand(), p.monitorCommand(), migrate.NewCommand(in, out, errOut), &cobra.Command{
 		Use:   "version",
 		Short: "Print the plugin's version",
 		Args:  cobra.NoArgs,
@@ -58,7 +60,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetErr(errOut)
 
 	err := root.ExecuteContext(ctx)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !p.runsUntilStopped {
 		err = errors.New("interrupted")
 	}
 	switch {
