@@ -1,11 +1,12 @@
 export VERSION ?= $(shell git describe --tags --always --dirty)
 export COMMIT ?= $(shell git rev-parse HEAD)
 export LINUX_PLATFORMS := linux/amd64,linux/arm64,linux/arm/v7,linux/ppc64le,linux/s390x
+export MONITOR_PLATFORMS ?= linux/amd64,linux/arm64
 
 # docker, podman or buildah.
 BUILDER ?= docker
 IMAGE ?= localhost/registrar:local
-# The image's entry point: registrar or livenessprobe.
+# The image's entry point: registrar, livenessprobe or monitor.
 PROGRAM ?= registrar
 GO_IMAGE ?= golang:1.26
 IMAGE_FLAGS ?= --tag $(IMAGE)
@@ -17,7 +18,7 @@ PLUGIN_PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-am
 PLUGINS := $(PLUGIN_PLATFORMS:%=dist/kubectl-registrar-%.tar.gz)
 SBOM := go run github.com/CycloneDX/cyclonedx-gomod/cmd/cyclonedx-gomod@v1.10.0 bin -json -std -version $(VERSION)
 
-.PHONY: help build plugin test lint e2e e2e-versions image livenessprobe-image sample-image push-image
+.PHONY: help build plugin test lint e2e e2e-versions image one-image livenessprobe-image sample-image push-image
 .PHONY: dist clean $(BINARIES) $(PLUGINS)
 
 help: ## List the targets
@@ -42,20 +43,23 @@ e2e: ## Run the tests on the newest Kubernetes; needs root and .ci/install
 e2e-versions: ## Run the real-kubelet tests on each supported Kubernetes version, which it installs or builds; needs root
 	.ci/kubernetes
 
-image: ## Build the image for this machine's platform
+image: one-image ## Build IMAGE and IMAGE-monitor for this machine's platform
+	$(MAKE) one-image PROGRAM=monitor IMAGE=$(IMAGE)-monitor
+
+one-image: ## Build only IMAGE, whose entry point is PROGRAM
 	$(BUILDER) build --file Dockerfile.multiarch --build-arg PROGRAM=$(PROGRAM) \
 		--build-arg GO_IMAGE=$(GO_IMAGE) --build-arg SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) \
 		--build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) $(IMAGE_FLAGS) .
 
 livenessprobe-image: ## Build IMAGE-livenessprobe, whose entry point is livenessprobe
-	$(MAKE) image PROGRAM=livenessprobe IMAGE=$(IMAGE)-livenessprobe
+	$(MAKE) one-image PROGRAM=livenessprobe IMAGE=$(IMAGE)-livenessprobe
 
 sample-image: ## Build the image of the plugin in the example manifests
 	CGO_ENABLED=0 GOOS=linux go build -trimpath -o bin/sample/ ./examples/sample-plugin
 	printf 'FROM scratch\nCOPY sample-plugin /\nENTRYPOINT ["/sample-plugin"]\n' | \
 		$(BUILDER) build --file - --tag localhost/sample-plugin:local bin/sample
 
-push-image: ## Push IMAGE and IMAGE-livenessprobe for every platform
+push-image: ## Push IMAGE, IMAGE-livenessprobe and IMAGE-monitor for every platform
 	scripts/push-image $(IMAGE)
 
 dist: $(BINARIES) $(PLUGINS) ## Build the release files in dist/: binaries, plugin archives, SBOMs, checksums

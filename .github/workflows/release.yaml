@@ -66,7 +66,7 @@ jobs:
 
       - name: Sign the images and the checksums
         run: |
-          for tag in "$VERSION"{,-livenessprobe}{,-linux,-ltsc2022,-ltsc2025,-hostprocess}; do
+          for tag in "$VERSION"{,-livenessprobe}{,-linux,-ltsc2022,-ltsc2025,-hostprocess} "$VERSION-monitor"; do
             digest=$(docker buildx imagetools inspect "$NAME:$tag" --format '{{json .Manifest}}' | jq -er .digest)
             cosign sign --yes --recursive "$NAME@$digest"
             echo "${digest#sha256:}  $NAME" >>"$RUNNER_TEMP/images"

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func TestEveryPlatformHasItsEntry(t *testing.T) {
 				} else {
 					binary := linuxBinary(t, e, program)
 					checkBinary(t, e, binary)
-					checkItRuns(t, e, program, binary)
+					checkItRuns(t, e, program, binary, "--version")
 				}
 			})
 		}
@@ -55,6 +56,16 @@ func TestHostProcessTags(t *testing.T) {
 		e.platform = "windows/amd64"
 		checkBinary(t, e, windowsBinary(t, e, program))
 	}
+}
+
+// .ci/image builds the monitor only for this machine's platform.
+func TestMonitorTag(t *testing.T) {
+	e := pushedEntries(t, "test-monitor")[0]
+	e.platform = "linux/" + runtime.GOARCH
+	checkLayout(t, e, "65532:65532", "/kubectl-registrar monitor", "kubectl-registrar")
+	binary := staticBinary(t, e.files["kubectl-registrar"])
+	checkBinary(t, e, binary)
+	checkItRuns(t, e, "kubectl-registrar", binary, "version")
 }
 
 // A node that runs both tags downloads and stores the binary once.
@@ -81,7 +92,11 @@ func linuxBinary(t *testing.T, e entry, program string) []byte {
 			t.Errorf("%s links to %q, want registrar", name, link)
 		}
 	}
-	binary := e.files["registrar"]
+	return staticBinary(t, e.files["registrar"])
+}
+
+func staticBinary(t *testing.T, binary file) []byte {
+	t.Helper()
 	if mode := binary.FileInfo().Mode(); mode != 0o755 {
 		t.Errorf("the binary's mode is %v, want one that any user can run", mode)
 	}
@@ -112,7 +127,7 @@ func windowsBinary(t *testing.T, e entry, program string) []byte {
 
 func checkLayout(t *testing.T, e entry, user, entrypoint string, files ...string) {
 	t.Helper()
-	if e.config.User != user || !slices.Equal(e.config.Entrypoint, []string{entrypoint}) {
+	if e.config.User != user || !slices.Equal(e.config.Entrypoint, strings.Fields(entrypoint)) {
 		t.Errorf("it runs %q as %q, want %q as %q", e.config.Entrypoint, e.config.User, entrypoint, user)
 	}
 	if got := slices.Sorted(maps.Keys(e.files)); !slices.Equal(got, files) {
@@ -145,14 +160,14 @@ func checkBinary(t *testing.T, e entry, binary []byte) {
 }
 
 // checkItRuns uses an emulator even for this machine's platform, so that no entry is a special case.
-func checkItRuns(t *testing.T, e entry, name string, binary []byte) {
+func checkItRuns(t *testing.T, e entry, name string, binary []byte, versionArg string) {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(program, binary, 0o700); err != nil {
 		t.Fatal(err)
 	}
 	processor := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(strings.Split(e.platform, "/")[1])
-	out, err := exec.Command("qemu-"+processor+"-static", program, "--version").CombinedOutput()
+	out, err := exec.Command("qemu-"+processor+"-static", program, versionArg).CombinedOutput()
 	if want := e.config.Labels[versionLabel]; err != nil || !strings.Contains(string(out), want) {
 		t.Errorf("it prints %q and ends with %v, want the version %s", out, err, want)
 	}
