@@ -19,3 +19,24 @@ spec:
           targetLabel: daemonset
         - replacement: registrar
           targetLabel: job
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: registrar-monitor
+  namespace: kube-system
+spec:
+  namespaceSelector:
+    any: true
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: registrar-monitor
+  podMetricsEndpoints:
+    - port: monitor
+      interval: 15s
+      relabelings:
+        # The monitor's own "namespace" label names the stuck object's namespace.
+        - regex: namespace
+          action: labeldrop
+        - replacement: registrar-monitor
+          targetLabel: job

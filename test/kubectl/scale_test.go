@@ -33,6 +33,7 @@ func BenchmarkLargeCluster(b *testing.B) {
 		command{"why-unscheduled", plugin, "why unscheduled", 1, []string{"Cause: StartupTaintPresent"}},
 		command{"why-not-installed", plugin, "why misspelled", 1, []string{"Cause: DriverNotInstalled"}},
 	)
+	b.Run("monitor", func(b *testing.B) { c.measureMonitor(b, plugin) })
 }
 
 func (c *largeCluster) measure(commands ...command) {

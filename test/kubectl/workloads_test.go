@@ -16,6 +16,7 @@ const (
 	largeWorkloads = 30000
 	// Of these, largeStuck wait on the nodes whose driver is broken. The others run.
 	largeStuck = 200
+	teams      = 100
 )
 
 // workload is one pod with its claim, its volume and its attachment. Each name has the same length in all of them.
@@ -27,12 +28,21 @@ func (w workload) attachment() string {
 	return fmt.Sprintf("csi-%x", sha256.Sum256([]byte("vol-"+w.name()+"disk.example.com"+largeNode(w.node))))
 }
 
+// runningWorkload places a workload on a node whose driver works.
+func runningWorkload(id int) workload {
+	w := workload{id, id % teams, id%largeNodes + 1}
+	if w.node%brokenEvery == 0 {
+		w.node--
+	}
+	return w
+}
+
 func largeNode(i int) string { return fmt.Sprintf("node-%04d", i) }
 
 // addWorkloads creates a running and a stuck workload through the API server, and the others as copies of those in etcd.
 // That gives the same objects as 240,000 requests would, in a small part of the time.
 func (c *largeCluster) addWorkloads() {
-	const teams, brokenNodes = 100, largeNodes / brokenEvery
+	const brokenNodes = largeNodes / brokenEvery
 	for team := range teams {
 		c.create("/api/v1/namespaces", object{"metadata": object{"name": workload{team: team}.namespace()}})
 	}
@@ -41,11 +51,9 @@ func (c *largeCluster) addWorkloads() {
 
 	var batch []object
 	for id := range largeWorkloads {
-		original, w := running, workload{id, id % teams, id%largeNodes + 1}
+		original, w := running, runningWorkload(id)
 		if id < largeStuck {
 			original, w.node = stuck, (id%brokenNodes+1)*brokenEvery
-		} else if w.node%brokenEvery == 0 {
-			w.node--
 		}
 		if id != original.id {
 			for _, s := range originals[original] {
@@ -122,29 +130,7 @@ func (c *largeCluster) createWorkload(w workload, runs bool) []stored {
 		"status":   object{"attached": true},
 	})}
 
-	phase, ready, state := "Pending", "False", object{"waiting": object{"reason": "ContainerCreating"}}
-	if runs {
-		phase, ready, state = "Running", "True", object{"running": object{"startedAt": time.Now().Format(time.RFC3339)}}
-	}
-	conditions := []object{{"type": "PodScheduled", "status": "True"}, {"type": "Initialized", "status": "True"}}
-	for _, condition := range []string{"PodReadyToStartContainers", "ContainersReady", "Ready"} {
-		conditions = append(conditions, object{"type": condition, "status": ready})
-	}
-	uids = append(uids, c.create(inNamespace+"/pods", object{
-		"metadata": object{"name": name, "labels": object{"app": name, "tier": "database"}},
-		"spec": object{
-			"nodeName": largeNode(w.node),
-			"containers": []object{{
-				"name": "app", "image": "registry.example.com/team/database:v1", "resources": object{"requests": object{"cpu": "100m",
-					"memory": "1Gi"}},
-				"env":          []object{{"name": "DATA_DIR", "value": "/data"}, {"name": "LOG_LEVEL", "value": "info"}},
-				"volumeMounts": []object{{"name": "data", "mountPath": "/data"}},
-			}},
-			"volumes": []object{{"name": "data", "persistentVolumeClaim": object{"claimName": name}}},
-		},
-		"status": object{"phase": phase, "conditions": conditions,
-			"containerStatuses": []object{{"name": "app", "ready": runs, "state": state}}},
-	}))
+	uids = append(uids, c.create(inNamespace+"/pods", w.pod(name, runs)))
 
 	var all []stored
 	for _, key := range []string{
@@ -158,4 +144,30 @@ func (c *largeCluster) createWorkload(w workload, runs bool) []stored {
 		all = append(all, stored{found.Kvs[0].Key, found.Kvs[0].Value, uids})
 	}
 	return all
+}
+
+func (w workload) pod(name string, runs bool) object {
+	phase, ready, state := "Pending", "False", object{"waiting": object{"reason": "ContainerCreating"}}
+	if runs {
+		phase, ready, state = "Running", "True", object{"running": object{"startedAt": time.Now().Format(time.RFC3339)}}
+	}
+	conditions := []object{{"type": "PodScheduled", "status": "True"}, {"type": "Initialized", "status": "True"}}
+	for _, condition := range []string{"PodReadyToStartContainers", "ContainersReady", "Ready"} {
+		conditions = append(conditions, object{"type": condition, "status": ready})
+	}
+	return object{
+		"metadata": object{"name": name, "labels": object{"app": w.name(), "tier": "database"}},
+		"spec": object{
+			"nodeName": largeNode(w.node),
+			"containers": []object{{
+				"name": "app", "image": "registry.example.com/team/database:v1", "resources": object{"requests": object{"cpu": "100m",
+					"memory": "1Gi"}},
+				"env":          []object{{"name": "DATA_DIR", "value": "/data"}, {"name": "LOG_LEVEL", "value": "info"}},
+				"volumeMounts": []object{{"name": "data", "mountPath": "/data"}},
+			}},
+			"volumes": []object{{"name": "data", "persistentVolumeClaim": object{"claimName": w.name()}}},
+		},
+		"status": object{"phase": phase, "conditions": conditions,
+			"containerStatuses": []object{{"name": "app", "ready": runs, "state": state}}},
+	}
 }

@@ -17,8 +17,8 @@ const manifests = "../../manifests"
 // livenessprobeImage is the image's second tag.
 const livenessprobeImage = node.RegistrarImage + "-livenessprobe"
 
-// pluginImage is only a way to have the program built before the node starts.
-var pluginImage = node.Image{Name: "localhost/kubectl-registrar:local", Source: "cmd/kubectl-registrar", Paths: []string{"/kubectl-registrar"}}
+// pluginImage is the monitor's image. The tests also run its program outside of pods.
+var pluginImage = node.Image{Name: node.RegistrarImage + "-monitor", Source: "cmd/kubectl-registrar", Paths: []string{"/kubectl-registrar"}}
 
 // Our own program stands in for the two upstream sidecars, unless the environment names them.
 func TestMain(m *testing.M) {

@@ -48,7 +48,12 @@ func TestPrometheusSeesRegistrationFailAndRecover(t *testing.T) {
 	}
 	awaitData(t, `ALERTS{alertname="RegistrarMissing", alertstate="firing", namespace="default"}`)
 
-	queries := dashboardQueries(t)
+	queries := dashboardQueries(t)[""]
+	for _, expr := range dashboardQueries(t)[monitorRow] { // these have data only with -long
+		if _, err := query(expr); err != nil {
+			t.Error(err)
+		}
+	}
 	for title, expr := range queries {
 		if title == taintedNodes {
 			awaitData(t, "absent("+expr+")")
@@ -77,13 +82,15 @@ func TestPrometheusSeesRegistrationFailAndRecover(t *testing.T) {
 	set.awaitRollout(t)
 }
 
-// dashboardQueries returns each panel's query by its title, with Grafana's variables filled in.
-func dashboardQueries(t *testing.T) map[string]string {
+const monitorRow = "Stuck objects, from the monitor"
+
+// dashboardQueries returns each panel's query by the titles of its row and of itself, with Grafana's variables filled in.
+func dashboardQueries(t *testing.T) map[string]map[string]string {
 	t.Helper()
 	var dashboard struct {
 		Panels []struct {
-			Title   string
-			Targets []struct{ Expr string }
+			Type, Title string
+			Targets     []struct{ Expr string }
 		}
 	}
 	if err := json.Unmarshal([]byte(read(t, manifests+"/monitoring/dashboard.json")), &dashboard); err != nil {
@@ -91,19 +98,24 @@ func dashboardQueries(t *testing.T) map[string]string {
 	}
 	// The fallback to zero would pass for data even if the query were wrong.
 	fill := strings.NewReplacer("$daemonset", ".*", "$__rate_interval", "1m", " or vector(0)", "")
-	queries := map[string]string{}
+	row, queries := "", map[string]map[string]string{"": {}}
 	for _, panel := range dashboard.Panels {
+		if panel.Type == "row" {
+			row, queries[panel.Title] = panel.Title, map[string]string{}
+			continue
+		}
 		if len(panel.Targets) != 1 {
 			t.Fatalf("the panel %q has %d queries, and this test expects one", panel.Title, len(panel.Targets))
 		}
-		queries[panel.Title] = fill.Replace(panel.Targets[0].Expr)
+		queries[row][panel.Title] = fill.Replace(panel.Targets[0].Expr)
 	}
 	return queries
 }
 
 func TestAlertsPassTheirUnitTests(t *testing.T) {
 	t.Parallel()
-	if err := pipe("", installed("promtool"), "test", "rules", manifests+"/monitoring/alerts_test.yaml"); err != nil {
+	const dir = manifests + "/monitoring/"
+	if err := pipe("", installed("promtool"), "test", "rules", dir+"alerts_test.yaml", dir+"monitor-alerts_test.yaml"); err != nil {
 		t.Error(err)
 	}
 }

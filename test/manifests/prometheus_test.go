@@ -22,10 +22,12 @@ const prometheusAddress = "127.0.0.1:9090"
 func startPrometheus(t *testing.T) {
 	t.Helper()
 	dir := copyManifests(t) + "/monitoring"
-	write(t, dir+"/alerts.yaml", regexp.MustCompile(`for: \d+m`).ReplaceAllString(read(t, dir+"/alerts.yaml"), "for: 2s"))
+	for _, alerts := range []string{dir + "/alerts.yaml", dir + "/monitor-alerts.yaml"} {
+		write(t, alerts, regexp.MustCompile(`for: \d+m`).ReplaceAllString(read(t, alerts), "for: 2s"))
+	}
 	edit(t, dir+"/scrape-config.yaml",
-		"scrape_configs:", "global: {evaluation_interval: 1s}\nrule_files: [alerts.yaml]\nscrape_configs:",
-		"scrape_interval: 30s", "scrape_interval: 2s",
+		"scrape_configs:", "global: {evaluation_interval: 1s}\nrule_files: [alerts.yaml, monitor-alerts.yaml]\nscrape_configs:",
+		"scrape_interval: 30s", "scrape_interval: 2s", "scrape_interval: 15s", "scrape_interval: 2s",
 		"role: pod", "{role: pod, kubeconfig_file: "+os.Getenv("KUBECONFIG")+"}")
 
 	prometheus := exec.CommandContext(t.Context(), installed("prometheus"),
@@ -63,9 +65,14 @@ func query(expr string) (series []map[string]string, err error) {
 	return series, nil
 }
 
-func awaitData(t *testing.T, expr string) (series []map[string]string) {
+func awaitData(t *testing.T, expr string) []map[string]string {
 	t.Helper()
-	testutil.Await(t, node.Timeout, func() (err error) {
+	return awaitDataFor(t, node.Timeout, expr)
+}
+
+func awaitDataFor(t *testing.T, limit time.Duration, expr string) (series []map[string]string) {
+	t.Helper()
+	testutil.Await(t, limit, func() (err error) {
 		if series, err = query(expr); err == nil && len(series) == 0 {
 			err = fmt.Errorf("no data for %s", expr)
 		}

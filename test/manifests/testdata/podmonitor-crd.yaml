@@ -19,7 +19,10 @@ spec:
               type: object
               required: [selector]
               properties:
-                selector: {type: object}
+                selector:
+                  type: object
+                  properties:
+                    matchLabels: {type: object, additionalProperties: {type: string}}
                 namespaceSelector:
                   type: object
                   properties:
@@ -39,3 +42,5 @@ spec:
                             sourceLabels: {type: array, items: {type: string}}
                             targetLabel: {type: string}
                             replacement: {type: string}
+                            regex: {type: string}
+                            action: {type: string}
