@@ -190,7 +190,7 @@ components:
         since: {type: string, format: date-time, description: When the state last changed. A retry with the same result is not a change.}
         registered: {type: boolean, description: "The kubelet accepted the plugin, from this sidecar or from the owner of the socket"}
         ready: {type: boolean, description: What /readyz says}
-        readySince: {type: string, format: date-time, description: "When ready last changed, or else when this sidecar started"}
+        readySince: {type: string, format: date-time, description: "When a change of ready was last noticed, or else when this sidecar started"}
         live: {type: boolean, description: What /livez says}
         stopping:
           type: object
@@ -211,8 +211,10 @@ components:
           type: object
           properties:
             lastContact: {type: string, format: date-time}
+            calledPod: {type: string, description: "Set if that call went to the sidecar of another pod, and that sidecar told its name"}
             lastError: {type: string, description: "The latest rejection, verbatim. One of over 4 KiB is cut, and says so. An acceptance clears it."}
-            nextAttempt: {type: string, format: date-time, description: "About when the kubelet will try again, if it retries a rejection by itself."}
+            withdrawn: {type: boolean, description: "True while the registration socket is kept away, because the kubelet would reject the plugin again"}
+            nextAttempt: {type: string, format: date-time, description: "About when the kubelet will retry a rejection. While withdrawn, when the socket comes back at the latest."}
         driver:
           type: object
           required: [reachable, ready]

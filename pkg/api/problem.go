@@ -9,7 +9,7 @@ import (
 // Problem is one thing that is wrong now. It is comparable, and it is an error.
 type Problem struct {
 	Code ProblemCode `json:"code"`
-	// Since is when the problem was first seen. It stays the same while the problem lasts.
+	// Since is when the problem was first noticed. It stays the same while the problem lasts.
 	Since time.Time `json:"since"`
 	// Message says what is wrong, with the actual values.
 	Message string `json:"message"`

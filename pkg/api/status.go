@@ -32,7 +32,7 @@ type Status struct {
 	Registered bool `json:"registered"`
 	// Ready is true if the driver is both registered and ready.
 	Ready bool `json:"ready"`
-	// ReadySince is when Ready last changed, or else when the registrar started. So an outage has one start, whatever its problems are.
+	// ReadySince is when a change of Ready was last noticed, or else when the registrar started. So an outage has one start, whatever its problems are.
 	ReadySince time.Time `json:"readySince"`
 	// Live is false only when restarting this container would help.
 	Live bool `json:"live"`
@@ -73,9 +73,13 @@ type StoppingStatus struct {
 // KubeletStatus is what the kubelet last said.
 type KubeletStatus struct {
 	LastContact time.Time `json:"lastContact,omitzero"`
+	// CalledPod is set if that call went to the sidecar of another pod, and that sidecar told its pod's name.
+	CalledPod string `json:"calledPod,omitempty"`
 	// LastError is the text of the latest rejection. One of over 4 KiB is cut, and says so. An acceptance clears it.
 	LastError string `json:"lastError,omitempty"`
-	// NextAttempt is about when the kubelet will try again, if it retries a rejection by itself.
+	// Withdrawn is true while the registration socket is kept away, because the kubelet would reject the plugin again.
+	Withdrawn bool `json:"withdrawn,omitempty"`
+	// NextAttempt is about when the kubelet will retry a rejection. While Withdrawn, it is when the socket comes back at the latest.
 	NextAttempt time.Time `json:"nextAttempt,omitzero"`
 }
 

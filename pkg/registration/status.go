@@ -2,6 +2,7 @@ package registration
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -65,10 +66,7 @@ func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status
 func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *Problem) {
 	s, k := r.socket, &r.socket.kubelet
 	status.Name, status.Socket, status.SupportedVersions = s.desired.Name, s.path, s.desired.Versions
-	status.Kubelet = KubeletStatus{LastContact: k.lastContact, LastError: k.lastError}
-	if next := k.nextAttempt(); s.owner == ownerSelf && next.After(seen.now) && !k.inProgress(seen.now) {
-		status.Kubelet.NextAttempt = next
-	}
+	status.Kubelet = r.kubeletStatus(seen, blocked)
 	status.Driver.NodeInfo = s.node.Latest()
 	status.Registered = k.result == resultAccepted && s.hasOwned && s.doubt == nil
 
@@ -98,12 +96,27 @@ func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *
 	}
 }
 
+func (r *reconciler) kubeletStatus(seen observation, blocked *api.Problem) api.KubeletStatus {
+	s, k := r.socket, &r.socket.kubelet
+	status := api.KubeletStatus{LastContact: k.lastContact, LastError: k.lastError}
+	if k.rejectedAt.After(k.lastContact) { // we learned of the rejection in standby
+		status.LastContact, status.CalledPod = k.rejectedAt, r.Status().Kubelet.CalledPod
+	}
+	switch next := k.nextAttempt(); {
+	case s.owner == ownerSelf && next.After(seen.now) && !k.inProgress(seen.now):
+		status.NextAttempt = next
+	case s.owner == ownerNone && k.result == resultRejected && seen.forecast != mayPass && blocked == nil:
+		status.Withdrawn, status.NextAttempt = true, k.tryAnywayAt(seen.apiRejected)
+	}
+	return status
+}
+
 // addStandbyStatus shows the owner's registration as ours, if it is the one that we want.
 func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Problem) {
 	s := r.socket
 	if owner := p.Status; owner != nil {
 		status.OwnerPod = owner.Pod
-		status.Kubelet = KubeletStatus{LastContact: owner.LastContact, LastError: owner.LastError}
+		status.Kubelet = KubeletStatus{LastContact: owner.LastContact, CalledPod: owner.Pod, LastError: owner.LastError}
 		status.Driver.NodeInfo = *cmp.Or(owner.Node, &status.Driver.NodeInfo)
 	}
 	switch former := r.name.Former(); {
@@ -125,8 +138,8 @@ func (r *reconciler) kubeletProblem(now time.Time) *Problem {
 	var rejection *Problem
 	if k.result == resultRejected {
 		rejection = new(r.explainRejection())
-		// While our socket is withdrawn, only we can see the driver's error change.
-		if err := s.node.CallError(); s.owner == ownerNone && rejection.Code == api.NodeInfoFailed && err != nil && !strings.Contains(k.lastError, err.Error()) {
+		// While our socket is withdrawn, only we can see the driver's error change. The kubelet's copy of a long error is cut.
+		if err := s.node.CallError(); s.owner == ownerNone && rejection.Code == api.NodeInfoFailed && err != nil && !strings.Contains(k.lastError, fmt.Sprintf("%.900s", err)) {
 			rejection = new(problem.New(api.NodeInfoFailed, "the kubelet rejected the driver, and NodeGetInfo still fails: %v", err))
 		}
 	}

@@ -35,7 +35,7 @@ func TestPage(t *testing.T) {
 	testutil.Check(t, err)
 	for name, test := range map[string]func(*browser, *node){
 		"follows the registration":                  followsTheRegistration,
-		"keeps the selection and copies":            keepsTheSelectionAndCopies,
+		"copies a command":                          copiesACommand,
 		"shortens a long error":                     shortensALongError,
 		"reads the area and the severity":           readsTheAreaAndTheSeverity,
 		"says when the driver or it is down":        saysWhenSomethingIsDown,
@@ -47,6 +47,10 @@ func TestPage(t *testing.T) {
 		"says where the rest of a cut error is":     saysWhereTheRestIs,
 		"escapes bidirectional controls":            escapesBidirectionalControls,
 		"links to headings that the guide has":      linksToHeadingsOfTheGuide,
+		"says that it is stopping":                  saysThatItIsStopping,
+		"names the pod that was rejected":           namesThePodThatWasRejected,
+		"keeps the selection through retries":       keepsTheSelectionThroughRetries,
+		"names the flag that it was given":          namesTheFlagThatItWasGiven,
 		"keeps markup as text":                      keepsMarkupAsText,
 		"works under a prefix":                      worksUnderAPrefix,
 		"enforces its content security rules":       enforcesItsPolicy,
@@ -89,12 +93,39 @@ func followsTheRegistration(b *browser, n *node) {
 	b.expect("window.sameDocument", "true")
 }
 
-func keepsTheSelectionAndCopies(b *browser, n *node) {
-	const command = "kubectl label node " + nodeName + " zone=b --overwrite"
+func keepsTheSelectionThroughRetries(b *browser, n *node) {
+	b.call("Emulation.setTimezoneOverride", object{"timezoneId": "Asia/Tokyo"}, nil)
+	defer b.call("Emulation.setTimezoneOverride", object{"timezoneId": ""}, nil)
 	n.Collide()
 	n.startSidecar()
 	b.open(n.url())
-	b.awaitText(".command code", command)
+	b.awaitText(".attempt", "The kubelet will try again at about ")
+	b.eval(`getSelection().selectAllChildren(document.querySelector(".fix"))`)
+	const texts = `[getSelection(), document.querySelector(".since").textContent]`
+	before := b.eval(texts)
+	b.eval(`window.attempts = model.registrations[0].attempts`)
+	b.expect(`model.registrations[0].attempts >= attempts + 2`, "true")
+	if after := b.eval(texts); after != before || !strings.HasPrefix(before, "Fix: If this began with an update") {
+		b.t.Errorf("two retries changed the selection or the start time from %q to %q", before, after)
+	}
+	b.expect(`document.querySelector(".attempt").innerText.includes(new Date(model.registrations[0].kubelet.nextAttempt).toLocaleTimeString())`, "true")
+	b.expect(`document.body.innerText.includes("UTC")`, "false")
+}
+
+func namesTheFlagThatItWasGiven(b *browser, n *node) {
+	n.Server.Stop()
+	n.addressFlag = "--plugin-address"
+	n.startSidecar("--plugin-type=DevicePlugin", "--plugin-name=example.com/card")
+	b.open(n.url())
+	b.awaitText(".fix", "--plugin-address")
+}
+
+func copiesACommand(b *browser, n *node) {
+	n.Kubelet.Stop()
+	n.startSidecar()
+	b.open(n.url())
+	b.awaitText(".command code", "kubectl exec -n storage "+n.pod, " doctor")
+	command := b.eval(`document.querySelector(".command code").textContent`)
 	b.call("Emulation.setFocusEmulationEnabled", object{"enabled": true}, nil)
 	b.call("Browser.grantPermissions", object{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}}, nil)
 
@@ -104,15 +135,7 @@ func keepsTheSelectionAndCopies(b *browser, n *node) {
 		}
 		b.press("Tab", 9, "")
 	}
-	b.eval(`getSelection().selectAllChildren(document.querySelector(".fix"))`)
-	const texts = `[getSelection(), document.activeElement.textContent, document.querySelector(".since").textContent]`
-	before := b.eval(texts)
-	b.eval(`window.attempts = model.registrations[0].attempts`)
-	b.expect(`model.registrations[0].attempts >= attempts + 2`, "true")
-	if after := b.eval(texts); after != before || !strings.HasPrefix(before, "Fix: ") {
-		b.t.Errorf("two retries changed the selection, the focus or the start time from %q to %q", before, after)
-	}
-
+	b.eval("await poll()") // the focus stays through an update
 	b.press("Enter", 13, "\r")
 	b.expect("await navigator.clipboard.readText()", command)
 
@@ -130,7 +153,9 @@ func shortensALongError(b *browser, n *node) {
 	b.resize(360, 640, 1)
 	b.open(n.url())
 	b.awaitText(".problem", "NodeInfoFailed")
+	b.awaitText(".attempt", "The registration socket is withdrawn", "or at ")
 	b.keep("phone")
+	b.expect(`document.querySelector(".whereabouts").getBoundingClientRect().bottom <= document.querySelector(".chain").getBoundingClientRect().top`, "true")
 	b.expect(`document.querySelector(".fix").getBoundingClientRect().bottom <= innerHeight`, "true")
 	b.expect(timesShown, "0")
 	b.click(".message button")
@@ -221,7 +246,8 @@ func saysWhereTheRestIs(b *browser, n *node) {
 	})
 	n.startSidecar()
 	b.open(n.url())
-	b.awaitText(".problem", "NodeInfoFailed")
+	b.awaitText(".problem", "NodeInfoFailed", "withdrawn")
+	b.expect(`model.events.some(({reason}) => reason === "ProblemChanged")`, "false")
 	b.click(".message button")
 	b.awaitText(".message", "… [cut at 4 KiB: look for the rest in the log of the kubelet")
 	b.click(".kubelet-error button")

@@ -19,10 +19,10 @@ const nodeName = "node-1"
 // node is a test node on which the built sidecar can run.
 type node struct {
 	*testnode.Node
-	t               *testing.T
-	binary, address string
-	pod             string
-	sidecar         *process.Process
+	t                *testing.T
+	binary, address  string
+	pod, addressFlag string
+	sidecar          *process.Process
 }
 
 func newNode(t *testing.T, binary string) *node {
@@ -51,8 +51,11 @@ func (n *node) restartDriver() {
 }
 
 // startSidecar returns once the port is open.
-func (n *node) startSidecar() {
-	cmd := exec.Command(n.binary, n.Args("--node-name="+nodeName, "--http-endpoint="+n.address, "--shutdown-timeout=0")...)
+func (n *node) startSidecar(flags ...string) {
+	cmd := exec.Command(n.binary, append(n.Args("--node-name="+nodeName, "--http-endpoint="+n.address, "--shutdown-timeout=0"), flags...)...)
+	if n.addressFlag != "" {
+		cmd.Args[1] = n.addressFlag + "=" + n.Endpoint
+	}
 	cmd.Env = []string{"KUBERNETES_SERVICE_HOST=127.0.0.1", "POD_NAMESPACE=storage", "POD_NAME=" + n.pod}
 	sidecar, err := process.Start(n.Dir, cmd)
 	testutil.Check(n.t, err)

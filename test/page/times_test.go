@@ -3,7 +3,9 @@
 package page
 
 import (
+	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
@@ -19,7 +21,7 @@ func givesAnOutageOneStart(b *browser, n *node) {
 	b.openHealthy(n)
 	n.Restart(func(behavior *sampleplugin.Behavior) { behavior.NotReady = true })
 	b.awaitText(".state", "Driver not ready")
-	b.awaitText(".since", "Not ready since ", "GMT+9")
+	b.awaitText(".since", "Not ready, first noticed at ", "GMT+9")
 	start, text := b.eval(readySince), b.eval(shown)
 
 	n.Server.Kill()
@@ -59,6 +61,34 @@ func namesTheOwner(b *browser, n *node) {
 	testutil.Check(b.t, second.sidecar.Stop())
 	b.awaitHealthy()
 	b.expect(`document.querySelector(".standby")`, "null")
+}
+
+func saysThatItIsStopping(b *browser, n *node) {
+	n.startSidecar("--shutdown-timeout=1m")
+	b.open(n.url())
+	b.awaitHealthy()
+	testutil.Check(b.t, syscall.Kill(n.sidecar.PID(), syscall.SIGTERM))
+	b.awaitText(".state.waiting", "Stopping")
+	b.awaitText(".stopping", "was told to stop at ", "until "+b.eval("clock(model.registrations[0].stopping.until)"))
+	b.keep("stopping")
+	n.Server.Stop()
+	b.awaitText("#offline", "The sidecar was stopping, and no longer answers")
+}
+
+func namesThePodThatWasRejected(b *browser, n *node) {
+	second := n.secondPod()
+	n.startHealthy()
+	second.startHealthy()
+	b.open(n.url())
+	b.awaitText(".standby", second.pod)
+
+	rejection := time.Now()
+	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New("no metadata") })
+	testutil.Check(b.t, n.Kubelet.Restart())
+	b.awaitText(".state", "Rejected")
+	b.awaitText(".component.kubelet", "called the pod storage/"+second.pod+" at ")
+	b.expect(fmt.Sprintf("Date.parse(model.registrations[0].kubelet.lastContact) >= %d", rejection.UnixMilli()), "true")
+	b.keep("rejected")
 }
 
 // endsItsHistoryWithThePresentState puts a sidecar in standby twice, so that the second time is counted in an older row.

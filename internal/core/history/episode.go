@@ -114,6 +114,7 @@ func (r *Recorder) clearEpisodes(now time.Time, ready bool) (wake time.Time) {
 			wake = earliest(wake, due)
 			return false
 		}
+		// The entry has the time at which the problem ended, and not the later one at which we became sure of that.
 		end := e.problem.Since
 		for _, entry := range e.entries {
 			entry.pinned = false
@@ -122,7 +123,7 @@ func (r *Recorder) clearEpisodes(now time.Time, ready bool) (wake time.Time) {
 			}
 		}
 		code, lasted := e.problem.Code, end.Sub(e.problem.Since).Round(time.Second)
-		r.events.add(now, "ProblemCleared", code, fmt.Sprintf("%s, after %s", code, lasted))
+		r.events.add(end, "ProblemCleared", code, fmt.Sprintf("%s, after %s", code, lasted))
 		r.log.Info("Problem cleared", "code", string(code), "duration", lasted.String())
 		return true
 	})

@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/registrar/registrar/internal/core/notify"
@@ -25,13 +26,14 @@ type entry struct {
 	countsRepeats bool
 }
 
-func (l *eventList) add(now time.Time, reason string, code api.ProblemCode, message string) *entry {
+func (l *eventList) add(at time.Time, reason string, code api.ProblemCode, message string) *entry {
 	if len(l.entries) == MaxEvents {
 		oldest := max(0, slices.IndexFunc(l.entries, func(e *entry) bool { return !e.pinned }))
 		l.entries = slices.Delete(l.entries, oldest, oldest+1)
 	}
-	added := &entry{Event: api.Event{Time: now, LastTime: now, Count: 1, Reason: reason, Code: code, Message: message}}
-	l.entries = append(l.entries, added)
+	added := &entry{Event: api.Event{Time: at, LastTime: at, Count: 1, Reason: reason, Code: code, Message: message}}
+	position := sort.Search(len(l.entries), func(i int) bool { return l.entries[i].Time.After(at) })
+	l.entries = slices.Insert(l.entries, position, added)
 	return added
 }
 

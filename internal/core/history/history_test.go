@@ -227,6 +227,21 @@ func TestOtherActionsThanARetryAreLoggedAfterARejection(t *testing.T) {
 	})
 }
 
+func TestAClearedProblemIsListedWhenItEnded(t *testing.T) {
+	run(t, 0, func(l *loop) {
+		l.set(api.Registered, refused)
+		l.sleep(time.Second)
+		end := time.Now()
+		l.set(api.Registered, missing)
+		l.sleep(8 * time.Second)
+		l.set(api.Registered)
+		inOrder := slices.IsSortedFunc(l.events.Get(), func(a, b api.Event) int { return a.Time.Compare(b.Time) })
+		if cleared := l.entries("ProblemCleared"); !inOrder || len(cleared) != 2 || !cleared[0].Time.Equal(end) || !cleared[1].Time.Equal(time.Now()) {
+			l.Errorf("the history is %+v", l.events.Get())
+		}
+	})
+}
+
 func TestSeparateOutagesStaySeparate(t *testing.T) {
 	run(t, 0, func(l *loop) {
 		for range 2 {

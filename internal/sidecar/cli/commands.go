@@ -274,8 +274,9 @@ func (c *command) reregister(ctx context.Context, args []string) error {
 		return err
 	}
 	// If the sidecar cannot be read, the next call says why.
-	if now, err := c.fetchRegistrations(ctx, api.PathRegistrations+"?"+control.NoProbe); err == nil && !now[0].Kubelet.NextAttempt.IsZero() {
-		c.out.line("The kubelet will try again at about %s. Only its restart makes that sooner. Waiting for its result.", clockTime(now[0].Kubelet.NextAttempt))
+	now, err := c.fetchRegistrations(ctx, api.PathRegistrations+"?"+control.NoProbe)
+	if err == nil && !now[0].Kubelet.NextAttempt.IsZero() && !now[0].Kubelet.Withdrawn {
+		c.out.line("%s Only a restart of the kubelet makes it try sooner. Waiting for its result.", describeNextAttempt(now[0].Kubelet))
 	}
 	var status api.Status
 	if err := c.call(ctx, http.MethodPost, api.PathReregister, &status); err != nil {

@@ -82,7 +82,7 @@ func TestCommandsBesideARejectedSidecar(t *testing.T) {
 	node.Collide()
 	c := newContainer(t, node, testnode.In(registration.Rejected))
 	explanation := []string{
-		`^TopologyCollision  for \w+\n  What: `, `^  Fix:  `, `label zone=b`,
+		`^TopologyCollision  first noticed \w+ ago\n  What: `, `^  Fix:  `, `undo the update`,
 		`^Kubelet error: ` + regexp.QuoteMeta(c.Registrar.Status().Kubelet.LastError) + `$`,
 	}
 	c.exec("status").expect(t, 0, append(explanation, `, not ready$`)...)

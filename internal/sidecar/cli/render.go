@@ -15,13 +15,14 @@ const recentEvents = 8
 
 func (t *terminal) overview(o overview) {
 	status := o.Items[0]
-	state := cell{fmt.Sprintf("%s for %s, not ready", status.State, age(status.Since)), red}
-	if status.Ready {
-		state = cell{fmt.Sprintf("%s for %s, ready", status.State, age(status.Since)), green}
-	}
-	contact := "has not called"
-	if last := status.Kubelet.LastContact; !last.IsZero() {
-		contact = fmt.Sprintf("last called %s ago; results: %d", age(last), status.Attempts)
+	state := cell{fmt.Sprintf("%s for %s", status.State, age(status.Since)), red}
+	switch {
+	case !status.Stopping.Until.IsZero():
+		state = cell{state.text + ", and stopping", yellow}
+	case status.Ready:
+		state = cell{state.text + ", ready", green}
+	default:
+		state.text += ", not ready"
 	}
 	rows := [][]cell{
 		cells("Plugin", strings.TrimSpace(fmt.Sprintf("%s (%s) %s", cmp.Or(status.Name, "no name yet"), status.Type, status.Driver.VendorVersion))),
@@ -30,7 +31,7 @@ func (t *terminal) overview(o overview) {
 		cells("Driver", describeDriver(status.Driver)),
 		cells("Endpoint", status.Endpoint),
 		cells("Socket", cmp.Or(status.Socket, "none yet, in "+status.RegistryDir)),
-		cells("Kubelet", contact),
+		cells("Kubelet", describeKubelet(status)),
 	}
 	if status.Pod != "" {
 		rows = append(rows, cells("Pod", status.Pod))
@@ -42,11 +43,16 @@ func (t *terminal) overview(o overview) {
 		rows = append(rows, cells("Taint", taint.Key+": "+string(taint.State)))
 	}
 	t.table(rows...)
+	if stopping := status.Stopping; !stopping.Until.IsZero() {
+		t.note("This sidecar was told to stop at %s. It stays for its driver's last unmounts, until %s at the latest.", clockTime(stopping.Since), clockTime(stopping.Until))
+	}
 	if status.State == api.Standby {
-		t.line("")
-		t.paragraph("", describeStandby(status))
+		t.note("%s", describeStandby(status))
 	}
 	t.problems(status.Problems)
+	if !status.Kubelet.NextAttempt.IsZero() {
+		t.note("%s", describeNextAttempt(status.Kubelet))
+	}
 	t.kubeletError(status.Kubelet.LastError)
 	if len(o.Events) > 0 {
 		t.line("")
@@ -58,15 +64,31 @@ func (t *terminal) overview(o overview) {
 	}
 }
 
+// describeReadiness does not claim to know when an outage began: the driver is probed only while something asks.
 func describeReadiness(status api.Status) string {
-	answer := "no"
+	answer := "no, first noticed at"
 	if status.Ready {
-		answer = "yes"
+		answer = "yes, since"
 	}
-	if since := status.ReadySince; !since.IsZero() { // an older sidecar does not send it
-		answer += fmt.Sprintf(", since %s %s (%s)", clockTime(since), since.Format("MST"), age(since))
+	return fmt.Sprintf("%s %s %s (%s)", answer, clockTime(status.ReadySince), status.ReadySince.Format("MST"), age(status.ReadySince))
+}
+
+func describeKubelet(status api.Status) string {
+	switch k := status.Kubelet; {
+	case k.LastContact.IsZero():
+		return "has not called"
+	case k.CalledPod != "":
+		return fmt.Sprintf("last called the pod %s %s ago; results here: %d", k.CalledPod, age(k.LastContact), status.Attempts)
+	default:
+		return fmt.Sprintf("last called %s ago; results: %d", age(k.LastContact), status.Attempts)
 	}
-	return answer
+}
+
+func describeNextAttempt(k api.KubeletStatus) string {
+	if k.Withdrawn {
+		return "The registration socket is withdrawn, so that the kubelet's backoff does not grow. The next attempt comes when the fault ends, or at " + clockTime(k.NextAttempt) + "."
+	}
+	return "The kubelet will try again at about " + clockTime(k.NextAttempt) + "."
 }
 
 func describeStandby(status api.Status) string {
@@ -156,7 +178,7 @@ func (t *terminal) problems(problems []api.Problem) {
 			heading = []cell{{string(found.Code) + " (warning)", yellow}}
 		}
 		if !found.Since.IsZero() {
-			heading = append(heading, cell{text: "for " + age(found.Since)})
+			heading = append(heading, cell{text: "first noticed " + age(found.Since) + " ago"})
 		}
 		t.line("")
 		t.table(heading)

@@ -94,6 +94,12 @@ func (t *terminal) paragraph(label, prose string) {
 	t.line("%s%s", label, line)
 }
 
+// note is a paragraph after an empty line.
+func (t *terminal) note(format string, args ...any) {
+	t.line("")
+	t.paragraph("", fmt.Sprintf(format, args...))
+}
+
 // json escapes the control characters that encoding/json lets through, since scripts print what they get.
 func (t *terminal) json(value any) {
 	encoded, _ := json.MarshalIndent(value, "", "  ") // value was decoded from JSON, or is of the same types

@@ -91,6 +91,27 @@ func TestAStandbyNamesTheOwnerAndEndsWithItsState(t *testing.T) {
 	})
 }
 
+func TestStatusShowsWhatItWaitsFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now().UTC()
+		time.Sleep(time.Second)
+		var out strings.Builder
+		newTerminal(&out).overview(overview{Items: []api.Status{{
+			State: api.Rejected, Since: start, ReadySince: start,
+			Stopping: api.StoppingStatus{Since: start, Until: start.Add(25 * time.Second)},
+			Kubelet:  api.KubeletStatus{LastContact: start, CalledPod: "storage/disk-b", Withdrawn: true, NextAttempt: start.Add(2 * time.Minute)},
+		}}})
+		for _, want := range []string{
+			"Rejected for 1s, and stopping", "until 00:00:25 at the latest", "no, first noticed at 00:00:00 UTC",
+			"last called the pod storage/disk-b 1s ago", "socket is withdrawn", "or at 00:02:00.",
+		} {
+			if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), want) {
+				t.Errorf("%q is missing from\n%s", want, out.String())
+			}
+		}
+	})
+}
+
 func TestHistoryShowsEpisodes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		midnight := time.Now().UTC()

@@ -99,6 +99,7 @@ function summary(status) {
   const { state, ready, registered, driver, kubelet } = status;
   const errors = errorsOf(status);
   if (model.error) return { tone: "waiting", label: "Sidecar unreachable" };
+  if (status.stopping) return { tone: "waiting", label: "Stopping" };
   if (registered && !ready) return { tone: "broken", label: driver.reachable ? "Driver not ready" : "Driver down" };
   if (ready && errors.length > 0) return { tone: "broken", label: `${plural(errors.length, "problem")} (${state})` };
   if (ready) return { tone: "ok", label: state };
@@ -106,9 +107,10 @@ function summary(status) {
   return { tone: errors.length > 0 ? "broken" : "waiting", label: retrying ? "Rejected" : state };
 }
 
+// readiness does not claim to know when an outage began: the driver is probed only while something asks.
 function readiness({ ready, readySince }) {
   if (model.error) return el("small", "", "Readiness unknown");
-  const since = el("span", "since", `${ready ? "Ready" : "Not ready"} since ${clockWithZone(readySince)}`);
+  const since = el("span", "since", `${ready ? "Ready since" : "Not ready, first noticed at"} ${clockWithZone(readySince)}`);
   return el("small", "readiness", since, " ", el("span", "age", `(${age(readySince)})`));
 }
 
@@ -121,6 +123,23 @@ function standbyNote({ ownerPod, registered }) {
   return el("p", { class: "card standby", "data-key": "standby" }, registered
     ? `${owner} has the registration. This sidecar takes over when that one stops.`
     : `${owner} has the registration socket. This sidecar's driver does not count as registered.`);
+}
+
+function stoppingNote({ since, until }) {
+  return el("p", { class: "card stopping", "data-key": "stopping" },
+    `This sidecar was told to stop at ${clock(since)}. It stays for its driver's last unmounts, until ${clock(until)} at the latest.`);
+}
+
+// nextAttemptNote is apart from the fix, so that a new time does not drop a selection there.
+function nextAttemptNote({ withdrawn, nextAttempt }) {
+  return nextAttempt && el("p", { class: "attempt", "data-key": "attempt" }, withdrawn
+    ? `The registration socket is withdrawn, so that the kubelet's backoff does not grow. The next attempt comes when the fault ends, or at ${clock(nextAttempt)}.`
+    : `The kubelet will try again at about ${clock(nextAttempt)}.`);
+}
+
+function lastCall({ lastContact, calledPod }) {
+  if (!lastContact) return "has not called";
+  return `called ${calledPod ? `the pod ${calledPod} ` : ""}at ${clock(lastContact)}`;
 }
 
 // Each link of the chain has a tone and a label.
@@ -154,20 +173,21 @@ function chain(status) {
     link("driver", driverLink(status)),
     component("Sidecar", plural(attempts, "attempt")),
     link("kubelet", kubeletLink(status)),
-    component("Kubelet", kubelet.lastContact ? `called at ${clock(kubelet.lastContact)}` : "has not called"));
+    component("Kubelet", lastCall(kubelet)));
 }
 
-function problemCard({ code, since, message, fix, command, area, severity }) {
+function problemCard({ code, since, message, fix, command, area, severity }, note) {
   const warning = severity === "warning";
   // Only a code of this release has an area, and a section in the guide.
   const title = area ? el("a", { href: `${byId("guide").href}#${code.toLowerCase()}`, rel: "noreferrer" }, code) : code;
   return el("article", { class: `card problem ${warning ? "waiting" : "broken"}`, "data-key": code },
-    el("div", "heading", el("h3", "", title), warning && el("small", "", "warning"), el("time", "", `first seen ${clock(since)}`)),
+    el("div", "heading", el("h3", "", title), warning && el("small", "", "warning"), el("time", "", `first noticed ${clock(since)}`)),
     el("p", "message", ...longText(code, message)),
     el("p", "fix", el("b", "", "Fix: "), fix),
     command && el("div", "command",
       el("code", "", command),
-      el("button", { "data-copy": code, "aria-live": "polite" }, model.copied === code ? "Copied" : "Copy")));
+      el("button", { "data-copy": code, "aria-live": "polite" }, model.copied === code ? "Copied" : "Copy")),
+    note);
 }
 
 // kubeletError starts closed, because the problem above it already has the cause.
@@ -202,8 +222,9 @@ function registration(status) {
       readiness(status)),
     whereabouts(status),
     chain(status),
+    status.stopping && stoppingNote(status.stopping),
     state === "Standby" && standbyNote(status),
-    problems.length > 0 && section("Problems", ...problems.map(problemCard)),
+    problems.length > 0 && section("Problems", ...problems.map((problem, i) => problemCard(problem, i === 0 && nextAttemptNote(kubelet)))),
     kubelet.lastError && kubeletError(kubelet.lastError),
     section("Details", details(status)));
 }
@@ -240,7 +261,8 @@ function render() {
   const titles = registrations.map((status) => `${summary(status).label} · ${status.name || "Unnamed driver"}`);
   document.title = printable([...titles, "registrar"].join(" · "));
   if (updated || error) patch(byId("freshness"), el("span", "", updated ? `Updated at ${clockWithZone(updated)}` : "No data"));
-  patch(byId("offline"), el("p", "", error && `The sidecar cannot be reached (${error}). The information below may be out of date. Retrying.`));
+  const lost = registrations.some(({ stopping }) => stopping) ? "was stopping, and no longer answers" : "cannot be reached";
+  patch(byId("offline"), el("p", "", error && `The sidecar ${lost} (${error}). The information below may be out of date. Retrying.`));
   byId("offline").hidden = !error;
 }
 
