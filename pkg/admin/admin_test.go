@@ -117,8 +117,8 @@ func TestAccessRestrictsThePageAndTheAPIAlone(t *testing.T) {
 			} {
 				if got := askFrom(test.client, handler, http.MethodGet, route); restricted && !test.allowed {
 					expectFailure(t, got, http.StatusForbidden, "this route is")
-					if strings.Contains(got.Body.String(), "--") {
-						t.Errorf("a library user is told of a flag: %s", got.Body)
+					if !strings.Contains(got.Body.String(), "port-forward") && !strings.Contains(got.Body.String(), "turned off") {
+						t.Errorf("the refusal gives no reason: %s", got.Body)
 					}
 				} else if got.Code != http.StatusOK {
 					t.Errorf("%s answers %d %q", route, got.Code, got.Body)
