@@ -13,12 +13,14 @@ import (
 type Event struct {
 	Warning         bool
 	Reason, Message string
-	First, Last     time.Time
+	// Source is the component that has recorded the Event.
+	Source      string
+	First, Last time.Time
 }
 
 // EventOf converts an Event.
 func EventOf(e *corev1.Event) Event {
-	event := Event{Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, First: e.FirstTimestamp.Time}
+	event := Event{Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, Source: e.ReportingController, First: e.FirstTimestamp.Time}
 	if event.First.IsZero() {
 		event.First = e.EventTime.Time
 	}

@@ -4,6 +4,7 @@ package cluster
 // everything else out of a saved file. A rule that needs another field must add it here.
 
 import (
+	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -56,12 +57,18 @@ func trimPod(p *corev1.Pod) *corev1.Pod {
 	s := &p.Status
 	pod := &corev1.Pod{ObjectMeta: trimMeta(p.ObjectMeta, corev1.MirrorPodAnnotationKey), Spec: trimPodSpec(&p.Spec)}
 	pod.Status = corev1.PodStatus{
-		Phase: s.Phase, Reason: s.Reason, Message: s.Message, ResourceClaimStatuses: s.ResourceClaimStatuses,
+		Phase: s.Phase, Reason: s.Reason, Message: s.Message, ResourceClaimStatuses: s.ResourceClaimStatuses, VolumeHealth: s.VolumeHealth,
 		InitContainerStatuses: each(s.InitContainerStatuses, container), ContainerStatuses: each(s.ContainerStatuses, container),
 	}
 	for _, c := range s.Conditions {
 		if c.Type == corev1.PodScheduled || c.Type == corev1.PodReadyToStartContainers || c.Type == corev1.PodReady {
 			pod.Status.Conditions = append(pod.Status.Conditions, c)
+		}
+	}
+	for _, status := range s.ContainerStatuses { // only a container that was killed needs its limits
+		i := slices.IndexFunc(p.Spec.Containers, func(c corev1.Container) bool { return c.Name == status.Name })
+		if exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); i >= 0 && exit != nil && exit.Reason == "OOMKilled" {
+			pod.Spec.Containers[i].Resources.Limits = p.Spec.Containers[i].Resources.Limits
 		}
 	}
 	if p.Spec.NodeName != "" { // only the scheduler reads these
@@ -155,8 +162,11 @@ func trimClaim(c *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
 }
 
 func trimVolume(v *corev1.PersistentVolume) *corev1.PersistentVolume {
-	volume := &corev1.PersistentVolume{ObjectMeta: trimMeta(v.ObjectMeta), Spec: v.Spec, Status: v.Status}
-	volume.Spec.Capacity, volume.Spec.MountOptions, volume.Spec.FlexVolume = nil, nil, nil
+	volume := &corev1.PersistentVolume{ObjectMeta: trimMeta(v.ObjectMeta, corev1.BetaStorageClassAnnotation), Spec: v.Spec, Status: v.Status}
+	volume.Spec.MountOptions, volume.Spec.FlexVolume = nil, nil
+	if v.Status.Phase == corev1.VolumeBound {
+		volume.Spec.Capacity = nil
+	}
 	if csi := v.Spec.CSI; csi != nil {
 		volume.Spec.CSI = &corev1.CSIPersistentVolumeSource{Driver: csi.Driver, VolumeHandle: csi.VolumeHandle}
 	}
@@ -168,7 +178,7 @@ func trimEvent(e *corev1.Event) *corev1.Event {
 	return &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
 		InvolvedObject: corev1.ObjectReference{Kind: about.Kind, Namespace: about.Namespace, Name: about.Name, UID: about.UID},
-		Type:           e.Type, Reason: e.Reason, Message: e.Message,
+		Type:           e.Type, Reason: e.Reason, Message: e.Message, ReportingController: cmp.Or(e.ReportingController, e.Source.Component),
 		FirstTimestamp: e.FirstTimestamp, LastTimestamp: e.LastTimestamp, EventTime: e.EventTime, Series: e.Series,
 	}
 }
@@ -222,7 +232,7 @@ func trimCSIDriver(d *storagev1.CSIDriver) *storagev1.CSIDriver {
 
 // trimCSINode keeps the times of the writes, which show when a driver last registered.
 func trimCSINode(n *storagev1.CSINode) *storagev1.CSINode {
-	node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: n.Name}, Spec: n.Spec}
+	node := &storagev1.CSINode{ObjectMeta: metav1.ObjectMeta{Name: n.Name}, Spec: n.Spec, Status: n.Status}
 	node.ManagedFields = each(n.ManagedFields, trimWrite)
 	return node
 }

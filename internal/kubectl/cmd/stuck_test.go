@@ -182,7 +182,7 @@ func TestStuck(t *testing.T) {
 		"only the driver's log has the reason": {
 			objects: []string{mountEvent("rpc error: code = Internal desc = status 7", 0)},
 			logs:    map[string]string{"disk-a/driver": "cannot open vol-1: bad key\nerror for vol-1: status 7\n"},
-			status:  1, texts: []string{"status 7 The driver's log: | cannot open vol-1: bad key"},
+			status:  1, texts: []string{"status 7 Log of driver in kube-system/disk-a: | cannot open vol-1: bad key"},
 		},
 		"resize keeps the pod from starting": {
 			objects: []string{event("shop/db", "FailedMount", `MountVolume.Setup failed while expanding volume for volume "pv-1" : rpc error: full`, 0)},
@@ -198,7 +198,7 @@ func TestStuck(t *testing.T) {
 		},
 		"deleted, and an error names no volume": {
 			objects: []string{terminating}, logs: map[string]string{"disk-a/driver": "GRPC error: no mount at a%2Fb"},
-			status: 2, texts: []string{"may be about another", "no mount at a%2Fb"},
+			status: 2, texts: []string{"Log of driver", "no mount at a%2Fb"},
 		},
 		"budget blocks a drain": {
 			objects: []string{guarded, budget, taintedNode("a", "node.kubernetes.io/unschedulable")},

@@ -23,10 +23,13 @@ const (
 	Provisioner Role = "provisioner"
 	Attacher    Role = "attacher"
 	Resizer     Role = "resizer"
+	Snapshotter Role = "snapshotter"
 )
 
-// notOfDaemonSet is a label selector. It keeps a list short in a namespace that has a pod for every node.
-const notOfDaemonSet = "!pod-template-generation"
+// ControllersIn selects the pods that belong to no DaemonSet. That keeps a list short in a namespace that has a pod for every node.
+func ControllersIn(namespace string) cluster.Query {
+	return cluster.Query{Namespace: namespace, Labels: "!pod-template-generation"}
+}
 
 // shortRun is how long a container must run to count as up again.
 const shortRun = time.Minute
@@ -54,7 +57,7 @@ func controllerRoles(spec *corev1.PodSpec) map[Role]string {
 	var roles map[Role]string
 	for _, c := range containers(spec) {
 		words := c.Name + " " + imageName(c)
-		for _, role := range []Role{Provisioner, Attacher, Resizer} {
+		for _, role := range []Role{Provisioner, Attacher, Resizer, Snapshotter} {
 			if !strings.Contains(words, string(role)) {
 				continue
 			}
@@ -82,6 +85,8 @@ type Controller struct {
 	Without string
 	// Unknown is set if it was not found, and something could not be read.
 	Unknown error
+
+	replicas []*Pod
 }
 
 // LogsCommand shows the log of the role's container.
@@ -99,7 +104,7 @@ func (inv *Inventory) NearbyController(d *Driver, role Role) Controller {
 		if w.placement != nil && w.roles[role] != "" {
 			return Controller{Found: true} // each node's plugin is its own controller
 		}
-		queries = append(queries, cluster.Query{Namespace: w.Namespace, Labels: notOfDaemonSet})
+		queries = append(queries, ControllersIn(w.Namespace))
 	}
 	return inv.controllerAmong(d, role, slices.Compact(queries)...)
 }
@@ -160,14 +165,51 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 	}
 
 	pod := best(pods)
-	c = Controller{Found: true, Pod: pod}
+	c = Controller{Found: true, Pod: pod, replicas: pods}
 	if stopped := pod.stopped; stopped != nil {
 		p := pod.notRunning("the controller's pod " + pod.String())
 		if stopped.crashed {
-			log, _ := inv.readLog(pod, stopped.container, stopped.restarted) // the view records the gap
-			p = withLastLine(p, log)
+			p = inv.explainCrash(pod, "the controller's pod "+pod.String())
 		}
 		c.Problem, c.Starting = &p, stopped.starting
+	}
+	return c
+}
+
+// maxReplicas limits the logs that are read to find a leader.
+const maxReplicas = 3
+
+// electionLine matches client-go's lines about leader election. Only a standby has the group in its last one.
+var electionLine = regexp.MustCompile(`(?i)(attempting to acquire leader lease)|successfully acquired lease|became leader`)
+
+// Leader returns the controller with the replica that does the work as its Pod. A provisioner signs its Events with
+// its host's name. Otherwise the leader is the replica whose log is not that of a standby.
+func (inv *Inventory) Leader(c Controller, events func() cluster.Events) Controller {
+	if len(c.replicas) < 2 || c.Problem != nil {
+		return c
+	}
+	for _, event := range events() {
+		for _, pod := range c.replicas {
+			if strings.Contains(event.Source, "_"+pod.Name+"_") || pod.object.Spec.HostNetwork && strings.Contains(event.Source, "_"+pod.node+"_") {
+				c.Pod = pod
+				return c
+			}
+		}
+	}
+	for _, pod := range c.replicas[:min(len(c.replicas), maxReplicas)] {
+		query := cluster.LogQuery{Namespace: pod.Namespace, Pod: pod.Name, Container: pod.registrar}
+		lines, _ := inv.view.Log(query, func(lines []string) []int { // the view records the gap
+			for i, line := range slices.Backward(lines) {
+				if i == 0 || electionLine.MatchString(line) {
+					return []int{i}
+				}
+			}
+			return nil
+		})
+		if match := electionLine.FindStringSubmatch(strings.Join(lines, "")); pod.ready && len(lines) > 0 && (match == nil || match[1] == "") {
+			c.Pod = pod
+			break
+		}
 	}
 	return c
 }

@@ -2,7 +2,7 @@ package plugins
 
 import (
 	"cmp"
-	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -51,8 +51,7 @@ func (inv *Inventory) Explain(s State) State {
 	case pod.stopped != nil && pod.stopped.starting:
 		return addEvent(inv.eventsOf(pod.object).LatestWarning())
 	case pod.stopped != nil && pod.stopped.container != pod.registrar:
-		log, _ := inv.readLog(pod, pod.stopped.container, false)
-		return s.with(s.Stage, withLastLine(p, log))
+		return s.with(s.Stage, inv.explainCrash(pod, "the driver's pod"))
 	}
 
 	logged, log := inv.Logged(s)
@@ -62,7 +61,7 @@ func (inv *Inventory) Explain(s State) State {
 	case logged != nil:
 		return s.with(StageRegistration, *logged)
 	case pod.stopped != nil:
-		p = withLastLine(p, log)
+		p = inv.explainCrash(pod, "the driver's pod")
 	case p.Code == api.DriverNotReady:
 		return addEvent(inv.eventsOf(pod.object).LatestWarning())
 	case p.Code != report.DriverNotRegistered:
@@ -80,21 +79,34 @@ func (inv *Inventory) Explain(s State) State {
 
 // Logged returns the error that the pod's sidecar reports now, or nil, and the log that it read.
 func (inv *Inventory) Logged(s State) (*report.Finding, sidecarlog.Log) {
-	pod := s.Pod
+	pod, exit := s.Pod, s.Pod.registrarExit
 	log, err := inv.readLog(pod, pod.registrar, false)
+	found := causeIn(log, s)
+	if found != nil || log.Registered && pod.stopped == nil {
+		return found, log
+	}
+	// A sidecar that nothing probes exits at a fault, so its new log is empty until the next one.
+	if exit != nil && (pod.stopped != nil || !s.Registered() && inv.view.Age(exit.FinishedAt.Time) < maxBackOff) {
+		if p := sidecarlog.ReadTermination(exit.Message); p != nil {
+			if p.Since = pod.since; pod.ready {
+				p.Since = exit.StartedAt.Time
+			}
+			return s.reported(*p), log
+		}
+	}
 	if err != nil {
 		return inv.emitted(s), log
 	}
-	found := causeIn(log, s)
-	// node-driver-registrar exits at a rejection, so its new log is empty until the next one.
-	if found == nil && pod.registrarRestarted && !log.Registered {
-		previous, _ := inv.readLog(pod, pod.registrar, true)
-		if previous.Rejection != "" || log.Driver == "" {
+	if exit != nil && pod.stopped == nil {
+		if previous, _ := inv.readLog(pod, pod.registrar, true); previous.Rejection != "" || log.Driver == "" {
 			found = causeIn(previous, s)
 		}
 	}
 	return found, log
 }
+
+// maxBackOff is longer than the kubelet waits before it restarts a container.
+const maxBackOff = 6 * time.Minute
 
 func causeIn(log sidecarlog.Log, s State) *report.Finding {
 	var rejection, other *report.Finding
@@ -109,7 +121,6 @@ func causeIn(log sidecarlog.Log, s State) *report.Finding {
 		}
 	}
 	for _, p := range log.Problems {
-
 		switch {
 		case p.Severity == api.SeverityWarning || !s.canBeCausedBy(p.Code):
 		case p.Area == api.AreaPort || p.Area == api.AreaTaint || p.Code == api.APIUnavailable:
@@ -145,9 +156,7 @@ func (inv *Inventory) emitted(s State) *report.Finding {
 	if event == nil || !event.Warning {
 		return nil
 	}
-	message, fix, _ := strings.Cut(event.Message, ". Fix: ")
-	fix, command, _ := strings.Cut(fix, " Command: ")
-	return s.reported(api.Problem{Code: report.Code(event.Reason), Since: event.First, Message: message, Fix: fix, Command: command})
+	return s.reported(sidecarlog.ReadEvent(event.Reason, event.Message, event.First))
 }
 
 func (inv *Inventory) readLog(pod *Pod, container string, previous bool) (sidecarlog.Log, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	translation "k8s.io/csi-translation-lib"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/sidecarlog"
@@ -169,11 +170,14 @@ func mostWords(description string, drivers []*Driver) string {
 	return name
 }
 
-// Similar returns the installed driver whose name differs from this one by no more than a typing mistake, or "".
+// Similar returns the running driver whose name differs from this one by no more than a typing mistake, or "".
 func (inv *Inventory) Similar(name string) string {
+	if translation.New().IsMigratedCSIDriverByName(name) {
+		return "" // Kubernetes itself has this name, for in-tree volumes
+	}
 	closest, least := "", 3
 	for _, d := range inv.Drivers() {
-		if distance := editDistance(strings.ToLower(name), strings.ToLower(d.Name)); d.Name != name && inv.Installed(d) && distance < least {
+		if distance := editDistance(strings.ToLower(name), strings.ToLower(d.Name)); d.Name != name && (d.Workloads != nil || d.Nodes > 0) && distance < least {
 			closest, least = d.Name, distance
 		}
 	}

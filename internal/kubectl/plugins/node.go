@@ -23,6 +23,8 @@ type Node struct {
 	// Drivers are those that the CSINode lists, and DriversChanged is when it was last written.
 	Drivers        []string
 	DriversChanged time.Time
+
+	health []storagev1.StorageHealth
 }
 
 // Registered says whether the CSINode lists the driver.
@@ -39,15 +41,41 @@ func NewNode(object *corev1.Node) *Node {
 	return n
 }
 
+// Silent says whether the node's kubelet may be gone. Only a running kubelet writes Ready=False. Kubernetes writes Unknown for a silent one.
+func (n *Node) Silent() bool {
+	return n.isOutOfService() || n.NotReady != nil && n.NotReady.Status == corev1.ConditionUnknown
+}
+
+func (n *Node) isOutOfService() bool {
+	return n.Object != nil && slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
+}
+
+// Complaints returns what the node reports about itself, and about a driver's storage backend.
+func (n *Node) Complaints(driver string) (found []report.Evidence) {
+	if down := n.Down(); down != nil {
+		found = append(found, report.Evidence{Source: "node " + n.Name, Time: down.Since, Text: down.Message})
+	}
+	for _, health := range n.health {
+		for _, c := range health.HealthConditions {
+			if health.Name == driver {
+				found = append(found, report.Evidence{Source: "CSINode " + n.Name, Text: joinCauses(string(c.Status), c.Reason, c.Message)})
+			}
+		}
+	}
+	return found
+}
+
 // Down returns the problem of a node that is not Ready or is marked as shut down, or nil.
 func (n *Node) Down() *report.Finding {
-	outOfService := n.Object != nil &&
-		slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeOutOfService })
+
 	var p report.Finding
 	switch {
-	case outOfService:
+	case n.isOutOfService():
 		p = report.New(api.KubeletSilent, "the node is marked as down with the taint %s", corev1.TaintNodeOutOfService).
 			WithFix("Repair or replace the node. Remove the taint once the node is back and its old pods are gone.")
+	case n.NotReady != nil && !n.Silent():
+		p = report.New(api.KubeletSilent, "%s", joinCauses("the node is not Ready, although its kubelet runs", n.NotReady.Message)).
+			WithFix("Fix what the kubelet reports. The machine is running, so do not mark it as out of service.")
 	case n.NotReady != nil:
 		p = report.New(api.KubeletSilent, "%s", joinCauses("the node is not Ready", n.NotReady.Message)).
 			WithFix("Fix the node first. Check that it is running, and read its kubelet's log.")
@@ -61,6 +89,7 @@ func (n *Node) Down() *report.Finding {
 }
 
 func (n *Node) setDrivers(csiNode *storagev1.CSINode) {
+	n.health = csiNode.Status.StorageHealth
 	for _, driver := range csiNode.Spec.Drivers {
 		n.Drivers = append(n.Drivers, driver.Name)
 	}

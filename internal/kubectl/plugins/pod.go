@@ -29,19 +29,24 @@ type Pod struct {
 	since time.Time
 	// stopped is nil if all containers run.
 	stopped *stop
-	// registrar is the container that registers the driver.
-	registrar          string
-	registrarRestarted bool
-	plugin             *Plugin
+	// registrar is the container that registers the driver, or that has a controller's role. registrarExit is how it last ended.
+	registrar     string
+	registrarExit *corev1.ContainerStateTerminated
+	// plugin is nil for a controller.
+	plugin *Plugin
 }
 
 // String returns namespace/name.
 func (p *Pod) String() string { return p.Namespace + "/" + p.Name }
 
+// Object returns the pod as it was read.
+func (p *Pod) Object() *corev1.Pod { return p.object }
+
 // stop says why a pod, or one of its containers, does not run.
 type stop struct {
 	container string // empty if the reason is the whole pod's
 	reason    string
+	exit      *corev1.ContainerStateTerminated
 	// crashed is true if the container has run, so that it has a log.
 	crashed bool
 	// restarted is true if it runs again, so that the crash is in its previous log.
@@ -69,7 +74,7 @@ func newPod(pod *corev1.Pod, plugin *Plugin, r registration) *Pod {
 			p.Started = running.StartedAt.Time
 		}
 		if status.Name == r.container {
-			p.registrarRestarted = status.State.Running != nil && status.LastTerminationState.Terminated != nil
+			p.registrarExit = cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
 		}
 	}
 	return p
@@ -184,11 +189,7 @@ func containerStop(status corev1.ContainerStatus) *stop {
 	}
 	switch {
 	case exit != nil:
-		reason := fmt.Sprintf("exited with status %d", exit.ExitCode)
-		if exit.Reason != "" && exit.Reason != "Error" {
-			reason += " (" + exit.Reason + ")"
-		}
-		return &stop{container: status.Name, reason: joinCauses(reason, exit.Message), crashed: true}
+		return &stop{container: status.Name, reason: describeExit(exit), exit: exit, crashed: true}
 	case waiting == nil:
 		return nil
 	case waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing":
@@ -196,6 +197,14 @@ func containerStop(status corev1.ContainerStatus) *stop {
 	}
 	return &stop{container: status.Name, reason: joinCauses("is waiting", waiting.Reason, waiting.Message),
 		crashed: waiting.Reason == "CrashLoopBackOff"}
+}
+
+func describeExit(exit *corev1.ContainerStateTerminated) string {
+	reason := fmt.Sprintf("exited with status %d", exit.ExitCode)
+	if exit.Reason != "" && exit.Reason != "Error" {
+		reason += " (" + exit.Reason + ")"
+	}
+	return joinCauses(reason, strings.TrimSpace(exit.Message))
 }
 
 func joinCauses(parts ...string) string {

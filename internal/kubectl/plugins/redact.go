@@ -15,7 +15,7 @@ var (
 	// DeadMount matches the kernel's errors for a mount whose process or server has gone.
 	DeadMount = regexp.MustCompile(deadMount)
 	// volumeError matches those, and its errors for a mount that is there but cannot be read or written.
-	volumeError = regexp.MustCompile(`.*(` + deadMount + `|input/output error|read-only file system|no space left on device).*`)
+	volumeError = regexp.MustCompile(`.*(` + deadMount + `|input/output error|read-only file system|no space left on device|disk quota exceeded|permission denied).*`)
 )
 
 // VolumeErrors returns the lines of a program's output that have an error of a file system.

@@ -35,6 +35,7 @@ var (
 	ControllerNotRunning   = define("ControllerNotRunning", "The controller fails", "")
 	VolumeAffinityConflict = define("VolumeAffinityConflict", "No usable node has the topology", "The volume can be used only on some nodes. Let the pod run on one of them, or add such a node, and check that the driver is registered there.")
 	VolumeLimitReached     = define("VolumeLimitReached", "The node's volume limit", "Add a node, or move pods that use this driver's volumes to other nodes.")
+	DriverResourceMissing  = define("DriverResourceMissing", "No node offers the driver's resource", "Check that the part of the driver that publishes this resource on the Nodes runs, and that the scheduler is set up as the driver needs. Otherwise add capacity.")
 	StartupTaintPresent    = define("StartupTaintPresent", "A driver's taint stays", "Make the driver ready on the node, so that the taint is removed. If it is ready, check that something removes this taint key.")
 	DriverNotInstalled     = define("DriverNotInstalled", "No such driver", "Install the driver's node plugin, or correct the driver's name in the volume or its StorageClass.")
 	DriverPodMissing       = define("DriverPodMissing", "No driver on this node", "Change the tolerations, nodeSelector or affinity of the driver's workload so that it runs on this node, or keep pods that need the driver off the node.")

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -135,11 +136,23 @@ func (f Finding) AsCauseOf(format string, args ...any) Finding {
 	return f
 }
 
-// Investigated returns the finding with its Evidence.
+// Evidence has to fit on a screen, and only the largest groups of a report get any.
+const maxEvidence, maxEvidenceLen, maxInvestigated = 6, 600, 10
+
+// Investigated returns the finding with its Evidence in the order of time, without what the message has already.
 func (f Finding) Investigated() Finding {
-	if f.Investigate != nil {
-		f.Evidence, f.Investigate = f.Investigate(), nil
+	if f.Investigate == nil {
+		return f
 	}
+	known := f.Message
+	for _, e := range f.Investigate() {
+		if len(f.Evidence) < maxEvidence && !strings.Contains(known, strings.TrimSpace(e.Text)) {
+			known += e.Text
+			f.Evidence = append(f.Evidence, Evidence{e.Source, e.Time.UTC().Truncate(time.Second), text.Clip(e.Text, maxEvidenceLen)})
+		}
+	}
+	slices.SortStableFunc(f.Evidence, func(a, b Evidence) int { return a.Time.Compare(b.Time) })
+	f.Investigate = nil
 	return f
 }
 
@@ -187,5 +200,30 @@ func Merge(findings []Finding) []Group {
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Or(int(b.State-a.State), len(b.Subjects)-len(a.Subjects)) })
+	for i := maxInvestigated; i < len(groups); i++ {
+		groups[i].Investigate = nil
+	}
 	return cluster.Map(groups, func(g Group) Group { return Group{g.Investigated(), g.Severity, g.Subjects} })
+}
+
+var (
+	word = regexp.MustCompile(`[a-zA-Z0-9]([-a-zA-Z0-9.]*[a-zA-Z0-9])?`)
+	// number matches an ID, an address or a time. Its group is a status code, which tells two faults apart.
+	number = regexp.MustCompile(`((?i:status|code|errno|error|http|response|returned)\W{1,3}\d{1,5}\b|\b[45]\d\d [A-Z])|` +
+		`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]*[0-9][0-9a-f]*`)
+)
+
+// Without removes whole words.
+func Without(message string, names ...string) string {
+	return word.ReplaceAllStringFunc(message, func(w string) string {
+		if slices.Contains(names, w) {
+			return ""
+		}
+		return w
+	})
+}
+
+// GroupingKey leaves out what differs between two reports of one error: the given names, and addresses, times and IDs.
+func GroupingKey(quote string, names ...string) string {
+	return number.ReplaceAllString(Without(quote, names...), "$1")
 }

@@ -15,14 +15,6 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
-// affinity is nil for a volume that any node can use.
-func (v *podVolume) affinity() *corev1.NodeSelector {
-	if v.PV == nil || v.PV.Spec.NodeAffinity == nil {
-		return nil
-	}
-	return v.PV.Spec.NodeAffinity.Required
-}
-
 func matches(node *corev1.Node, selector *corev1.NodeSelector) bool {
 	matches, _ := scheduling.MatchNodeSelectorTerms(node, selector) // an invalid term matches nothing
 	return matches
@@ -52,8 +44,8 @@ func (p *podCheck) affinityConflict(general report.Finding) *report.Finding {
 	var needs []string
 	keys, fitting := sets.New[string](), slices.Clone(nodes)
 	for _, v := range p.volumes {
-		if selector := v.affinity(); selector != nil {
-			needs = append(needs, fmt.Sprintf("the volume %s needs a node with %s", v.PV.Name, describeSelector(selector, keys)))
+		if selector := v.Affinity; selector != nil {
+			needs = append(needs, fmt.Sprintf("the volume %s needs a node with %s", v.EventName, describeSelector(selector, keys)))
 			fitting = slices.DeleteFunc(fitting, func(node *corev1.Node) bool { return !matches(node, selector) })
 		}
 	}
@@ -83,7 +75,7 @@ func (p *podCheck) affinityConflict(general report.Finding) *report.Finding {
 			f = f.Quoting(plugins.Condition(p.pod, corev1.PodScheduled).Message)
 		}
 	}
-	return new(f.GroupedBy(without(f.Message, p.volumeNames()...)))
+	return new(f.GroupedBy(report.Without(f.Message, p.volumeNames()...)))
 }
 
 func (p *podCheck) volumeNames() (names []string) {

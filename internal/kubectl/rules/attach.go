@@ -59,10 +59,10 @@ func (a diagnoser) attaching(attachment *storagev1.VolumeAttachment) report.Find
 	if failure := attachment.Status.AttachError; failure != nil {
 		f := found(api.AttachFailed, "the volume %s cannot be attached", volumeName(attachment)).From(since).
 			Run(describeAttachment(attachment))
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), attachment.Spec.NodeName)
+		return a.controllerError(f, a.attacherTrail(attachment), failure.Message)
 	}
 	// An attacher adds its finalizer before it calls the driver.
-	v := a.awaitController(driver, plugins.Attacher, attachment, since, len(attachment.Finalizers) > 0)
+	v := a.awaitController(a.attacherTrail(attachment), since, len(attachment.Finalizers) > 0)
 	inventory := a.installed(driver)
 	if v.Code == report.ControllerMissing && inventory.CSIDrivers[driver] == nil && inventory.CSIDriversErr == nil {
 		v.Message += "; the CSIDriver object " + driver + " is missing, which means that attach is required"
@@ -73,6 +73,15 @@ func (a diagnoser) attaching(attachment *storagev1.VolumeAttachment) report.Find
 		v.Command = describeAttachment(attachment)
 	}
 	return v.As(api.AttachUnanswered).AsCauseOf("the volume %s is not attached", volumeName(attachment))
+}
+
+func (a diagnoser) attacherTrail(attachment *storagev1.VolumeAttachment) trail {
+	t := a.trailOf(attachment, attachment.Spec.Attacher, plugins.Attacher, volumeName(attachment))
+	if pv, _ := a.volumeBehind(attachment); pv != nil {
+		t.topic.Names = append(t.topic.Names, volumeOf(pv).Handle)
+	}
+	t.node = attachment.Spec.NodeName
+	return t
 }
 
 // orAttachEvent prefers the attach controller's Event, where the VolumeAttachments do not show the cause.
@@ -140,8 +149,12 @@ func (l volumeCheck) attachedElsewhere(other *storagev1.VolumeAttachment) report
 
 	var v report.Finding
 	switch {
-	case len(users) == 0 || l.isGone(node):
+	case l.isGone(node): // however normal the wait for the detach is, this is what the pod waits for
+		v = l.orphaned(other).In(report.Blocked)
+	case len(users) == 0:
 		v = l.awaitDetach(other, since)
+	case l.silentNode(node) != nil:
+		v = nodeDown(l.silentNode(node))
 	case len(staying) == 0:
 		v = l.leaving(users).AsCauseOf("the pod %s is being deleted there", podNames(users))
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
 	"github.com/registrar/registrar/internal/shared/text"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // volumeCheck is one volume of one pod, as the subject of a rule.
@@ -35,7 +36,7 @@ func volumeRules() []rule {
 		{"claim", volumeCheck.checkClaim, true},
 		{"volume", volumeCheck.checkVolume, true},
 		{"csidriver", volumeCheck.checkCSIDriver, true},
-		{"node", volumeCheck.checkNode, true},
+		{"node", volumeCheck.checkNode, false},
 		{"driver-pod", volumeCheck.checkDriverPod, true},
 		{"registration", volumeCheck.checkRegistration, true},
 		{"attachment", volumeCheck.checkAttachment, true},
@@ -80,6 +81,12 @@ func firstLine(message string) string {
 	return strings.TrimSuffix(line, ":")
 }
 
+// symptoms are the codes that may only repeat an Event or a status, so that the report adds evidence.
+var symptoms = []report.Code{
+	report.MountFailed, report.MountBroken, report.VolumeUnusable, report.RetryPending, report.DriverPodNotRunning, report.DriverNotRegistered,
+	api.DriverSocketMissing, api.DriverSocketRefused, api.DriverNotReady,
+}
+
 // chain holds one volume's steps. Its outcome is that of the step where they end.
 type chain struct {
 	report.Chain
@@ -106,6 +113,9 @@ func (p *podCheck) follow(v *podVolume) chain {
 		o := r.check(l)
 		if o.cause != nil {
 			o.cause.Driver = cmp.Or(o.cause.Driver, v.Driver)
+			if o.cause.Investigate == nil && slices.Contains(symptoms, o.cause.Code) {
+				*o.cause = p.investigate(*o.cause, l.trail())
+			}
 		}
 		switch {
 		case o.result == "":

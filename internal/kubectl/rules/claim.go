@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -24,22 +26,19 @@ func (a diagnoser) claim(claim *corev1.PersistentVolumeClaim) report.Finding {
 		return a.claimDeletion(claim)
 	case claim.Status.Phase != corev1.ClaimBound:
 		return a.unbound(claim)
-	case modifyError(claim) != "":
-		return found(report.ModifyFailed, "the claim %s cannot get its new VolumeAttributesClass", claim.Name).Quoting(modifyError(claim)).
-			Run(report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name))
+	case isModifying(claim):
+		return a.modification(claim)
 	}
-	return a.resize(claim)
+	health := claimHealth(claim)
+	if resize := a.resize(claim); resize.State > health.State {
+		return resize
+	}
+	health.Driver = a.volumeOfClaim(claim).Driver
+	return health
 }
 
-// modifyError returns why the controller has not applied a VolumeAttributesClass, or "".
-func modifyError(claim *corev1.PersistentVolumeClaim) string {
-	if c := claimCondition(claim, corev1.PersistentVolumeClaimVolumeModifyVolumeError); c != nil {
-		return cmp.Or(c.Message, string(c.Type))
-	}
-	if s := claim.Status.ModifyVolumeStatus; s != nil && s.Status == corev1.PersistentVolumeClaimModifyVolumeInfeasible {
-		return string(s.Status)
-	}
-	return ""
+func describeClaim(claim *corev1.PersistentVolumeClaim) report.Command {
+	return report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name)
 }
 
 func (l volumeCheck) checkClaim() outcome {
@@ -80,7 +79,7 @@ func (l volumeCheck) missingClaim() report.Finding {
 	}
 	f = f.WithFix("Kubernetes creates this claim from the pod's template. Read the pod's Events, and check the namespace's ResourceQuota.")
 	if event := l.events.LatestOf("FailedBinding"); event != nil {
-		return f.Quoting(event.Message).GroupedBy(l.pod.Namespace, groupingKey(event.Message, l.ClaimName))
+		return f.Quoting(event.Message).GroupedBy(l.pod.Namespace, report.GroupingKey(event.Message, l.ClaimName))
 	}
 	return l.stuckAfter(reactTime, l.pod.CreationTimestamp.Time, f)
 }
@@ -91,7 +90,7 @@ func (l volumeCheck) checkUnbound() outcome {
 	case l.pod.Spec.NodeName != "" && l.waitsForPod(l.Claim):
 		return fail(noVolume(l.Claim, "it waits for the scheduler, which never sees a pod that sets nodeName").
 			WithFix("Replace nodeName in the pod with a nodeSelector for kubernetes.io/hostname."), failure)
-	case v.State == report.Fine:
+	case v.OnRequest:
 		o := step(report.Wait, "%s gets its volume once the pod has a node", l.ClaimName)
 		o.blocks = true
 		return o
@@ -148,10 +147,10 @@ func (a diagnoser) waitsForPod(claim *corev1.PersistentVolumeClaim) bool {
 func noVolume(claim *corev1.PersistentVolumeClaim, format string, args ...any) report.Finding {
 	reason := fmt.Sprintf(format, args...)
 	return found(report.ClaimUnbound, "the claim %s has no volume: %s", claim.Name, reason).GroupedBy(reason).
-		From(claim.CreationTimestamp.Time).Run(report.Kubectl("describe pvc -n %s %s", claim.Namespace, claim.Name))
+		From(claim.CreationTimestamp.Time).Run(describeClaim(claim))
 }
 
-// unbound is fine for a claim that waits for a pod.
+// unbound says why a claim has no volume. One that waits for its first pod is told only on request.
 func (a diagnoser) unbound(claim *corev1.PersistentVolumeClaim) report.Finding {
 	if claim.Spec.VolumeName != "" {
 		return a.prebound(claim)
@@ -162,14 +161,20 @@ func (a diagnoser) unbound(claim *corev1.PersistentVolumeClaim) report.Finding {
 	warning := events.LatestWarning()
 	outdated := !a.isRecent(warning) || class != nil && warning.Last.Before(class.CreationTimestamp.Add(clockSlack))
 	switch {
-	case className == "":
-		return a.stuckAfter(reactTime, created, noVolume(claim, "it has no StorageClass, and no PersistentVolume matches it").
-			WithFix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume."))
-	case class == nil && classErr == nil:
-		return noVolume(claim, "its StorageClass %s does not exist", className).
-			WithFix("Create the StorageClass, or create the claim again with another storageClassName.")
+	case className == "" || class == nil && classErr == nil: // such a claim is bound only to a volume that exists
+		f := noVolume(claim, "its StorageClass %s does not exist, and no PersistentVolume of that class is free", className).
+			WithFix("Create the StorageClass or such a PersistentVolume, or create the claim again with another storageClassName.")
+		if className == "" {
+			f = noVolume(claim, "it has no StorageClass, and no PersistentVolume matches it").
+				WithFix("Set storageClassName in the claim, mark a StorageClass as the default, or create a matching PersistentVolume.")
+		}
+		return a.stuckAfter(reactTime, created, ptr.Deref(a.nearestVolume(claim), f))
 	case outdated && a.waitsForPod(claim):
-		return report.Finding{}
+		f := waits("the claim %s waits for its first pod, and gets its volume once that pod has a node", claim.Name)
+		f.OnRequest = true
+		return f
+	case class != nil && class.Provisioner == "kubernetes.io/no-provisioner" && a.nearestVolume(claim) != nil:
+		return *a.nearestVolume(claim)
 	case provisionerOf(claim) != "":
 		return a.provisioning(claim, events)
 	case warning != nil:
@@ -197,9 +202,11 @@ func (a diagnoser) prebound(claim *corev1.PersistentVolumeClaim) report.Finding 
 	return a.stuckAfter(reactTime, claim.CreationTimestamp.Time, noVolume(claim, "it has not been bound to %s yet", name))
 }
 
+const fixClaimError = "Fix the error that was reported for the claim. Provisioning and binding are retried automatically."
+
 func claimError(claim *corev1.PersistentVolumeClaim, event *cluster.Event, source string) report.Finding {
-	return noVolume(claim, "%s", source).Quoting(event.Message).GroupedBy(classOf(claim), groupingKey(event.Message, claim.Name)).
-		WithFix("Fix the error that was reported for the claim. Provisioning and binding are retried automatically.")
+	return noVolume(claim, "%s", source).Quoting(event.Message).GroupedBy(classOf(claim), report.GroupingKey(event.Message, claim.Name)).
+		WithFix(fixClaimError)
 }
 
 // provisioning explains a claim that has been handed to a provisioner.
@@ -219,11 +226,17 @@ func (a diagnoser) provisioning(claim *corev1.PersistentVolumeClaim, events clus
 	inventory := a.installed(name)
 	controller := inventory.NearbyController(inventory.Driver(name), plugins.Provisioner)
 	// A warning from before the provisioner was asked, such as that the StorageClass was missing, is not the provisioner's.
-	if warning := events.LatestWarning(); warning != nil && !warning.Last.Add(clockSlack).Before(since) && controller.Problem == nil {
-		f := claimError(claim, warning, "the provisioner "+name+inPod(controller)+" reports")
-		return f.Run(controller.LogsCommand()).From(warning.First)
+	isOwn := func(e cluster.Event) bool { return e.Warning && !e.Last.Add(clockSlack).Before(since) }
+	failure := events.Latest(func(e cluster.Event) bool {
+		return isOwn(e) && a.isRecent(&e) && !callInProgress.MatchString(e.Message)
+	})
+	t := a.trailOf(claim, name, plugins.Provisioner)
+	if t.node = claim.Annotations[cluster.SelectedNode]; controller.Problem == nil && events.Latest(isOwn) != nil {
+		warning := cmp.Or(failure, events.Latest(isOwn))
+		f := found(report.ClaimUnbound, "the claim %s has no volume from %s", claim.Name, name).From(warning.First).WithFix(fixClaimError)
+		return a.controllerError(f.Run(describeClaim(claim)), t, warning.Message)
 	}
-	v := a.awaitController(name, plugins.Provisioner, claim, since, events.LatestOf("Provisioning") != nil)
+	v := a.awaitController(t, since, events.LatestOf("Provisioning") != nil)
 	return v.As(report.ClaimUnbound).AsCauseOf("the claim %s of the StorageClass %s has no volume", claim.Name, classOf(claim))
 }
 
@@ -254,4 +267,14 @@ func (a diagnoser) heldByFinalizer(noun string, object metav1.Object) report.Fin
 	f := found(report.FinalizerPresent, "the %s %s is being deleted, and waits for the finalizer %s", noun, object.GetName(),
 		strings.Join(object.GetFinalizers(), ", ")).GroupedBy(object.GetFinalizers()...)
 	return a.stuckAfter(retryTime, object.GetDeletionTimestamp().Time, f)
+}
+
+// uncreatedClaim covers the pod that a StatefulSet does not create, because it cannot create its claim.
+func (a diagnoser) uncreatedClaim(set *appsv1.StatefulSet) report.Finding {
+	event := a.eventsOf(set).LatestOf("FailedCreate", "SuccessfulCreate")
+	if event == nil || !event.Warning || !strings.Contains(event.Message, "Claim ") && !strings.Contains(event.Message, "PVC ") {
+		return report.Finding{}
+	}
+	return found(report.ClaimMissing, "the StatefulSet cannot create a claim").Quoting(event.Message).From(event.First).
+		WithFix("Correct volumeClaimTemplates, or raise the namespace's ResourceQuota.")
 }

@@ -2,31 +2,35 @@ package rules
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	translation "k8s.io/csi-translation-lib"
 
 	"github.com/registrar/registrar/internal/kubectl/plugins"
 	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
-// forbidden is the API server's answer to a controller that lacks a permission, which no Event shows.
-var forbidden = regexp.MustCompile(`is forbidden: User`)
+// callInProgress is the CSI specification's answer to a second call for a volume, or the caller's own timeout. The first call goes on.
+var callInProgress = regexp.MustCompile(`rpc error: code = (Aborted|DeadlineExceeded desc = (context deadline exceeded|stream terminated))`)
 
 // awaitController explains a request that a driver's controller has neither carried out nor refused.
 // A controller takes up a request quickly, but once it may have started, the storage backend needs its time.
-func (a diagnoser) awaitController(name string, role plugins.Role, object metav1.Object, since time.Time, started bool) (result report.Finding) {
-	defer func() { result.Driver = name }()
-	normal := retryTime
+func (a diagnoser) awaitController(t trail, since time.Time, started bool) report.Finding {
+	f := a.investigate(a.silentController(t, since, started), t)
+	f.Driver = t.driver
+	return f
+}
+
+func (a diagnoser) silentController(t trail, since time.Time, started bool) report.Finding {
+	name, role, normal := t.driver, t.role, retryTime
 	if started {
 		normal = backendTime
 	}
 	silent := "has not answered"
 	if role != plugins.Attacher { // the others report their errors in Events
-		if _, err := a.view.Events(object); err != nil {
+		if _, err := a.view.Events(t.objects[0]); err != nil {
 			silent = "has not finished, and any error is in Events that could not be read"
 		}
 	}
@@ -43,25 +47,27 @@ func (a diagnoser) awaitController(name string, role plugins.Role, object metav1
 		return a.stuckAfter(normal, since, controllerFault(c))
 	case c.Problem != nil:
 		return controllerFault(c).From(since)
+	case c.Found && a.view.Age(since) < normal:
+		return waits("the %s of %s is running, and has not finished yet", role, name)
 	case c.Found:
-		f := found(report.ControllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).Run(c.LogsCommand()).
+		c = a.leader(inventory, c, t)
+		f := found(report.ControllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).From(since).Run(c.LogsCommand()).
 			WithFix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
-		if a.view.Age(since) >= normal {
-			names := []string{path.Join(object.GetNamespace(), object.GetName()), "pvc-" + string(object.GetUID())}
-			about := plugins.Subject{Names: names, Like: forbidden, Since: since}
-			if line, command := inventory.LastControllerError(c, about); line != "" {
-				f = found(report.ControllerNotRunning, "the %s of %s%s logs", role, name, inPod(c)).Quoting(line).
-					GroupedBy(name, groupingKey(line, object.GetName())).
-					WithFix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.").Run(command)
-			}
+		if logged := inventory.LogErrors(c.Pod, t.topic, false); len(logged) > 0 && (logged[0].Named || logged[0].Recent && logged[0].Repeats > 1) {
+			f.Message += ", and logs"
+			return f.Quoting(logged[0].Text).GroupedBy(name, report.GroupingKey(logged[0].Text, t.objects[0].GetName())).Run(logged[0].Command).
+				WithFix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.")
 		}
-		return a.stuckAfter(normal, since, f)
+		return f
 	case !inventory.Installed(driver) && inventory.Err() == nil:
 		f := found(report.DriverNotInstalled, "no driver has the name %s", name).From(since).
-			WithFix("Install the driver, with its controller, and keep it until its last volume is gone.")
+			WithFix("Install the driver %s, with its controller, and keep it until its last volume is gone.", name)
+		if inTree, err := translation.New().GetInTreeNameFromCSIName(name); err == nil {
+			f.Message += ", which Kubernetes also needs for " + inTree
+		}
 		if similar := inventory.Similar(name); similar != "" {
 			f.Message += ", which is close to " + similar
-			return f.WithFix("If the name is misspelled, create the StorageClass or the PersistentVolume again, and then the claim.")
+			return f.WithFix("%s If the name is misspelled, create the StorageClass or the PersistentVolume again, and then the claim.", f.Fix)
 		}
 		if !started { // a provisioner that is no CSI driver can have any name
 			normal = reactTime
@@ -90,12 +96,17 @@ func controllerFault(c plugins.Controller) report.Finding {
 }
 
 // controllerError quotes an error that a controller has written into an object or an Event, and names its pod.
-func (a diagnoser) controllerError(f report.Finding, driver string, role plugins.Role, quote string, names ...string) report.Finding {
-	inventory := a.installed(driver)
-	c := inventory.NearbyController(inventory.Driver(driver), role)
-	f.Driver = driver
-	f.Message += "; the " + string(role) + inPod(c) + " reports"
-	return f.Quoting(quote).GroupedBy(driver, groupingKey(quote, names...)).Run(c.LogsCommand())
+func (a diagnoser) controllerError(f report.Finding, t trail, quote string) report.Finding {
+	inventory := a.installed(t.driver)
+	c := a.leader(inventory, inventory.NearbyController(inventory.Driver(t.driver), t.role), t)
+	f.Driver, f.Message = t.driver, f.Message+"; the "+string(t.role)+inPod(c)+" reports"
+	if callInProgress.MatchString(quote) {
+		f.Message += " no failure, but a call that has not returned, so the storage backend is still working or cannot be reached"
+		f = a.stuckAfter(backendTime, f.Since, f).WithFix("Read the driver's log to see what that call waits for. A large volume can take long.")
+	}
+	_, t.topic.Known, _ = strings.Cut(firstLine(quote), " desc = ")
+	key := report.GroupingKey(quote, append(t.topic.Names, t.objects[0].GetName(), t.node)...)
+	return a.investigate(f.Quoting(quote).GroupedBy(t.driver, key).Run(c.LogsCommand()), t)
 }
 
 func inPod(c plugins.Controller) string {

@@ -84,7 +84,7 @@ func (a diagnoser) unprovisioned(driver string) []report.Finding {
 	followed := 0
 	for _, e := range events {
 		event := cluster.EventOf(e)
-		namesDriver, repeats := without(e.Message, driver) != e.Message, event.Last.After(event.First) && a.isRecent(&event)
+		namesDriver, repeats := report.Without(e.Message, driver) != e.Message, event.Last.After(event.First) && a.isRecent(&event)
 		if !namesDriver || !repeats || followed == maxClaims {
 			continue
 		}
@@ -94,7 +94,7 @@ func (a diagnoser) unprovisioned(driver string) []report.Finding {
 			a.eventsOf(claim).LatestOf("Provisioning", "ProvisioningFailed") != nil {
 			continue
 		}
-		if v := a.awaitController(driver, plugins.Provisioner, claim, event.First, false); v.Explained() {
+		if v := a.awaitController(a.trailOf(claim, driver, plugins.Provisioner), event.First, false); v.Explained() {
 			return []report.Finding{v.AsCauseOf("the claim %s/%s waits for a volume", claim.Namespace, claim.Name)}
 		}
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -78,7 +79,7 @@ func (a diagnoser) detaching(attachment *storagev1.VolumeAttachment) report.Find
 		f := found(report.DetachFailed, "the volume %s cannot be detached from %s", volume, nodeName).
 			From(deleted.Time).Run(describeAttachment(attachment)).
 			WithFix("Fix the error that the attacher reported. It retries automatically. " + fixByHand)
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volume, nodeName)
+		return a.controllerError(f, a.attacherTrail(attachment), failure.Message)
 	case deleted != nil:
 		return a.awaitDetacher(attachment).
 			As(report.DetachFailed).AsCauseOf("the volume %s is not detached from %s", volume, nodeName)
@@ -98,16 +99,18 @@ func (a diagnoser) detaching(attachment *storagev1.VolumeAttachment) report.Find
 		return noCause("the volume is unmounted, but kube-controller-manager has not asked for the detach")
 	}
 	inventory := a.onNode(nodeName, driver)
-	about := plugins.Subject{Names: []string{v.Handle, pv.Name}, Since: a.view.Now.Add(-mountRetryInterval)}
+	about := plugins.Topic{Names: []string{v.Handle, pv.Name}, Since: a.view.Now.Add(-mountRetryInterval)}
 	if cause := unmountFault(inventory, driverState(inventory, driver, nodeName), about); cause != nil {
 		return cause.AsCauseOf("no pod uses the volume %s on %s, but it is still mounted there", volume, nodeName)
 	}
-	return noCause("no pod uses it there, but the kubelet has not reported it as unmounted")
+	t := a.attacherTrail(attachment)
+	t.role = ""
+	return a.investigate(noCause("no pod uses it there, but the kubelet has not reported it as unmounted"), t)
 }
 
 // awaitDetacher gives the attacher the time that a backend may need, since it leaves no sign when it starts on a detach.
 func (a diagnoser) awaitDetacher(deleted *storagev1.VolumeAttachment) report.Finding {
-	return a.awaitController(deleted.Spec.Attacher, plugins.Attacher, deleted, deleted.DeletionTimestamp.Time, true)
+	return a.awaitController(a.attacherTrail(deleted), deleted.DeletionTimestamp.Time, true)
 }
 
 // awaitDetach is detaching for a subject that has waited for the detach since then.
@@ -116,7 +119,8 @@ func (a diagnoser) awaitDetach(attachment *storagev1.VolumeAttachment, since tim
 	if v.Code != report.CauseUnknown {
 		return v
 	}
-	f := found(report.VolumeInUse, "%s", v.Message).Run(describeAttachment(attachment)).
+	v.Code = report.VolumeInUse
+	f := v.Run(describeAttachment(attachment)).
 		WithFix("Read the kubelet's log on that node, and the driver's, for an unmount that fails. " +
 			"Do not delete the attachment while the volume may be mounted there: that can corrupt its data.")
 	return a.stuckAfter(moveTime, since, f)
@@ -132,13 +136,14 @@ func (a diagnoser) orphaned(attachment *storagev1.VolumeAttachment) report.Findi
 			f.Since = deleted.Time
 		}
 		f = f.WithFix("Check in the storage backend whether the disk is still attached to that machine, and detach it there. " + fixByHand)
-		return a.controllerError(f, driver, plugins.Attacher, failure.Message, volumeName(attachment), node)
+		return a.controllerError(f, a.attacherTrail(attachment), failure.Message)
 	}
 	if deleted == nil {
 		return f.WithFix("Kubernetes asks for the detach within about six minutes. If the attachment stays, check that the machine is off, " +
 			"and only then delete the attachment: a detach from a machine that still writes can corrupt the data.")
 	}
 	v := a.awaitDetacher(attachment)
-	v.Fix += " " + fixByHand
-	return v.As(report.AttachmentOrphaned).AsCauseOf("%s", f.Message)
+	v.Fix = cmp.Or(v.Fix, "Wait for the detach, and read the attacher's log if it does not end.") + " " + fixByHand
+	v.Code = report.AttachmentOrphaned
+	return v.AsCauseOf("%s", f.Message)
 }

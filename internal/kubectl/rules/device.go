@@ -55,7 +55,7 @@ func (p *podCheck) deviceFault() *report.Finding {
 		return nil
 	}
 	return new(found(report.DeviceNotPrepared, "the kubelet cannot prepare the pod's devices").Quoting(event.Message).From(event.First).
-		GroupedBy(groupingKey(event.Message, p.pod.Name)))
+		GroupedBy(report.GroupingKey(event.Message, p.pod.Name)))
 }
 
 // pluginFault looks at the pod's node, or at the nodes that could run it. It knows only the plugins that run this sidecar.

@@ -8,8 +8,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -69,6 +67,14 @@ func (a diagnoser) isGone(node string) bool {
 	return object == nil && err == nil
 }
 
+// silentNode returns the node if its kubelet may be gone, or nil.
+func (a diagnoser) silentNode(name string) *plugins.Node {
+	if object, _ := cluster.Get(a.view, cluster.Nodes, "", name); object != nil && plugins.NewNode(object).Silent() { // the view records the gap
+		return plugins.NewNode(object)
+	}
+	return nil
+}
+
 // found starts a finding that blocks its subject.
 func found(code report.Code, format string, args ...any) report.Finding {
 	return report.New(code, format, args...)
@@ -97,27 +103,6 @@ func (a diagnoser) stuckAfter(normal time.Duration, since time.Time, cause repor
 		return cause.In(report.Waiting)
 	}
 	return cause.From(cmp.Or(cause.Since, since))
-}
-
-var (
-	word   = regexp.MustCompile(`[a-zA-Z0-9]([-a-zA-Z0-9.]*[a-zA-Z0-9])?`)
-	number = regexp.MustCompile(`[0-9a-f]*[0-9][0-9a-f]*`)
-	uuid   = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-)
-
-// without removes whole words.
-func without(message string, names ...string) string {
-	return word.ReplaceAllStringFunc(message, func(w string) string {
-		if slices.Contains(names, w) {
-			return ""
-		}
-		return w
-	})
-}
-
-// groupingKey leaves out what differs between two reports of one fault: the given names, and addresses, times and IDs.
-func groupingKey(message string, names ...string) string {
-	return number.ReplaceAllString(uuid.ReplaceAllString(without(message, names...), ""), "")
 }
 
 func refOf(kind *cluster.Kind, object metav1.Object) report.Ref {

@@ -28,9 +28,9 @@ func driverFault(s plugins.State, f report.Finding) report.Finding {
 	case s.Pod == nil:
 		return f.GroupedBy(s.Driver.Name, f.Message)
 	case f.Code == api.TopologyCollision: // the fix names the label's value, and zones often differ only in a number
-		return f.GroupedBy(s.Driver.Name, without(f.Message, s.Pod.Name, s.Node.Name))
+		return f.GroupedBy(s.Driver.Name, report.Without(f.Message, s.Pod.Name, s.Node.Name))
 	}
-	return f.GroupedBy(s.Driver.Name, groupingKey(f.Message, s.Pod.Name, s.Node.Name))
+	return f.GroupedBy(s.Driver.Name, report.GroupingKey(f.Message, s.Pod.Name, s.Node.Name))
 }
 
 func (l volumeCheck) driverFails(detail string) outcome {
@@ -76,20 +76,28 @@ func (l volumeCheck) checkCSIDriver() outcome {
 }
 
 func (l volumeCheck) checkNode() outcome {
-	switch name, node := l.pod.Spec.NodeName, l.driver().Node; {
-	case name == "" || l.Driver == "":
+	name := l.pod.Spec.NodeName
+	holds := l.mounted && !hasUnmounted(l.pod) && (l.ClaimName != "" || l.isStorage() && l.pod.DeletionTimestamp != nil)
+	if holds && l.silentNode(name) != nil {
+		return fail(nodeDown(l.silentNode(name)), name+" is down")
+	}
+	if name == "" || l.Driver == "" || l.mounted && !l.allSteps {
 		return outcome{}
+	}
+	switch node := l.driver().Node; {
+	case node == nil && l.mounted:
+		return step(report.Warn, "%s does not exist", name)
 	case node == nil:
 		return fail(found(api.KubeletSilent, "the pod's node %s does not exist", name).
 			WithFix("Delete the pod, so that it is created again on another node. If it sets nodeName, correct that."), name+" does not exist")
-	case l.failsAt(plugins.StageNode):
-		return l.driverFails(name + " is down")
+	case l.failsAt(plugins.StageNode) && !l.mounted:
+		return l.driverFails(name + " is not Ready")
 	case node.Object == nil:
 		return step(report.Unread, "%s: %v", name, l.inventory().NodesErr)
-	case node.Down() != nil: // the driver would be missing even if it were up
-		return step(report.Warn, "%s is down", name)
+	case node.Down() != nil:
+		return step(report.Warn, "%s is not Ready", name)
 	}
-	return step(report.Pass, "%s is Ready", l.pod.Spec.NodeName)
+	return step(report.Pass, "%s is Ready", name)
 }
 
 func (l volumeCheck) checkDriverPod() outcome {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -25,8 +26,8 @@ var (
 	wholePodError = regexp.MustCompile(`(?s)^Unable to attach or mount volumes: ` +
 		`(?:unmounted volumes=\[(.*?)\], unattached volumes=\[.*?\](?:, failed to process volumes=\[(.*?)\])?: )?(.*)`)
 	volumePath = regexp.MustCompile(`/(?:volumes/kubernetes\.io~[-\w]+|volume-subpaths)/([-.\w]*\w)`)
-	// callInProgress is the CSI specification's answer to a second call for a volume, or the kubelet's own timeout.
-	callInProgress = regexp.MustCompile(`rpc error: code = (Aborted|DeadlineExceeded desc = (context deadline exceeded|stream terminated))`)
+	// connectionLost is the error of a call during which the driver has gone.
+	connectionLost = regexp.MustCompile(`code = Unavailable desc = (error reading from server|transport is closing|closing transport)`)
 )
 
 func isKubeletError(e cluster.Event) bool {
@@ -65,13 +66,15 @@ func (l volumeCheck) isInPath(message string) bool {
 }
 
 func (l volumeCheck) groupingKey(message string) string {
-	return l.Driver + " " + groupingKey(message, l.pod.Name, l.pod.Spec.NodeName, l.Name, l.ClaimName, l.EventName, l.Handle)
+	return l.Driver + " " + report.GroupingKey(message, l.pod.Name, l.pod.Spec.NodeName, l.Name, l.ClaimName, l.EventName, l.Handle)
 }
 
 func (l volumeCheck) checkMount() outcome {
 	switch {
 	case l.pod.Spec.NodeName == "" || l.pod.DeletionTimestamp != nil:
 		return outcome{}
+	case l.health().State == report.Blocked:
+		return fail(l.health(), "the volume is not healthy")
 	case l.mounted:
 		return l.checkMounted()
 	}
@@ -227,6 +230,11 @@ func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
 	case strings.Contains(message, "NodeAffinity check failed"):
 		f = found(report.VolumeAffinityConflict, "the volume cannot be used on the pod's node").
 			WithFix("Replace nodeName in the pod with a nodeSelector, so that the scheduler chooses.")
+	case connectionLost.MatchString(message):
+		f = found(report.MountFailed, "the connection to %s broke during the mount, so the driver may have crashed", driver).Run(l.driverLogs())
+		if pod := l.driver().Pod; pod != nil {
+			f = ptr.Deref(l.inventory().Died(pod, event.Last, reactTime), f)
+		}
 	case callInProgress.MatchString(message):
 		f = found(report.MountFailed, "the first call to mount the volume has not returned from %s, so retries get no further", driver).
 			WithFix("Read the driver's log to see what that call waits for, such as a server that the node cannot reach or a long fsck.").
@@ -246,27 +254,13 @@ func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
 		if strings.Contains(message, "while expanding volume") {
 			f.Message = driver + " cannot grow the volume's file system, which the kubelet does before it starts the pod"
 		}
-		f.Investigate = func() []report.Evidence { return l.loggedDetail(event) }
+		t := l.trail()
+		_, t.topic.Known, _ = strings.Cut(firstLine(message), " desc = ") // a driver often returns only an exit status, and logs the reason
+		f = l.investigate(f, t)
 	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):
 		f = found(report.VolumeSetupFailed, "%s", f.Message)
 	}
 	return f.Quoting(message).From(event.First).GroupedBy(l.groupingKey(event.Message))
-}
-
-// loggedDetail returns a line of the driver's log. A driver often returns only an exit status, and logs the reason.
-func (l volumeCheck) loggedDetail(event *cluster.Event) []report.Evidence {
-	pod := l.driver().Pod
-	if pod == nil || l.Handle == "" {
-		return nil
-	}
-	_, returned, _ := strings.Cut(event.Message, " desc = ")
-	about := plugins.Subject{
-		PodUID: string(l.pod.UID), Names: []string{l.Handle, l.EventName}, Known: firstLine(returned), Since: event.Last.Add(-reactTime),
-	}
-	if line, _ := l.inventory().LastError(pod, about); line != "" {
-		return []report.Evidence{{Source: "the driver's log", Text: line}}
-	}
-	return nil
 }
 
 func (l volumeCheck) driverLogs() report.Command {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -33,8 +35,12 @@ func (l volumeCheck) checkMounted() outcome {
 		if l.restartedDriver() != nil {
 			f := found(report.DriverRestarted, "the driver %s has restarted since this pod's volumes were mounted", l.Driver).
 				From(l.restartedDriver().DriverStarted()).
-				WithFix("Nothing, for a mount that the kernel serves, such as a disk or NFS. A FUSE mount that the driver's pod served is dead now, " +
-					"which the API cannot show. If the pod cannot read the volume, delete the pod.")
+				WithFix("Check that the pod can read the volume, which the API cannot show. If it cannot, delete the pod.")
+			f.Message += "; a FUSE mount that it served is dead"
+			if driver := l.restartedDriver(); !driver.Object().Spec.HostNetwork && driver.Created.After(l.mountedAt()) {
+				f.Message += ", and since its pod has no hostNetwork, a kernel mount that the replaced pod made, such as NFS, has lost its network and can hang"
+				f.Fix += " Give the driver's pods hostNetwork: true, if they mount over the network."
+			}
 			f.OnRequest = true
 			return outcome{result: report.Warn, detail: "mounted before the driver last started", cause: &f}
 		}
@@ -68,9 +74,13 @@ func (l volumeCheck) checkSymptoms() outcome {
 		case inContainer && l.isStorage() && plugins.VolumeErrors(message) != nil:
 			f := found(report.VolumeUnusable, "the volume %s is mounted, but the pod gets an error from it", l.Name).Quoting(message).
 				GroupedBy(l.groupingKey(message)).
-				WithFix("Check that the volume has room, and is not mounted with readOnly. Otherwise read the node's kernel log, and check the storage backend.")
+				WithFix("Check that the volume has room, is not mounted with readOnly, and belongs to the pod's user or fsGroup. " +
+					"Otherwise read the node's kernel log, and check the storage backend.")
 			return fail(f, "the pod cannot use it")
 		}
+	}
+	if health := l.health(); health.State == report.Warning {
+		return outcome{result: report.Warn, detail: "degraded", cause: &health}
 	}
 	if event := l.events.Latest(l.isAbnormal); l.isLasting(event) {
 		f := found(report.VolumeUnusable, "the driver reports that the volume is abnormal").Quoting(event.Message).From(event.First).
@@ -78,6 +88,38 @@ func (l volumeCheck) checkSymptoms() outcome {
 		return outcome{result: report.Warn, detail: "abnormal", cause: &f}
 	}
 	return outcome{}
+}
+
+// health returns what the driver reports about the volume, on the node or in its controller.
+func (l volumeCheck) health() (f report.Finding) {
+	if l.Claim != nil {
+		f = claimHealth(l.Claim)
+	}
+	for _, health := range l.pod.Status.VolumeHealth {
+		if onNode := unhealthy(health.HealthConditions, health.LastTransitionTime); health.Name == l.Name && onNode.State > f.State {
+			f = onNode
+		}
+	}
+	return f
+}
+
+func claimHealth(claim *corev1.PersistentVolumeClaim) report.Finding {
+	health := ptr.Deref(claim.Status.HealthStatus, corev1.VolumeHealthStatus{})
+	return unhealthy(health.HealthConditions, health.LastTransitionTime)
+}
+
+// unhealthy returns the worst of the conditions. A volume that is only degraded still works.
+func unhealthy(conditions []corev1.VolumeHealthCondition, since metav1.Time) (f report.Finding) {
+	for _, c := range conditions {
+		if f.State != report.Blocked {
+			f = found(report.VolumeUnusable, "the driver reports the volume's health as %s", c.Status).Quoting(c.Reason + ": " + c.Message).From(since.Time).
+				WithFix("Check the volume in the storage backend. If its data is lost, restore a backup into a new claim.")
+			if c.Status == corev1.VolumeHealthDegraded {
+				f.State = report.Warning
+			}
+		}
+	}
+	return f
 }
 
 // isInContainer says whether a message has a path at or below one of the volume's mountPaths.

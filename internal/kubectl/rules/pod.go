@@ -3,12 +3,14 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -33,7 +35,7 @@ func Pod(view *cluster.View, namespace, name string) (*report.Pod, error) {
 	case v.Explained():
 		r.Result, r.Cause = report.Failed, &v
 	case v.State == report.Fine:
-		r.Summary = v.Message
+		r.Summary, r.Evidence = v.Message, v.Evidence
 	default: // scripts take 0 to mean that the pod has its volumes
 		r.Result, r.Summary, r.Evidence = report.Unknown, "The cause is unknown. "+v.Message, v.Evidence
 	}
@@ -99,7 +101,45 @@ func (p *podCheck) judge() ([]report.Finding, []chain) {
 			chains, warnings = append(chains, c), append(warnings, c.warnings...)
 		}
 	}
-	return append([]report.Finding{p.conclude(chains)}, warnings...), chains
+	f := p.conclude(chains)
+	if f.Code == report.CauseUnknown || p.hasFailed() && f.State == report.Fine && p.usesStorage() {
+		f = p.investigate(f, p.trails()...)
+	}
+	if drivers := p.drivers(); f.Driver == "" && len(drivers) == 1 {
+		f.Driver = drivers[0]
+	}
+	return append([]report.Finding{f}, warnings...), chains
+}
+
+// trails has one for each volume that is storage, after one for the pod alone.
+func (p *podCheck) trails() []trail {
+	trails := []trail{{objects: []metav1.Object{p.pod}}}
+	for _, v := range p.volumes {
+		if v.isStorage() {
+			trails = append(trails, volumeCheck{podCheck: p, podVolume: v}.trail())
+		}
+	}
+	return trails
+}
+
+// hasFailed says whether a container has run and failed. Only its log could rule the volumes out.
+func (p *podCheck) hasFailed() bool {
+	return slices.ContainsFunc(plugins.Statuses(p.pod), func(status corev1.ContainerStatus) bool {
+		exit := lastExit(status)
+		return exit != nil && exit.ExitCode != 0 && p.pod.DeletionTimestamp == nil
+	})
+}
+
+// pointsToDriver says whether anything ties a blocker that is no volume to one of the pod's drivers.
+func (p *podCheck) pointsToDriver(blocker string) bool {
+	// The parts of a driver also record Warnings, under reasons of their own.
+	foreign := p.events.Latest(func(e cluster.Event) bool {
+		return e.Warning && p.isRecent(&e) && e.Source != "" && e.Source != "kubelet" && e.Reason != "FailedScheduling" && storageWords.MatchString(e.Source+e.Reason)
+	})
+	return slices.ContainsFunc(p.volumes, func(v *podVolume) bool {
+		inline := v.ClaimName == "" && v.Handle == "" // such a driver may create Secrets from its volume
+		return v.Driver != "" && (foreign != nil || strings.Contains(blocker, v.Driver) || inline && missingSecret.MatchString(blocker))
+	})
 }
 
 func (p *podCheck) conclude(chains []chain) report.Finding {
@@ -119,9 +159,11 @@ func (p *podCheck) conclude(chains []chain) report.Finding {
 	switch {
 	case plugins.DeadMount.MatchString(p.elsewhere) && strings.Contains(p.elsewhere, "stat "): // of a path that leads to none of the volumes
 		return found(report.MountBroken, "a mount on the node is broken: the process or the server behind it has gone").Quoting(p.elsewhere).
-			GroupedBy(groupingKey(p.elsewhere)).WithFix("Mount that path on the node again. Then delete the pod, so that it is created again with a new mount.")
-	case strings.Contains(p.elsewhere, "CrashLoopBackOff") && p.usesStorage(): // only its log could rule the volumes out
+			GroupedBy(report.GroupingKey(p.elsewhere)).WithFix("Mount that path on the node again. Then delete the pod, so that it is created again with a new mount.")
+	case p.elsewhere != "" && p.hasFailed() && p.usesStorage():
 		return fine("The volumes were mounted, and no error names them, but %s", p.elsewhere)
+	case p.elsewhere != "" && !plugins.Ended(p.pod) && p.pointsToDriver(p.elsewhere):
+		return noCause("The volumes are mounted, but their driver may be the reason why %s", p.elsewhere)
 	case p.elsewhere != "":
 		return notStorage(p.elsewhere)
 	case p.mounted:
@@ -156,10 +198,7 @@ func (p *podCheck) withoutCause(chains []chain) report.Finding {
 	if p.changesOwnership() && p.pod.Spec.NodeName != "" {
 		sentences = append(sentences, "Its fsGroup is slow on a volume with many files, unless fsGroupChangePolicy is OnRootMismatch.")
 	}
-	// The claims have been checked, so an Event about them is out of date.
-	if event := p.events.LatestWarning(); event != nil && event.Reason != "FailedScheduling" && !isAboutFixedClaim(*event) {
-		sentences = append(sentences, fmt.Sprintf("The pod's last warning is %s: %s", event.Reason, event.Message))
-	}
+
 	v.Message = cmp.Or(strings.Join(sentences, " "), "Not everything that could show it was readable.")
 	return v
 }
@@ -178,6 +217,8 @@ func waitingSince(pod *corev1.Pod) time.Time {
 	}
 	return since
 }
+
+var storageWords, missingSecret = regexp.MustCompile(`(?i)csi|volume|storage|disk|secret|mount`), regexp.MustCompile(`secret "\S+" not found`)
 
 // attachLimitExceeded is the reason of a pod that the kubelet has ended before it mounted anything.
 const attachLimitExceeded = "VolumeAttachmentLimitExceeded"

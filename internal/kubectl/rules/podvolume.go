@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	translation "k8s.io/csi-translation-lib"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/report"
@@ -35,6 +36,8 @@ type podVolume struct {
 	Driver, Handle string
 	// MigratedFrom is the in-tree plugin that the volume is written for, if a CSI driver serves it.
 	MigratedFrom string
+	// Affinity is nil for a volume that any node can use. For a migrated volume it has the driver's labels, as for the scheduler.
+	Affinity *corev1.NodeSelector
 	// EventName is what the kubelet calls the volume in Events.
 	EventName string
 }
@@ -79,6 +82,7 @@ func (v *podVolume) setMigrated(translated *corev1.PersistentVolume, err error) 
 	v.Driver, _ = translation.New().GetCSINameFromInTreeName(v.MigratedFrom)
 	if err == nil {
 		v.Handle, v.EventName = translated.Spec.CSI.VolumeHandle, translated.Name
+		v.Affinity = ptr.Deref(translated.Spec.NodeAffinity, corev1.VolumeNodeAffinity{}).Required
 	}
 }
 
@@ -94,6 +98,14 @@ func (v *podVolume) resolve(view *cluster.View, namespace string) {
 	}
 }
 
+// volumeOfClaim describes a claim that is not reached through a pod.
+func (a diagnoser) volumeOfClaim(claim *corev1.PersistentVolumeClaim) *podVolume {
+	v := &podVolume{ClaimName: claim.Name}
+	v.resolve(a.view, claim.Namespace)
+	v.Claim = claim
+	return v
+}
+
 // volumeOf describes a PersistentVolume that is not reached through a pod.
 func volumeOf(pv *corev1.PersistentVolume) *podVolume {
 	v := &podVolume{PV: pv, EventName: pv.Name}
@@ -102,6 +114,7 @@ func volumeOf(pv *corev1.PersistentVolume) *podVolume {
 }
 
 func (v *podVolume) setDriver() {
+	v.Affinity = ptr.Deref(v.PV.Spec.NodeAffinity, corev1.VolumeNodeAffinity{}).Required
 	switch translator := translation.New(); {
 	case v.PV.Spec.CSI != nil:
 		v.Driver, v.Handle = v.PV.Spec.CSI.Driver, v.PV.Spec.CSI.VolumeHandle

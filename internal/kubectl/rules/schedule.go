@@ -3,6 +3,7 @@ package rules
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -21,7 +22,14 @@ type schedulerReason struct {
 	explain func(p *podCheck, general report.Finding) *report.Finding
 }
 
-var driverAbsent = regexp.MustCompile(`(\S+) CSI driver is not installed on the node`)
+var (
+	driverAbsent = regexp.MustCompile(`(\S+) CSI driver is not installed on the node`)
+	// nextReason is where the scheduler's message starts another reason, with the number of nodes that have it.
+	nextReason = regexp.MustCompile(`, \d+ `)
+	// otherReason matches the reasons that are not about storage. An extender or another scheduler has its own words.
+	otherReason = regexp.MustCompile(`Insufficient|Too many pods|taint|unschedulable|affinity|selector|topology spread|free ports|node name|` +
+		`NodeAffinity|NodeName|claims|declared features|no nodes available`)
+)
 
 func schedulerReasons() []schedulerReason {
 	is := regexp.MustCompile
@@ -29,7 +37,7 @@ func schedulerReasons() []schedulerReason {
 		{is(`running \w+ plugin "VolumeBinding"`), report.ClaimUnbound,
 			"The scheduler could not bind the claims. Read their Events, and the provisioner's log.", (*podCheck).schedulerError},
 		{is(`didn't find available persistent volumes`), report.ClaimUnbound,
-			"Create a PersistentVolume that matches the claim, or check the StorageClass's allowedTopologies.", nil},
+			"Create a PersistentVolume that matches the claim, or check the StorageClass's allowedTopologies.", (*podCheck).staticVolume},
 		{is(`did not have enough free storage`), report.ClaimUnbound,
 			"Request less storage or add capacity. If there is enough, check that the driver publishes CSIStorageCapacity objects.", nil},
 		{is(`exceed max volume count`), report.VolumeLimitReached, "", nil},
@@ -62,7 +70,14 @@ func (p *podCheck) scheduling() report.Finding {
 		}
 	}
 	if v == nil {
-		return notStorage("the pod is not scheduled. " + message)
+		reasons, _, _ := strings.Cut(driverAbsent.ReplaceAllString(message, "Insufficient"), "preemption:") // absentDriver has cleared that reason
+		unknown := slices.DeleteFunc(nextReason.Split(reasons, -1), otherReason.MatchString)
+		tied := p.pointsToDriver(reasons) || storageWords.MatchString(strings.Join(unknown, ""))
+		if !p.usesStorage() || !tied && len(unknown) == 0 {
+			return notStorage("the pod is not scheduled. " + message)
+		}
+		v = new(p.stuckAfter(retryTime, waitingSince(p.pod), noCause("The pod is not scheduled, for a reason that may be its volumes").Quoting(message)))
+		v.OnRequest = !tied // a queue of batch jobs also has its own words
 	}
 	// cluster-autoscaler and Karpenter say when they are adding a node for the pod.
 	if p.events.LatestOf("TriggeredScaleUp", "Nominated") != nil {
@@ -80,6 +95,14 @@ func (p *podCheck) storageReason(message string) *report.Finding {
 			return v
 		}
 	}
+	for _, match := range missingResource.FindAllStringSubmatch(message, -1) {
+		// Some drivers count their capacity as a resource, which a webhook adds to the pod.
+		if domain, _, _ := strings.Cut(match[1], "/"); slices.Contains(p.providers(), domain) {
+			f := found(report.DriverResourceMissing, "the pod is not scheduled, because no node offers enough of %s, a resource of its volume's driver", match[1])
+			f.Driver = domain
+			return new(f.Quoting(message).GroupedBy(match[1]))
+		}
+	}
 	for _, reason := range schedulerReasons() {
 		if !reason.pattern.MatchString(message) {
 			continue
@@ -94,6 +117,31 @@ func (p *podCheck) storageReason(message string) *report.Finding {
 			}
 		}
 		return new(general)
+	}
+	return nil
+}
+
+// providers returns the drivers of the pod's volumes, also of those that are yet to be created.
+func (p *podCheck) providers() []string {
+	names := p.drivers()
+	for _, v := range p.volumes {
+		if v.Claim != nil && v.PV == nil {
+			if class, _ := cluster.Get(p.view, cluster.StorageClasses, "", classOf(v.Claim)); class != nil { // the view records the gap
+				names = append(names, class.Provisioner)
+			}
+		}
+	}
+	return names
+}
+
+// staticVolume looks for a volume that was meant for one of the pod's claims.
+func (p *podCheck) staticVolume(report.Finding) *report.Finding {
+	for _, v := range p.volumes {
+		if v.Claim != nil && v.Claim.Spec.VolumeName == "" {
+			if f := p.nearestVolume(v.Claim); f != nil {
+				return f
+			}
+		}
 	}
 	return nil
 }
@@ -190,5 +238,5 @@ func (p *podCheck) suits(node *corev1.Node) bool {
 		}
 	}
 	return plugins.Selects(&p.pod.Spec, node) &&
-		!slices.ContainsFunc(p.volumes, func(v *podVolume) bool { return conflicts(node, v.affinity()) })
+		!slices.ContainsFunc(p.volumes, func(v *podVolume) bool { return conflicts(node, v.Affinity) })
 }

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -37,6 +39,7 @@ func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
 	}
 	pods := list(s, cluster.Pods, query)
 	s.sweep(pods, list(s, cluster.Claims, query), volumes)
+	s.addSettled(s.statefulSets(list(s, cluster.StatefulSets, query)...)...)
 	if whole {
 		s.addSettled(s.attachments(list(s, cluster.VolumeAttachments, query))...)
 		s.faultyDrivers(s.everywhere.Drivers(), false)
@@ -109,7 +112,7 @@ func (s *survey) sweep(pods []*corev1.Pod, claims []*corev1.PersistentVolumeClai
 }
 
 func isAsRequested(c *corev1.PersistentVolumeClaim) bool {
-	return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c) && modifyError(c) == ""
+	return c.DeletionTimestamp == nil && c.Status.Phase == corev1.ClaimBound && !isResizing(c) && !isModifying(c) && claimHealth(c).State == report.Fine
 }
 
 // answer is a finding about a subject that has waited since then.
@@ -122,13 +125,22 @@ type answer struct {
 func (s *survey) pods(pods ...*corev1.Pod) []answer {
 	failing := s.failedMounts(pods)
 	return judge(s, cluster.Pods, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
-		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID)
+		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID) && pod.Status.VolumeHealth == nil
 	}), s.pod, waitingSince)
 }
 
 func (s *survey) claims(claims ...*corev1.PersistentVolumeClaim) []answer {
-	answers := judge(s, cluster.Claims, claims, one(s.claim), deletedOrCreated)
-	for i, a := range answers { // a claim can be old when it gets its first pod, or a new size
+	return sinceFault(judge(s, cluster.Claims, claims, one(s.claim), deletedOrCreated))
+}
+
+func (s *survey) statefulSets(all ...*appsv1.StatefulSet) []answer {
+	short := slices.DeleteFunc(all, func(set *appsv1.StatefulSet) bool { return set.Status.Replicas >= ptr.Deref(set.Spec.Replicas, 0) })
+	return sinceFault(judge(s, cluster.StatefulSets, short, one(s.uncreatedClaim), deletedOrCreated))
+}
+
+// sinceFault is for subjects that can be old when they begin to wait, such as a claim that gets its first pod or a new size.
+func sinceFault(answers []answer) []answer {
+	for i, a := range answers {
 		answers[i].waiting = latest(a.waiting, a.Since)
 	}
 	return answers
@@ -201,7 +213,7 @@ func (s *survey) report() *report.Stuck {
 	seen := sets.New[report.Ref]() // several questions can lead to one subject
 	for _, a := range s.answers {
 		if a.Code == report.CauseUnknown {
-			a.Finding = a.GroupedBy(groupingKey(a.Message, a.Subject.Name))
+			a.Finding = a.GroupedBy(report.GroupingKey(a.Message, a.Subject.Name))
 		}
 		if a.State != report.Waiting {
 			shown = append(shown, a.Finding)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,19 +53,14 @@ func (l volumeCheck) checkUnmount() outcome {
 	if l.view.Age(since) < reactTime {
 		return step(report.Wait, "the pod is being stopped")
 	}
-	node, _ := cluster.Get(l.view, cluster.Nodes, "", l.pod.Spec.NodeName) // the view records the gap
-	if node != nil && plugins.NewNode(node).Down() != nil {
-		return fail(nodeDown(plugins.NewNode(node)), "the node is down")
-	}
+
 	if !stopped {
 		return step(report.Wait, "a container still runs")
 	}
-	if l.driver().Node != nil {
-		about := plugins.Subject{PodUID: string(l.pod.UID), Since: since.Add(-clockSlack)}
-		if l.Handle != "" {
-			about.Names = []string{l.Handle, l.EventName}
-		}
-		if cause := unmountFault(l.inventory(), l.driver(), about); cause != nil {
+	if node := l.driver().Node; node != nil && !node.Silent() {
+		about := l.trail().topic
+		about.Since = since.Add(-clockSlack)
+		if cause := cmp.Or(unmountFault(l.inventory(), l.driver(), about), l.onlyUnmount(about)); cause != nil {
 			cause.Fix += " Deleting the pod with --force does not unmount anything, and can let two pods write to one volume."
 			return fail(cause.From(since), "not unmounted")
 		}
@@ -73,21 +69,20 @@ func (l volumeCheck) checkUnmount() outcome {
 }
 
 // unmountFault returns why a driver does not unmount a volume, or nil if nothing shows that.
-func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugins.Subject) *report.Finding {
+func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugins.Topic) *report.Finding {
 	if state.Node == nil {
 		return nil
 	}
-	if state.Node.Down() != nil {
+	if state.Node.Silent() {
 		return new(nodeDown(state.Node))
 	}
 	problem := state.Problem
-	if problem == nil || isStillCalled(state) {
+	if problem == nil || isStillCalled(state) || state.Stage == plugins.StageNode && state.Pod != nil { // a node that is not Ready still unmounts
 		if state.Pod == nil {
 			return nil
 		}
-		if line, command := inventory.LastError(state.Pod, about); line != "" {
-			return new(found(report.UnmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).Quoting(line).Run(command).
-				GroupedBy(state.Driver.Name, groupingKey(line, about.Names...)))
+		if logged := inventory.LogErrors(state.Pod, about, false); len(logged) > 0 && logged[0].Named {
+			return unmountError(state, logged[0], about)
 		}
 		if problem, _ = inventory.Logged(state); problem == nil {
 			return nil
@@ -102,8 +97,35 @@ func unmountFault(inventory *plugins.Inventory, state plugins.State, about plugi
 	return &f
 }
 
+func unmountError(state plugins.State, logged plugins.LogError, about plugins.Topic) *report.Finding {
+	return new(found(report.UnmountFailed, "the unmount fails, and the driver in the pod %s logs", state.Pod).Quoting(logged.Text).Run(logged.Command).
+		GroupedBy(state.Driver.Name, report.GroupingKey(logged.Text, about.Names...)))
+}
+
+// failedCall is how drivers log the error that they return. Many do not name the volume. statsCall is the call that also fails unasked.
+var failedCall, statsCall = regexp.MustCompile(`(?i)rpc error: code = |GRPC error|un(mount|publish|stage)|umount`), regexp.MustCompile(`(?i)\bstat(s|fs)?\b|VolumeStats|metrics`)
+
+// onlyUnmount takes a failed call that repeats for this pod's, if no other pod on the node has a reason to call the driver.
+func (l volumeCheck) onlyUnmount(about plugins.Topic) *report.Finding {
+	logged := l.inventory().LogErrors(l.driver().Pod, about, false)
+	if len(logged) == 0 || !logged[0].Recent || logged[0].Repeats < 2 || !failedCall.MatchString(logged[0].Text) || statsCall.MatchString(logged[0].Text) {
+		return nil
+	}
+	pods, err := cluster.List(l.view, cluster.Pods, plugins.PodsOn(l.pod.Spec.NodeName))
+	if err != nil || slices.ContainsFunc(pods, func(other *corev1.Pod) bool {
+		calls := other.DeletionTimestamp != nil || other.Status.Phase == corev1.PodPending
+		return other.UID != l.pod.UID && calls && slices.Contains(l.driversOf(other), l.Driver)
+	}) {
+		return nil
+	}
+	return unmountError(l.driver(), logged[0], about)
+}
+
+// nodeDown counts from the node's failure, so the eviction of a pod does not start the wait again.
 func nodeDown(node *plugins.Node) report.Finding {
-	return node.Down().AsCauseOf("no kubelet on %s can confirm the unmount", node.Name).GroupedBy(node.Name).
+	f := *node.Down()
+	f.Cause = nodeRef(node.Name)
+	return f.AsCauseOf("the node %s is down and holds the volume, which only its kubelet can unmount", node.Name).
 		WithFix("Bring the node back. Or check that the machine is off, and only then give it the taint %s=nodeshutdown:NoExecute, "+
 			"which releases its pods and volumes. On a machine that still runs, that can corrupt the data.", corev1.TaintNodeOutOfService)
 }
@@ -122,36 +144,16 @@ func (p *podCheck) deletion(chains []chain) report.Finding {
 	case p.view.Age(since) < retryTime:
 		return waits("The pod is being deleted, and has not taken longer than is normal. Try again in a minute.")
 	case !stopped:
-		v := noCause("The pod is being deleted, but a container still runs after the grace period. " +
+		return noCause("The pod is being deleted, but a container still runs after the grace period. " +
 			"A process that waits for a hung mount is one possible reason. Read the kubelet's log on the node.")
-		if event := p.events.LatestOf("FailedKillPod"); event != nil {
-			v.Message += " The kubelet reports:\n" + event.Message
-		}
-		return v
 	}
 	for _, name := range p.draDrivers() { // the kubelet cannot release a device without its driver
 		if cause := p.pluginFault(api.DRAPlugin, name); cause != nil {
 			return *cause
 		}
 	}
-	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. "+
-		"Read the kubelet's log on the node.%s", p.unnamedError())
-}
-
-// failedCall is how drivers log the error that they return. Many name the volume only in an earlier line, or not at all.
-var failedCall = regexp.MustCompile(`rpc error: code = |GRPC error`)
-
-// unnamedError quotes a call that one of the pod's drivers has failed since the kubelet's last retry. It is a lead, and no proof.
-func (p *podCheck) unnamedError() string {
-	about := plugins.Subject{PodUID: string(p.pod.UID), Like: failedCall, Since: p.view.Now.Add(-mountRetryInterval)}
-	for _, name := range p.drivers() {
-		if pod := driverState(p.inventory(), name, p.pod.Spec.NodeName).Pod; pod != nil {
-			if line, _ := p.inventory().LastError(pod, about); line != "" {
-				return " The last error of the driver in the pod " + pod.String() + " may be about another volume:\n" + line
-			}
-		}
-	}
-	return ""
+	return noCause("The pod is being deleted, and its containers have ended, so the kubelet probably waits for an unmount or a device. " +
+		"Read the kubelet's log on the node.")
 }
 
 // leaving returns the worst finding on pods that are being deleted, for something that waits until they are gone.

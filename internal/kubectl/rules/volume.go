@@ -13,14 +13,9 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/report"
 )
 
-const fixReleased = "To let a new claim have the volume, remove spec.claimRef from the PersistentVolume. " +
-	"That claim gets the old data, so check first that its owner may see it."
-
 // volume asks why a PersistentVolume stays in Terminating, Released or Failed.
 func (a diagnoser) volume(pv *corev1.PersistentVolume) report.Finding {
-	if !isLeaving(pv) {
-		return report.Finding{}
-	}
+
 	since := leavingSince(pv)
 	if ref := pv.Spec.ClaimRef; ref != nil && pv.Status.Phase == corev1.VolumeBound {
 		claim, _ := cluster.Get(a.view, cluster.Claims, ref.Namespace, ref.Name) // the view records the gap
@@ -61,11 +56,12 @@ func (a diagnoser) volume(pv *corev1.PersistentVolume) report.Finding {
 func (a diagnoser) reclaim(v *podVolume, since time.Time) report.Finding {
 	const subject = "the deletion of the volume %s has not finished"
 	f := found(report.VolumeNotDeleted, subject, v.PV.Name).From(since).Run(report.Kubectl("describe pv %s", v.PV.Name))
+	t := a.trailOf(v.PV, v.Driver, plugins.Provisioner, v.Handle)
 	switch event := a.eventsOf(v.PV).LatestOf("VolumeFailedDelete", "VolumeFailedRecycle"); {
 	case event != nil && strings.Contains(event.Message, "is still attached to node"): // the attachment has gone since
 		return a.stuckAfter(backendTime, event.Last, f.Quoting(event.Message))
 	case event != nil && v.Driver != "" && v.PV.Status.Phase != corev1.VolumeFailed:
-		return a.controllerError(f, v.Driver, plugins.Provisioner, event.Message, v.PV.Name, v.Handle)
+		return a.controllerError(f, t, event.Message)
 	case event != nil:
 		return f.Quoting(event.Message)
 	case v.PV.Status.Phase == corev1.VolumeFailed:
@@ -74,7 +70,7 @@ func (a diagnoser) reclaim(v *podVolume, since time.Time) report.Finding {
 		return a.stuckAfter(backendTime, since, f.WithFix("Check that the provisioner that created it is running, and read its log."))
 	}
 	// A provisioner leaves no sign when it starts on a deletion, so it gets the time that a backend may need.
-	return a.awaitController(v.Driver, plugins.Provisioner, v.PV, since, true).As(report.VolumeNotDeleted).AsCauseOf(subject, v.PV.Name)
+	return a.awaitController(t, since, true).As(report.VolumeNotDeleted).AsCauseOf(subject, v.PV.Name)
 }
 
 func isLeaving(pv *corev1.PersistentVolume) bool {

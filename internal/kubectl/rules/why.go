@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -57,21 +58,22 @@ func (s *survey) target(t Target) error {
 		switch o := object.(type) {
 		case *corev1.Pod:
 			answers := s.namedPods(o)
-			s.incomplete = s.incomplete || answers[0].State == report.Waiting // as for one pod, 0 means that it has its volumes
+			// As for one pod, 0 means that it does not wait for its volumes.
+			s.incomplete = s.incomplete || answers[0].State == report.Waiting && answers[0].Code != ""
 			s.addNamed(answers...)
 		case *corev1.PersistentVolumeClaim:
 			s.claimAndUsers(o)
 		case *corev1.PersistentVolume:
 			s.volumeAndUsers(o)
 		case *appsv1.Deployment:
-			s.workload(o, o.Spec.Selector)
+			s.workload(t.Kind, o, o.Spec.Selector, ptr.Deref(o.Spec.Replicas, 0))
 		case *batchv1.Job:
-			s.workload(o, o.Spec.Selector)
+			s.workload(t.Kind, o, o.Spec.Selector, 0)
 		case *appsv1.StatefulSet:
-			s.workload(o, o.Spec.Selector)
-			s.uncreatedClaim(o)
+			s.addNamed(s.statefulSets(o)...)
+			s.workload(t.Kind, o, o.Spec.Selector, ptr.Deref(o.Spec.Replicas, 0))
 		case *appsv1.DaemonSet:
-			s.workload(o, o.Spec.Selector)
+			s.workload(t.Kind, o, o.Spec.Selector, o.Status.DesiredNumberScheduled)
 			s.nodePlugin(o)
 		default:
 			if err := s.target(Target{t.Kind, cluster.Query{Name: o.GetName()}}); err != nil {
@@ -82,33 +84,34 @@ func (s *survey) target(t Target) error {
 	return nil
 }
 
-func (s *survey) workload(owner metav1.Object, selector *metav1.LabelSelector) {
+func (s *survey) workload(kind *cluster.Kind, owner metav1.Object, selector *metav1.LabelSelector, replicas int32) {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil || selector == nil {
 		return
 	}
 	pods := list(s, cluster.Pods, cluster.Query{Namespace: owner.GetNamespace(), Labels: parsed.String()})
-	pods = slices.DeleteFunc(pods, isHistory)
+	if pods = slices.DeleteFunc(pods, isHistory); len(pods) < int(replicas) {
+		f := waits("it has %d of its %d pods", len(pods), replicas).On(refOf(kind, owner))
+		if warning := s.eventsOf(owner).LatestWarning(); s.isRecent(warning) {
+			f = f.Quoting(warning.Message)
+		}
+		s.add(f)
+	}
 	if len(pods) >= manyPods && slices.ContainsFunc(volumesOf(pods[0]), (*podVolume).isStorage) {
 		s.readEverything()
 	}
 	s.addNamed(s.namedPods(pods...)...)
 }
 
-// namedPods also asks about pods that look well, which can have warnings.
+// namedPods also asks about pods that look well, which can have warnings. A pod that is not Ready is told with what it waits for.
 func (s *survey) namedPods(pods ...*corev1.Pod) []answer {
-	return judge(s, cluster.Pods, pods, s.pod, waitingSince)
-}
-
-// uncreatedClaim covers the pod that a StatefulSet does not create, because it cannot create its claim.
-func (s *survey) uncreatedClaim(set *appsv1.StatefulSet) {
-	event := s.eventsOf(set).LatestOf("FailedCreate", "SuccessfulCreate")
-	short := set.Spec.Replicas != nil && set.Status.Replicas < *set.Spec.Replicas
-	if short && event != nil && event.Warning && (strings.Contains(event.Message, "Claim ") || strings.Contains(event.Message, "PVC ")) {
-		f := found(report.ClaimMissing, "the StatefulSet cannot create a claim").Quoting(event.Message).From(event.First).
-			WithFix("Correct volumeClaimTemplates, or raise the namespace's ResourceQuota.")
-		s.add(f.On(refOf(cluster.StatefulSets.Kind, set)))
-	}
+	return judge(s, cluster.Pods, pods, func(pod *corev1.Pod) []report.Finding {
+		findings := s.pod(pod)
+		if findings[0].State == report.Fine && (!isReady(pod) && !plugins.Ended(pod) || pod.DeletionTimestamp != nil) {
+			findings[0].State = report.Waiting
+		}
+		return findings
+	}, waitingSince)
 }
 
 // nodePlugin adds the faults of the drivers that a DaemonSet runs, if it runs any.
@@ -147,6 +150,9 @@ func (s *survey) volumeAndUsers(pv *corev1.PersistentVolume) {
 		for _, claim := range list(s, cluster.Claims, cluster.Query{Namespace: ref.Namespace, Name: ref.Name}) {
 			s.claimAndUsers(claim)
 		}
+	}
+	if pv.Status.Phase == corev1.VolumeAvailable {
+		s.add(waits("the volume is Available, and waits for a claim that matches it").On(refOf(cluster.Volumes.Kind, pv)))
 	}
 	if v := volumeOf(pv); v.Driver != "" {
 		attachments, err := s.attachmentsOf(v)
@@ -205,9 +211,7 @@ func (s *survey) driver(name string) error {
 		return !hasUnmounted(pod) && slices.Contains(s.driversOf(pod), name)
 	})
 	claims := usersAmong(s, cluster.Claims, func(claim *corev1.PersistentVolumeClaim) bool {
-		v := &podVolume{ClaimName: claim.Name}
-		v.resolve(s.view, claim.Namespace)
-		return cmp.Or(v.Driver, provisionerOf(claim)) == name
+		return cmp.Or(s.volumeOfClaim(claim).Driver, provisionerOf(claim)) == name
 	})
 	volumes := usersAmong(s, cluster.Volumes, func(pv *corev1.PersistentVolume) bool { return volumeOf(pv).Driver == name })
 	attachments := usersAmong(s, cluster.VolumeAttachments, func(a *storagev1.VolumeAttachment) bool { return a.Spec.Attacher == name })

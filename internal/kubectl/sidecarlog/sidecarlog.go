@@ -1,5 +1,5 @@
 // Package sidecarlog reads the log of a container that registers a driver: this project's sidecar or
-// library in any release, or node-driver-registrar, in the text format or in JSON.
+// library, or node-driver-registrar, in the text format or in JSON.
 package sidecarlog
 
 import (
@@ -89,17 +89,11 @@ func (s *Log) readOurs(l line) bool {
 		if !codePattern.MatchString(string(code)) {
 			break
 		}
-		since, err := time.Parse(time.RFC3339, l.values["since"])
-		if err != nil {
-			since = l.time // the first release does not log it
-		}
+		since, _ := time.Parse(time.RFC3339, l.values["since"]) // zero means unknown
 		s.clear(code)
 		s.add(problem.Classify(api.Problem{
 			Code: code, Since: since,
-			Message:  text.Clip(l.values["message"], text.MaxLen),
-			Fix:      text.Clip(cmp.Or(l.values["fix"], problem.Lookup(code).Fix), text.MaxLen),
-			Command:  text.Clip(l.values["command"], text.MaxLen),
-			Severity: api.Severity(l.values["severity"]),
+			Message: l.values["message"], Fix: l.values["fix"], Command: l.values["command"], Severity: api.Severity(l.values["severity"]),
 		}))
 	case "Problem cleared":
 		s.clear(code)
@@ -125,4 +119,24 @@ func (s *Log) add(p api.Problem) {
 
 func (s *Log) clear(code api.ProblemCode) {
 	s.Problems = slices.DeleteFunc(s.Problems, func(p api.Problem) bool { return p.Code == code })
+}
+
+var (
+	terminationMessage = regexp.MustCompile(`^(\w+): (.*)\nFix: (.*)(?:\nRun: (.*))?`)
+	eventMessage       = regexp.MustCompile(`(?s)^(.*?)(?:\. Fix: (.*?)(?: Command: (.*))?)?$`)
+)
+
+// ReadTermination returns the problem with which the sidecar has exited, or nil for any other termination message.
+func ReadTermination(message string) *api.Problem {
+	match := terminationMessage.FindStringSubmatch(message)
+	if match == nil || !codePattern.MatchString(match[1]) {
+		return nil
+	}
+	return new(problem.Classify(api.Problem{Code: api.ProblemCode(match[1]), Message: match[2], Fix: match[3], Command: match[4]}))
+}
+
+// ReadEvent returns the problem in an Event of a sidecar that runs with --emit-events.
+func ReadEvent(reason, message string, since time.Time) api.Problem {
+	match := eventMessage.FindStringSubmatch(message)
+	return api.Problem{Code: api.ProblemCode(reason), Since: since, Message: match[1], Fix: match[2], Command: match[3]}
 }

@@ -32,7 +32,7 @@ var logs = map[string]struct {
 		`{"ts":1,"msg":"State changed","v":0,"driver":"d","to":"Registered"}`,
 		`{"ts":1,"msg":"Problem cleared","v":0,"code":"KubeletRejected"}`,
 	}, `d true ""`},
-	"first release, retrying": {[]string{
+	"ours, retrying": {[]string{
 		info + `"The kubelet rejected the plugin" kubeletError="no"`,
 		fault + `"Problem found" code="TopologyCollision" message="m" fix="f"`,
 		info + `"Published" message="published /registration/d-reg.sock again"`,
@@ -90,7 +90,7 @@ func TestRead(t *testing.T) {
 func TestSince(t *testing.T) {
 	for line, want := range map[string]string{
 		fault + `"Problem persists" code="DriverSlow" since="2026-01-01T09:00:00Z"`: "2026-01-01T09:00:00Z",
-		fault + `"Problem found" code="DriverSlow"`:                                 "2026-01-02T10:05:00Z",
+		fault + `"Still connecting" address="a"`:                                    "2026-01-02T10:05:00Z",
 	} {
 		if got := read(t, line).Problems[0].Since.Format(time.RFC3339); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
