@@ -23,6 +23,10 @@ type config struct {
 	startDelay time.Duration
 	overrides  string
 	behavior   sampleplugin.Behavior
+
+	bindDelay     time.Duration
+	recreateDir   bool
+	ignoreSIGTERM bool
 }
 
 // load parses the command line, followed by the lines of the overrides file if there is one.
@@ -64,8 +68,11 @@ func parse(args []string) (config, error) {
 		b.OnCall = logCall
 		return nil
 	})
-	flags.Bool("naive-socket", true, "has no effect: like other drivers, it always removes the socket's path at its start and at its exit")
 	flags.DurationVar(&cfg.startDelay, "start-delay", 0, "fault: wait before creating the socket")
+	flags.DurationVar(&cfg.bindDelay, "bind-delay", 0, "fault: wait between removing the socket's path and listening there")
+	flags.BoolVar(&cfg.recreateDir, "recreate-dir", false, "fault: remove and create the socket's directory before listening")
+	flags.BoolVar(&cfg.ignoreSIGTERM, "ignore-sigterm", false, "fault: keep serving after SIGTERM")
+	flags.BoolVar(&b.ControllerOnly, "controller-only", false, "fault: serve no Node service, like a driver in controller mode")
 	flags.DurationVar(&b.InfoDelay, "info-delay", 0, "fault: slow down GetPluginInfo")
 	flags.DurationVar(&b.NodeInfoDelay, "node-info-delay", 0, "fault: slow down NodeGetInfo")
 	flags.DurationVar(&b.ProbeDelay, "probe-delay", 0, "fault: slow down probes")

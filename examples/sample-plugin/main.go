@@ -13,6 +13,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -35,6 +36,9 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if cfg.ignoreSIGTERM {
+		signal.Ignore(syscall.SIGTERM)
+	}
 	plugin, err := cfg.newPlugin()
 	if err != nil {
 		return err
@@ -53,7 +57,7 @@ func run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	server, err := sampleplugin.Serve(cfg.endpoint, plugin)
+	server, err := serve(ctx, cfg, plugin)
 	if err != nil {
 		return err
 	}
@@ -67,6 +71,17 @@ func run(ctx context.Context, args []string) error {
 	}
 	<-ctx.Done()
 	return nil
+}
+
+func serve(ctx context.Context, cfg config, plugin sampleplugin.Plugin) (*sampleplugin.Server, error) {
+	if dir := filepath.Dir(cfg.endpoint); cfg.recreateDir {
+		// os.Remove, unlike os.RemoveAll, refuses a directory that holds other files.
+		_ = os.Remove(cfg.endpoint)
+		if err := errors.Join(os.Remove(dir), os.Mkdir(dir, 0o755)); err != nil {
+			return nil, err
+		}
+	}
+	return sampleplugin.ServeAfter(cfg.endpoint, plugin, func() { sleep(ctx, cfg.bindDelay) })
 }
 
 // sleep returns false if ctx ends first.

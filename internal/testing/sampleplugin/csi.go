@@ -22,7 +22,9 @@ func (d *CSIDriver) ControllerCalls() int {
 
 func (d *CSIDriver) register(server *grpc.Server) {
 	csi.RegisterIdentityServer(server, csiIdentity{core: d.core})
-	csi.RegisterNodeServer(server, csiNode{core: d.core})
+	if !d.current().ControllerOnly {
+		csi.RegisterNodeServer(server, csiNode{core: d.core})
+	}
 	csi.RegisterControllerServer(server, csi.UnimplementedControllerServer{})
 }
 

@@ -35,9 +35,10 @@ type Behavior struct {
 	NotReady           bool
 
 	// These are read when a server or a stream starts.
-	Devices       int      // how many devices a device plugin lists
-	DRAVersions   []string // which of "v1" and "v1beta1" a DRA driver serves; v1 if empty
-	HealthService bool     // whether a device plugin or DRA driver serves grpc.health.v1
+	Devices        int      // how many devices a device plugin lists
+	DRAVersions    []string // which of "v1" and "v1beta1" a DRA driver serves; v1 if empty
+	HealthService  bool     // whether a device plugin or DRA driver serves grpc.health.v1
+	ControllerOnly bool     // whether a CSI driver leaves out the Node service
 
 	// OnCall, if set, is called as each call arrives, with the name that Calls takes.
 	OnCall func(method string)

@@ -25,10 +25,14 @@ type Server struct {
 }
 
 // Serve accepts connections at path by the time it returns, until Stop or Kill.
-func Serve(path string, plugin Plugin) (*Server, error) {
+func Serve(path string, plugin Plugin) (*Server, error) { return ServeAfter(path, plugin, func() {}) }
+
+// ServeAfter is Serve for a driver that has work to do between removing the path and listening there.
+func ServeAfter(path string, plugin Plugin, work func()) (*Server, error) {
 	if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
 		return nil, err
 	}
+	work()
 	listener, err := socket.Listen(path)
 	if err != nil {
 		return nil, fmt.Errorf("listen on %s: %w", path, err)
