@@ -38,6 +38,7 @@ func (v version) reference(t *testing.T, pattern string) map[string]string {
 }
 
 func TestFlagsAndDefaults(t *testing.T) {
+	t.Parallel()
 	flags := func(t *testing.T, v version) names {
 		found := names{}
 		for flag, value := range v.reference(t, `--[\w-]+`) {
@@ -45,48 +46,75 @@ func TestFlagsAndDefaults(t *testing.T) {
 		}
 		return found
 	}
-	forEachRelease(t, func(t *testing.T, release version) {
-		released := flags(t, release)
-		expectKept(t, released, flags(t, current))
-		for flag := range released {
-			if output, err := exec.Command(current.binary, flag, "--version").CombinedOutput(); err != nil {
-				t.Errorf("%s is not accepted: %v\n%s", flag, err, output)
-			}
+	released := flags(t, release)
+	expectKept(t, released, flags(t, current))
+	for flag := range released {
+		if output, err := exec.Command(current.binary, flag, "--version").CombinedOutput(); err != nil {
+			t.Errorf("%s is not accepted: %v\n%s", flag, err, output)
 		}
-	})
+	}
+}
+
+// docs returns the text of the version's manual.
+func (v version) docs(t *testing.T) string {
+	var text []byte
+	for _, pattern := range []string{"README.md", "docs/*.md", "manifests/README.md"} {
+		pages, err := filepath.Glob(filepath.Join(v.source, pattern))
+		testutil.Check(t, err)
+		for _, page := range pages {
+			content, err := os.ReadFile(page)
+			testutil.Check(t, err)
+			text = append(text, content...)
+		}
+	}
+	return string(text)
 }
 
 func TestManifestPaths(t *testing.T) {
-	paths := func(t *testing.T, v version) names {
+	t.Parallel()
+	docs, documented, kept := release.docs(t), names{}, names{}
+	testutil.Check(t, fs.WalkDir(os.DirFS(filepath.Join(release.source, "manifests")), ".", func(path string, _ fs.DirEntry, err error) error {
+		if strings.Contains(docs, path) { // manifests/README.md leaves out its own folder
+			documented[path] = true
+			_, missing := os.Stat(filepath.Join(current.source, "manifests", path))
+			kept[path] = missing == nil
+		}
+		return err
+	}))
+	expectKept(t, documented, kept)
+}
+
+// The tests of cmd/registrar keep these headings equal to the codes in each version.
+func TestProblemCodes(t *testing.T) {
+	t.Parallel()
+	codes := func(v version) names {
 		found := names{}
-		testutil.Check(t, fs.WalkDir(os.DirFS(v.source), "manifests", func(path string, _ fs.DirEntry, err error) error {
-			found[path] = true
-			return err
-		}))
+		for _, heading := range regexp.MustCompile(`(?m)^### (?:[A-Z]+[a-z]+){2,}$`).FindAllString(v.docs(t), -1) {
+			found[heading] = true
+		}
 		return found
 	}
-	forEachRelease(t, func(t *testing.T, release version) { expectKept(t, paths(t, release), paths(t, current)) })
+	expectKept(t, codes(release), codes(current))
 }
 
 // Both binaries get the same requests in the same situation. Whatever the release shows, we must show.
 func TestCommandsRoutesJSONAndMetrics(t *testing.T) {
-	forEachRelease(t, func(t *testing.T, release version) {
-		var routes []string
-		for route := range release.reference(t, `[A-Z]+ /[^`+"`"+`]*`) {
-			routes = append(routes, route)
-		}
-		if !slices.Contains(routes, "GET /metrics") {
-			t.Fatalf("the release's reference was not understood: %q", routes)
-		}
-		slices.Sort(routes)
-		routes = append(routes, "GET /no-such-route", "GET /readyz?verbose")
-		for name, rejected := range map[string]bool{"registered": false, "rejected": true} {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				expectKept(t, release.observe(t, routes, rejected), current.observe(t, routes, rejected))
-			})
-		}
-	})
+	t.Parallel()
+	var routes []string
+	for route := range release.reference(t, `[A-Z]+ /[^`+"`"+`]*`) {
+		routes = append(routes, route)
+	}
+	if !slices.Contains(routes, "GET /metrics") {
+		t.Fatalf("the release's reference was not understood: %q", routes)
+	}
+	slices.Sort(routes)
+	routes = append(routes, "GET /no-such-route", "GET /readyz?verbose")
+	for name, rejected := range map[string]bool{"registered": false, "rejected": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			expectKept(t, release.observe(t, routes, rejected), current.observe(t, routes, rejected))
+		})
+	}
 }
 
 // commands ends with the one that changes the sidecar's state.

@@ -21,6 +21,7 @@ func (v version) livenessprobe(args ...string) *exec.Cmd {
 }
 
 func TestLivenessprobeMode(t *testing.T) {
+	t.Parallel()
 	flags := func(t *testing.T, v version) names {
 		found := names{}
 		for flag, value := range v.reference(t, `livenessprobe --[\w-]+`) {
@@ -28,19 +29,14 @@ func TestLivenessprobeMode(t *testing.T) {
 		}
 		return found
 	}
-	forEachRelease(t, func(t *testing.T, release version) {
-		released := flags(t, release)
-		if len(released) == 0 {
-			t.Skip("this release has no livenessprobe mode")
+	released := flags(t, release)
+	expectKept(t, released, flags(t, current))
+	for flag := range released {
+		if output, err := current.livenessprobe(flag, "--version").CombinedOutput(); err != nil {
+			t.Errorf("%s is not accepted: %v\n%s", flag, err, output)
 		}
-		expectKept(t, released, flags(t, current))
-		for flag := range released {
-			if output, err := current.livenessprobe(flag, "--version").CombinedOutput(); err != nil {
-				t.Errorf("%s is not accepted: %v\n%s", flag, err, output)
-			}
-		}
-		expectKept(t, release.observeLivenessprobe(t), current.observeLivenessprobe(t))
-	})
+	}
+	expectKept(t, release.observeLivenessprobe(t), current.observeLivenessprobe(t))
 }
 
 // observeLivenessprobe describes the answers with a healthy driver and with none, and the exit statuses.

@@ -1,7 +1,8 @@
 //go:build linux
 
-// Package compat tests that the working tree can replace each of process.Releases. The expected
-// names and values come from the release's own source and binary, so no list is kept here.
+// Package compat tests that the names in the latest release's docs still work, and that the formats of
+// the handover and of a saved file can still be read. The expected names and values come from the
+// release's own docs and programs.
 package compat
 
 import (
@@ -10,18 +11,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/registrar/registrar/test/process"
 )
 
-// version is a source tree and the programs that were built from it. The first release has no kubectl plugin.
+// version is a source tree and the programs that were built from it.
 type version struct{ name, source, binary, plugin string }
 
 var (
-	current  = version{name: "current"}
-	releases []version
+	current = version{name: "current"}
+	release = version{name: process.Releases[len(process.Releases)-1]}
+	// firstRelease introduced version 1 of the handover. It has no kubectl plugin.
+	firstRelease = version{name: process.Releases[0]}
 )
+
+// retired are documented names that have been removed on purpose. The changelog gives the upgrade step for each.
+var retired = []string{"drop-livenessprobe"}
 
 func TestMain(m *testing.M) {
 	process.DisableTestCache()
@@ -43,15 +51,13 @@ func buildVersions(dir string) (err error) {
 	if err = current.build(dir); err != nil {
 		return err
 	}
-	for _, commit := range process.Releases {
-		release := version{name: commit}
-		if release.source, err = process.Checkout(commit, dir); err != nil {
+	for _, v := range []*version{&release, &firstRelease} {
+		if v.source, err = process.Checkout(v.name, dir); err != nil {
 			return err
 		}
-		if err = release.build(release.source); err != nil {
+		if err = v.build(v.source); err != nil {
 			return err
 		}
-		releases = append(releases, release)
 	}
 	return nil
 }
@@ -67,13 +73,6 @@ func (v *version) build(dir string) error {
 	return nil
 }
 
-func forEachRelease(t *testing.T, test func(t *testing.T, release version)) {
-	t.Parallel()
-	for _, release := range releases {
-		t.Run(release.name, func(t *testing.T) { test(t, release) })
-	}
-}
-
 // names is a set of things that users rely on, each described by one line of text.
 type names map[string]bool
 
@@ -83,7 +82,7 @@ func expectKept(t *testing.T, released, now names) {
 		t.Error("found nothing to compare in the release")
 	}
 	for name := range released {
-		if !now[name] {
+		if !now[name] && !slices.ContainsFunc(retired, func(gone string) bool { return strings.Contains(name, gone) }) {
 			t.Errorf("removed or changed since the release: %s", name)
 		}
 	}

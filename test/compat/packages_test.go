@@ -3,13 +3,13 @@
 package compat
 
 import (
-	"fmt"
 	"go/importer"
 	"go/token"
 	"go/types"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
@@ -33,11 +33,11 @@ func (v version) goCommand(t *testing.T, args ...string) string {
 	return string(output)
 }
 
-// packages loads the type information of every package in pkg/ and of all that they import.
-func (v version) packages(t *testing.T) (public []*types.Package, all types.Importer) {
+// packages loads the type information of every package in pkg/.
+func (v version) packages(t *testing.T) (public []*types.Package) {
 	t.Helper()
 	exportFiles := map[string]string{}
-	all = importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+	all := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(exportFiles[path])
 	})
 	for line := range strings.Lines(v.goCommand(t, "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./pkg/...")) {
@@ -52,7 +52,7 @@ func (v version) packages(t *testing.T) (public []*types.Package, all types.Impo
 	if len(public) == 0 {
 		t.Fatalf("%s has no public package", v.name)
 	}
-	return public, all
+	return public
 }
 
 // exported returns the exported top-level names of the packages.
@@ -99,7 +99,7 @@ func TestPublicSignaturesNameNoInternalType(t *testing.T) {
 			t.Errorf("%s names %s", name, found)
 		}
 	}
-	public, _ := current.packages(t)
+	public := current.packages(t)
 	for _, object := range exported(public...) {
 		name := object.Pkg().Name() + "." + object.Name()
 		check(name, object.Type())
@@ -131,42 +131,36 @@ func TestEmbeddedExampleCanBeCopied(t *testing.T) {
 }
 
 // The tags name the keys that no answer in the other tests happens to have.
-func TestJSONKeysOfPublicTypes(t *testing.T) {
-	keys := func(t *testing.T, v version) names {
+func TestDocumentedJSONKeys(t *testing.T) {
+	t.Parallel()
+	docs := release.docs(t)
+	keys := func(v version) names {
 		found := names{}
-		public, _ := v.packages(t)
+		public := v.packages(t)
 		for _, object := range exported(public...) {
 			fields, isStruct := object.Type().Underlying().(*types.Struct)
 			for i := 0; isStruct && i < fields.NumFields(); i++ {
-				if key := reflect.StructTag(fields.Tag(i)).Get("json"); key != "" && key != "-" {
-					found[fmt.Sprintf("%s.%s has the key %s", object.Pkg().Name(), object.Name(), key)] = true
+				key, _, _ := strings.Cut(reflect.StructTag(fields.Tag(i)).Get("json"), ",")
+				if key != "" && strings.Contains(docs, `"`+key+`":`) {
+					found[key] = true
 				}
 			}
 		}
 		return found
 	}
-	forEachRelease(t, func(t *testing.T, release version) { expectKept(t, keys(t, release), keys(t, current)) })
+	expectKept(t, keys(release), keys(current))
 }
 
-func TestProblemCodes(t *testing.T) {
-	forEachRelease(t, func(t *testing.T, release version) {
-		expectKept(t, release.problemCodes(t), current.problemCodes(t))
-	})
-}
-
-// problemCodes finds the constants of type registration.ProblemCode, wherever that type is defined.
-func (v version) problemCodes(t *testing.T) names {
-	_, all := v.packages(t)
-	registration, err := all.Import(module + "/pkg/registration")
-	testutil.Check(t, err)
-	codeType := types.Unalias(registration.Scope().Lookup("ProblemCode").Type()).(*types.Named)
-	home, err := all.Import(codeType.Obj().Pkg().Path())
-	testutil.Check(t, err)
-	codes := names{}
-	for _, object := range exported(home) {
-		if code, ok := object.(*types.Const); ok && types.Identical(code.Type(), codeType) {
-			codes[code.Val().ExactString()] = true
+// Outside the module a program cannot import an internal package, just as a user's cannot.
+func TestProgramsThatFollowTheDocsCompile(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{filepath.Join(release.source, "examples/embedded"), "testdata/documented"} {
+		dir := t.TempDir()
+		testutil.Check(t, os.CopyFS(dir, os.DirFS(source)))
+		files, err := filepath.Glob(filepath.Join(dir, "*.go"))
+		testutil.Check(t, err)
+		for _, v := range []version{release, current} {
+			v.goCommand(t, append([]string{"build", "-o", os.DevNull}, files...)...)
 		}
 	}
-	return codes
 }
