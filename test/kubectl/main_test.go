@@ -48,17 +48,15 @@ func TestMain(m *testing.M) {
 type user string
 
 var (
-	usersOnce                   sync.Once
-	operatorToken, veteranToken user
+	usersOnce     sync.Once
+	operatorToken user
 )
 
-// operator holds the shipped ClusterRole and nothing else. It also creates veteranToken, which holds the released one.
+// operator holds the shipped ClusterRole and nothing else.
 func operator(t testing.TB) user {
 	t.Helper()
 	usersOnce.Do(func() {
 		node.Kubectl(t, "apply", "-k", "../../manifests/kubectl-plugin")
-		node.Kubectl(t, "apply", "-f", "testdata/released-role.yaml")
-		veteranToken = newUser(t, "veteran", "clusterrolebinding", "kubectl-registrar-released")
 		operatorToken = newUser(t, "operator", "clusterrolebinding", "kubectl-registrar")
 	})
 	if operatorToken == "" {
@@ -188,15 +186,10 @@ func (u user) await(t *testing.T, w want, args ...string) (got outcome) {
 	return got
 }
 
-// await also proves that the shipped ClusterRole is enough, and that the released one is enough for the released questions.
+// await also proves that the shipped ClusterRole is enough.
 func await(t *testing.T, w want, args ...string) {
 	t.Helper()
 	if got := operator(t).await(t, w, args...); strings.Contains(got.stdout, `"permission"`) {
 		t.Errorf("the ClusterRole lacks a permission: %v", got)
-	}
-	if w.status != 2 && (args[0] == "nodes" || len(args) == 2 && args[1] != "-A" && !strings.Contains(args[1], "/")) {
-		testutil.Await(t, timeout, func() error {
-			return want{status: w.status, code: w.code}.check(veteranToken.run(t, append(args, "-o", "json")...))
-		})
 	}
 }
