@@ -20,7 +20,7 @@ const tolerateAll = "[{operator: Exists}]"
 type driver struct {
 	ID, Name, Kind            string
 	CSIDriver, Privileged     bool
-	Surge, Gated              bool
+	Surge, Probed, Gated      bool
 	NodeSelector, Tolerations string
 	Image, Sidecar            string
 	Args, SidecarArgs         []string

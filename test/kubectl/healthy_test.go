@@ -62,7 +62,7 @@ func TestHealthyClusterRaisesNoAlarm(t *testing.T) {
 	}
 }
 
-var long = flag.Bool("long", false, "keep the healthy cluster busy for three minutes, so that a sweep sees old objects change")
+var long = flag.Bool("long", false, "run the slow tests, and keep the healthy cluster busy for three minutes")
 
 // busyCluster asks every kind of question while pods start, move and end, and their volumes come and go.
 func busyCluster(t *testing.T) {

@@ -18,6 +18,7 @@ func TestCases(t *testing.T) {
 		texts  []string
 	}{
 		"attributes-class-typo":               {"pvc/c -n default", 1, []string{"ModifyFailed", "VolumeAttributesClass glod, which does not exist"}},
+		"budget-allows-unready-pod":           {"node/a", 0, []string{"!EvictionBlocked"}},
 		"capacity-resource":                   {"app -n extender", 1, []string{"DriverResourceMissing", "extender.example.com/capacity, a resource of its volume's driver"}},
 		"claim-without-consumer":              {"pvc/data -n clone", 0, []string{"waits for its first pod", "!Nothing is stuck"}},
 		"driver-killed-by-dead-probe-sidecar": {"app -n probedown", 1, []string{"liveness-probe does not serve the probe's port", "Still connecting to unix:///csi/late.sock", "!status 2 "}},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,7 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/rules"
 )
 
-const minPollInterval = time.Second
+const minPollInterval = 2 * time.Second
 
 type nodesCommand struct {
 	session
@@ -28,6 +27,8 @@ func (p *plugin) nodesCommand() *cobra.Command {
 		Use:   "nodes",
 		Short: "Show each node plugin, and the nodes where it does not work",
 		Long: `Show each CSI driver, DRA driver and device plugin, and the nodes where it does not work, grouped by cause.
+
+--wait checks a rollout. It prints its progress on standard error, and fails early once updated pods have failed for a minute.
 
 The exit status is 0 if all is well, 1 if not, and 2 if the plugin could not find out.`,
 		Example: `  kubectl registrar nodes
@@ -57,7 +58,7 @@ func (n *nodesCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := n.open(cmd); err != nil {
 		return err
 	}
-	if n.options.Settled = n.wait > 0; n.options.Settled {
+	if n.wait > 0 {
 		if view, r := n.await(ctx, deadline); r != nil {
 			return n.finish(ctx, view, r, n.options.All)
 		}
@@ -67,30 +68,31 @@ func (n *nodesCommand) run(cmd *cobra.Command, _ []string) error {
 	return n.finish(ctx, view, rules.Nodes(view, n.options), n.options.All)
 }
 
-// await returns nil if all is not well by the deadline, or if a missing permission keeps it from ever knowing.
+// await polls until the gate is over, and prints its progress. It returns nil at the deadline.
 func (n *nodesCommand) await(ctx context.Context, deadline time.Time) (*cluster.View, *report.Nodes) {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	options := n.options
-	options.Quick = true
-	for {
-		view := n.newView(ctx)
+	for g := newGate(); ; {
+		began, view := time.Now(), n.newView(ctx)
+		if n.options.WaitingSince.IsZero() {
+			n.options.WaitingSince = view.Now
+		}
+		options := n.options
+		options.Soak = true
 		r := rules.Nodes(view, options)
-		denied := slices.ContainsFunc(r.Incomplete, func(gap cluster.Gap) bool { return gap.Permission != "" })
-		switch {
-		case ctx.Err() != nil, r.Result == report.Unknown && denied:
+		if ctx.Err() != nil {
 			return nil, nil
-		case r.Result == report.OK:
+		}
+		if g.isOver(r, time.Now()) {
 			return view, r
 		}
-		var ready, desired int
-		for _, driver := range r.Drivers {
-			ready, desired = ready+driver.Ready, desired+driver.Desired
+		n.status.clear()
+		for _, line := range g.progress(r) {
+			fmt.Fprintln(n.errOut, line)
 		}
-		n.status.showNow(fmt.Sprintf("Waiting: %d/%d ready, %s left", ready, desired, time.Until(deadline).Round(time.Second)))
 		// On a large cluster, leave the API server idle for most of the time.
 		select {
-		case <-time.After(max(minPollInterval, 3*time.Since(view.Now))):
+		case <-time.After(max(minPollInterval, 3*time.Since(began))):
 		case <-ctx.Done():
 			return nil, nil
 		}

@@ -55,6 +55,7 @@ func kindNames() []string {
 type whyCommand struct {
 	session
 	allNamespaces bool
+	drain         bool
 	selector      string
 }
 
@@ -71,13 +72,14 @@ The kinds are ` + strings.Join(kindNames(), ", ") + `.
 The exit status is 0 if nothing is stuck, 1 if something is, and 2 if the plugin could not find out.`,
 		Example: `  kubectl registrar why -n shop db-0
   kubectl registrar why pvc/data-db-0 deployment/web
-  kubectl registrar why node node-17
+  kubectl registrar why node node-17 --drain
   kubectl registrar why -A --save stuck.yaml`,
 		RunE:              w.run,
 		ValidArgsFunction: w.complete,
 	}
 	cmd.Flags().BoolVarP(&w.allNamespaces, "all-namespaces", "A", false, "look at the whole cluster")
 	cmd.Flags().StringVarP(&w.selector, "selector", "l", "", "look only at objects with these `labels`, such as app=db")
+	cmd.Flags().BoolVar(&w.drain, "drain", false, "say what a drain of the nodes would hang on or strand")
 	w.addFlags(cmd)
 	return cmd
 }
@@ -86,6 +88,9 @@ func (w *whyCommand) run(cmd *cobra.Command, args []string) error {
 	targets, err := w.parse(args)
 	if err != nil {
 		return err
+	}
+	if w.drain && (len(targets) == 0 || slices.ContainsFunc(targets, isNoNode)) {
+		return errors.New("--drain needs nodes, such as node/NAME or node -l pool=old")
 	}
 	if _, err := labels.Parse(w.selector); err != nil {
 		return fmt.Errorf("--selector: %w", err)
@@ -106,6 +111,8 @@ func (w *whyCommand) run(cmd *cobra.Command, args []string) error {
 	var r report.Report
 	view := w.newView(cmd.Context())
 	switch {
+	case w.drain:
+		r, err = rules.Drain(view, targets)
 	case len(targets) == 0:
 		r = rules.Sweep(view, w.namespace, w.selector)
 	case len(targets) == 1 && targets[0].Kind == cluster.Pods.Kind && targets[0].Query.Name != "":
@@ -119,6 +126,8 @@ func (w *whyCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	return w.finish(cmd.Context(), view, r, false)
 }
+
+func isNoNode(t rules.Target) bool { return t.Kind != cluster.Nodes.Kind || t.Query == cluster.Query{} }
 
 // parse reads the arguments as kubectl does, except that a name with no kind is that of a pod.
 func (w *whyCommand) parse(args []string) ([]rules.Target, error) {

@@ -36,7 +36,7 @@ type State struct {
 	// Unknown is set if no problem was found, but something that could show one was not readable.
 	Unknown error
 
-	// idle is a DaemonSet that should have created a pod.
+	// idle is a workload that should have created a pod.
 	idle *Workload
 }
 
@@ -155,6 +155,10 @@ func (inv *Inventory) checkWithoutPod(s State) State {
 		return s.with(StagePod, *p)
 	}
 
+	if short := inv.CheckReplicas(s.Driver); short.idle == workload {
+		s.idle = workload
+		return s.with(StagePod, *short.Problem)
+	}
 	p := report.New(report.DriverPodMissing, "the %s %s %s", workload.Kind, workload, reason)
 	switch fit {
 	case fitTainted:

@@ -25,6 +25,11 @@ var nodeDownTaints = []string{
 	"node.cloudprovider.kubernetes.io/shutdown", "node.cloudprovider.kubernetes.io/uninitialized",
 }
 
+// TakesWorkloads is false for a node that is not meant to run application pods, or a driver's.
+func (n *Node) TakesWorkloads() bool {
+	return n.Object == nil || !slices.ContainsFunc(n.Object.Spec.Taints, func(t corev1.Taint) bool { return slices.Contains(noWorkloadTaints, t.Key) })
+}
+
 // daemonTolerations are what the DaemonSet controller adds to its pods.
 func daemonTolerations(spec *corev1.PodSpec) []corev1.Toleration {
 	keys := []string{corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable}

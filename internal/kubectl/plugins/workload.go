@@ -16,8 +16,7 @@ import (
 // Workload runs the pods of a node plugin.
 type Workload struct {
 	Kind, Namespace, Name string
-	// rollingOut is true while a rolling update has pods left to replace.
-	rollingOut bool
+	rollout
 
 	meta *metav1.ObjectMeta
 	// images are those of the driver, without its sidecars, and roles are what it does beside being a node plugin.
@@ -32,24 +31,6 @@ type Workload struct {
 
 // String returns namespace/name.
 func (w *Workload) String() string { return w.Namespace + "/" + w.Name }
-
-// Updating says whether a rolling update has pods left to replace, or a replaced pod has yet to go.
-func (w *Workload) Updating() bool { return w.rollingOut || w.Leftover() != nil }
-
-// Leftover returns a pod that is being deleted or that a newer one on its node replaces, or nil.
-func (w *Workload) Leftover() *Pod {
-	onNode := map[string]*Pod{}
-	for _, pod := range w.plugins[0].pods {
-		other := onNode[pod.node]
-		switch onNode[pod.node] = pod; {
-		case pod.deleting:
-			return pod
-		case other != nil && w.placement != nil:
-			return slices.MinFunc([]*Pod{other, pod}, func(a, b *Pod) int { return a.Created.Compare(b.Created) })
-		}
-	}
-	return nil
-}
 
 // Plugin is one driver of a workload. A few workloads run several.
 type Plugin struct {
@@ -83,8 +64,7 @@ func fromDaemonSet(set *appsv1.DaemonSet) *Workload {
 	w := newWorkload("DaemonSet", set.ObjectMeta, &set.Spec.Template.Spec)
 	if w != nil {
 		w.selector, w.placement = selectorOf(set.Spec.Selector), &set.Spec.Template.Spec
-		w.rollingOut = set.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType && set.Generation > 1 &&
-			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedNumberScheduled < set.Status.DesiredNumberScheduled)
+		w.rollout = daemonSetRollout(set)
 	}
 	return w
 }
@@ -92,13 +72,7 @@ func fromDaemonSet(set *appsv1.DaemonSet) *Workload {
 func fromStatefulSet(set *appsv1.StatefulSet) *Workload {
 	w := newWorkload("StatefulSet", set.ObjectMeta, &set.Spec.Template.Spec)
 	if w != nil {
-		w.selector = selectorOf(set.Spec.Selector)
-		toUpdate := set.Status.Replicas
-		if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil && rolling.Partition != nil {
-			toUpdate -= *rolling.Partition
-		}
-		w.rollingOut = set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && set.Generation > 1 &&
-			(set.Status.ObservedGeneration < set.Generation || set.Status.UpdatedReplicas < toUpdate)
+		w.selector, w.rollout = selectorOf(set.Spec.Selector), statefulSetRollout(set)
 	}
 	return w
 }
@@ -134,6 +108,9 @@ func (w *Workload) owns(pod *corev1.Pod) bool {
 
 // addPod reads the pod's own spec, which differs from the workload's during an update.
 func (w *Workload) addPod(pod *corev1.Pod) {
+	if w.created(pod) {
+		w.revision = pod.Labels[appsv1.ControllerRevisionHashLabelKey]
+	}
 	found := registrations(&pod.Spec)
 	for i, plugin := range w.plugins {
 		r := plugin.registration

@@ -42,10 +42,14 @@ type Finding struct {
 	// Subject is what is stuck. Cause, if set, is another object that is at fault.
 	Subject, Cause Ref    `json:"-"`
 	Driver         string `json:"driver,omitempty"`
+	// DriverNode is the node where the driver has the fault, or fails the mount.
+	DriverNode string `json:"-"`
 	// Since is zero if the start is unknown.
 	Since time.Time `json:"since,omitzero"`
 	// Message is prose up to its first line break. Any further lines are an error in the words of a driver or of Kubernetes.
-	Message  string     `json:"message"`
+	Message string `json:"message"`
+	// Note says what else decides the fix, such as the update that the fault began with.
+	Note     string     `json:"note,omitempty"`
 	Evidence []Evidence `json:"evidence,omitempty"`
 	Fix      string     `json:"fix,omitempty"`
 	Command  Command    `json:"command,omitempty"`
@@ -56,6 +60,8 @@ type Finding struct {
 	// begun a moment ago. Until NormalUntil, the fault is a normal stage, such as that of a new node.
 	OnRequest, Undated bool      `json:"-"`
 	NormalUntil        time.Time `json:"-"`
+	// Definite marks a fault of a rollout that more time will not mend, so that "nodes --wait" can fail early.
+	Definite bool `json:"-"`
 
 	groupingKey string
 }
@@ -134,6 +140,11 @@ func (f Finding) AsCauseOf(format string, args ...any) Finding {
 	f.groupingKey = cmp.Or(f.groupingKey, f.Message)
 	f.Message = fmt.Sprintf(format, args...) + ": " + f.Message
 	return f
+}
+
+// SameCause says whether two findings have one cause, and so belong in one group.
+func (f Finding) SameCause(other Finding) bool {
+	return f.Code == other.Code && cmp.Or(f.groupingKey, f.Message) == cmp.Or(other.groupingKey, other.Message)
 }
 
 // Evidence has to fit on a screen, and only the largest groups of a report get any.

@@ -83,7 +83,7 @@ func (r *Nodes) render(p *page) {
 		drivers = append(drivers, driver.row(p))
 		for _, node := range driver.Nodes {
 			state := cmp.Or(string(node.Code), string(node.State))
-			details = append(details, []string{driverName(driver.Name), node.Name, state, cmp.Or(node.Pod, "<none>")})
+			details = append(details, []string{DriverName(driver.Name), node.Name, state, cmp.Or(node.Pod, "<none>")})
 		}
 	}
 	if !slices.ContainsFunc(r.Drivers, func(d Driver) bool { return d.Type != api.CSIPlugin }) {
@@ -105,7 +105,7 @@ func (r *Nodes) render(p *page) {
 	}
 
 	for _, group := range r.Findings {
-		subject, example := driverName(group.Driver), ""
+		subject, example := DriverName(group.Driver), ""
 		if len(group.Nodes) > 0 {
 			subject += " on " + p.names(group.Nodes)
 		}
@@ -130,7 +130,8 @@ func (d Driver) row(p *page) []string {
 	if d.Unknown > 0 {
 		ready += fmt.Sprintf(" (%d unknown)", d.Unknown)
 	}
-	return []string{driverName(d.Name), ready, cmp.Or(p.names(workloads), "<none>"), string(d.Type)}
+	return []string{DriverName(d.Name), ready, cmp.Or(p.names(workloads), "<none>"), string(d.Type)}
 }
 
-func driverName(name string) string { return cmp.Or(name, "<unknown>") }
+// DriverName also has a word for a driver whose name is unknown.
+func DriverName(name string) string { return cmp.Or(name, "<unknown>") }

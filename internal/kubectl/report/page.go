@@ -128,6 +128,9 @@ func (p *page) finding(subject string, f Finding, severity api.Severity, example
 	p.section()
 	p.line("%s", heading)
 	p.message("  ", f.Message)
+	if f.Note != "" {
+		p.paragraph("  ", f.Note)
+	}
 	p.evidence("  ", f.Evidence)
 	if f.Fix != "" {
 		p.paragraph("  Fix: ", f.Fix)

@@ -15,6 +15,8 @@ type Stuck struct {
 	Waiting []Waiter `json:"waiting,omitempty"`
 	// Users are the objects that use a CSI driver that was asked about.
 	Users []Ref `json:"users,omitempty"`
+	// Drain is true if the findings are a forecast for a drain.
+	Drain bool `json:"-"`
 	// Objects has the finding of each stuck object, without evidence. If its Since is unknown, it is when the object began to wait.
 	Objects []Finding `json:"-"`
 }
@@ -58,6 +60,9 @@ func (r *Stuck) render(p *page) {
 	p.objects("Waiting, but not for longer than is normal:", passing)
 	p.gaps(r.Incomplete)
 	switch {
+	case r.Result == OK && r.Drain:
+		p.section()
+		p.line("No budget, volume or driver would hold up the drain. Free CPU and memory were not checked.")
 	case len(passing) < len(r.Waiting):
 	case r.Result == OK:
 		p.section()

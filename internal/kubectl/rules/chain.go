@@ -116,6 +116,9 @@ func (p *podCheck) follow(v *podVolume) chain {
 			if o.cause.Investigate == nil && slices.Contains(symptoms, o.cause.Code) {
 				*o.cause = p.investigate(*o.cause, l.trail())
 			}
+			if r.step == "mount" && !p.mounted {
+				o.cause.DriverNode = p.pod.Spec.NodeName
+			}
 		}
 		switch {
 		case o.result == "":

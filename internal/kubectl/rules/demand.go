@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -18,47 +20,91 @@ import (
 // maxClaims limits the claims that "nodes" follows to their drivers.
 const maxClaims = 500
 
-// includeNeeded turns a node that a driver leaves out into a fault, if a pod there waits for that driver.
-func (a diagnoser) includeNeeded(fleets []*fleet) error {
-	type place struct{ driver, node string }
-	leftOut, nodes := map[place]func(pod string){}, map[string]bool{}
+// use is one volume of a pod that has a node.
+type use struct {
+	pod *corev1.Pod
+	*podVolume
+}
+
+func usesOf(pods []*corev1.Pod) (uses []use) {
+	for _, pod := range pods {
+		for _, v := range volumesOf(pod) {
+			if v.isStorage() && pod.Spec.NodeName != "" {
+				uses = append(uses, use{pod, v})
+			}
+		}
+	}
+	return uses
+}
+
+// pendingUses follows the volumes of the pods that wait on a node to their drivers. If nodes are given, it looks only there.
+func (a diagnoser) pendingUses(nodes ...string) ([]use, error) {
+	pods, err := cluster.List(a.view, cluster.Pods, cluster.Query{Field: cluster.PodPhase, Value: string(corev1.PodPending)})
+	only := sets.New(nodes...)
+	uses := usesOf(slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil || len(only) > 0 && !only.Has(pod.Spec.NodeName)
+	}))
+	if len(uses) > maxClaims {
+		a.view.Skip(fmt.Sprintf("followed only %d of the %d volumes that pending pods use", maxClaims, len(uses)))
+		uses = uses[:maxClaims]
+	}
+	cluster.ForEach(uses, func(u use) { u.resolve(a.view, u.pod.Namespace) })
+	for _, u := range uses {
+		err = cmp.Or(err, u.ClaimErr, u.PVErr)
+	}
+	return uses, err
+}
+
+// mountedUses returns the CSI volumes that pods have mounted, if all pods have been read. It follows claims only if it may list them.
+func (a diagnoser) mountedUses() []use {
+	if !a.view.Has(cluster.Pods.Kind, cluster.Query{}) {
+		return nil
+	}
+	pods, _ := cluster.List(a.view, cluster.Pods, cluster.Query{}) // the inventory has the error
+	uses := usesOf(slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodPending || hasUnmounted(pod) }))
+	if slices.ContainsFunc(uses, func(u use) bool { return u.ClaimName != "" }) &&
+		a.view.Preload(metav1.NamespaceAll, cluster.Claims.Kind, cluster.Volumes.Kind) {
+		for _, u := range uses {
+			u.resolve(a.view, u.pod.Namespace)
+		}
+	}
+	return slices.DeleteFunc(uses, func(u use) bool {
+		node := a.everywhere.Node(u.pod.Spec.NodeName)
+		// A virtual node mounts volumes with no driver, and so may an older kubelet that has the in-tree plugin.
+		return u.Driver == "" || u.MigratedFrom != "" || node == nil || !node.TakesWorkloads()
+	})
+}
+
+// includeNeeded turns a node that a driver leaves out into a fault, if a pod there needs that driver to mount or to unmount.
+func (a diagnoser) includeNeeded(fleets []*fleet, mounted []use) error {
+	leftOut, nodes := map[driverOnNode]func(pod *corev1.Pod){}, sets.New[string]()
 	for _, f := range fleets {
 		for i := range f.states {
 			if s := &f.states[i]; s.LeftOut && f.Type == api.CSIPlugin && f.Name != "" {
-				nodes[s.Node.Name] = true
-				leftOut[place{f.Name, s.Node.Name}] = func(pod string) { s.LeftOut, f.neededBy[s.Node.Name] = false, pod }
+				nodes.Insert(s.Node.Name)
+				leftOut[driverOnNode{f.Name, s.Node.Name}] = func(pod *corev1.Pod) { s.LeftOut, f.neededBy[s.Node.Name] = false, pod }
 			}
 		}
 	}
 	if len(nodes) == 0 {
 		return nil
 	}
-
-	type use struct {
-		pod *corev1.Pod
-		*podVolume
-	}
-	var uses []use
-	pods, err := cluster.List(a.view, cluster.Pods, cluster.Query{Field: cluster.PodPhase, Value: string(corev1.PodPending)})
-	for _, pod := range pods {
-		if nodes[pod.Spec.NodeName] && pod.DeletionTimestamp == nil {
-			for _, v := range slices.DeleteFunc(volumesOf(pod), func(v *podVolume) bool { return !v.isStorage() }) {
-				uses = append(uses, use{pod, v})
-			}
-		}
-	}
-	if len(uses) > maxClaims {
-		a.view.Skip(fmt.Sprintf("followed only %d of the %d volumes that pending pods use", maxClaims, len(uses)))
-		uses = uses[:maxClaims]
-	}
-	cluster.ForEach(uses, func(u use) { u.resolve(a.view, u.pod.Namespace) })
-	for _, u := range slices.Backward(uses) {
-		err = cmp.Or(err, u.ClaimErr, u.PVErr)
-		if include := leftOut[place{u.Driver, u.pod.Spec.NodeName}]; include != nil {
-			include(u.pod.Namespace + "/" + u.pod.Name)
+	pending, err := a.pendingUses(nodes.UnsortedList()...)
+	for _, u := range slices.Backward(slices.Concat(pending, mounted)) {
+		if include := leftOut[driverOnNode{u.Driver, u.pod.Spec.NodeName}]; include != nil {
+			include(u.pod)
 		}
 	}
 	return err
+}
+
+// missingReplicas reports a StatefulSet that runs the driver and lacks a pod, or returns nil.
+func (a diagnoser) missingReplicas(d *plugins.Driver) *report.Finding {
+	f := a.everywhere.Explain(a.everywhere.CheckReplicas(d)).Problem
+	if f != nil {
+		f.Driver = d.Name
+	}
+	return f
 }
 
 // controllerFaults reports a controller that is down. One that cannot be seen is a fault only while a claim waits for it.

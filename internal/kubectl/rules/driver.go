@@ -23,7 +23,7 @@ func driverState(inventory *plugins.Inventory, driver, nodeName string) plugins.
 
 // driverFault sets the group of a driver's problem, so that nodes with the same fault form one group.
 func driverFault(s plugins.State, f report.Finding) report.Finding {
-	f.Driver = s.Driver.Name
+	f.Driver, f.DriverNode = s.Driver.Name, s.Node.Name
 	switch {
 	case s.Pod == nil:
 		return f.GroupedBy(s.Driver.Name, f.Message)

@@ -3,7 +3,12 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/registrar/registrar/internal/kubectl/cluster"
 	"github.com/registrar/registrar/internal/kubectl/plugins"
@@ -20,10 +25,11 @@ type NodesOptions struct {
 	Driver string
 	// All lists every node of each driver.
 	All bool
-	// Settled makes an update that is still in progress an error.
-	Settled bool
-	// Quick reads no logs or Events to explain a problem. The result is the same, but the causes are less exact.
-	Quick bool
+	// WaitingSince, if set, is when "nodes --wait" began. An update in progress is then an error,
+	// and a node that was down already is only a warning.
+	WaitingSince time.Time
+	// Soak also makes it an error that a driver's pod has yet to prove itself.
+	Soak bool
 }
 
 // fleet is one driver on all nodes.
@@ -31,33 +37,53 @@ type fleet struct {
 	*plugins.Driver
 	// states has one for each node, and updates one for each new pod that is not taking over from an old one.
 	states, updates []plugins.State
-	// neededBy names a pod that waits for the driver, for each node that the driver leaves out.
-	neededBy map[string]string
+	// neededBy names a pod that needs the driver, for each node that the driver leaves out.
+	neededBy map[string]*corev1.Pod
 }
 
 // Nodes answers "nodes".
 func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
-	a := diagnoser{view: view}
-	var drivers []*plugins.Driver
-	if options.Driver == "" {
-		a.everywhere = plugins.InCluster(view)
-		drivers = a.everywhere.Drivers()
-	} else {
-		a.everywhere = plugins.InCluster(view, options.Driver)
-		drivers = a.everywhere.Named(options.Driver)
+	r := nodes(view, options)
+	// On a large cluster, only the report that would open the gate is worth reading every pod for.
+	if !options.WaitingSince.IsZero() && r.Result == report.OK && !view.Has(cluster.Pods.Kind, cluster.Query{}) {
+		view.Preload(metav1.NamespaceAll, cluster.Pods.Kind)
+		return nodes(view, options)
 	}
-	fleets := a.fleets(drivers, options.Settled)
-	err := cmp.Or(a.everywhere.Err(), a.includeNeeded(fleets))
+	return r
+}
+
+// readDrivers also finds a driver of which nothing is left but the volumes that pods have mounted.
+func (a *diagnoser) readDrivers(only string) (drivers []*plugins.Driver, mounted []use) {
+	if only != "" {
+		a.everywhere = plugins.InCluster(a.view, only)
+		return a.everywhere.Named(only), a.mountedUses()
+	}
+	a.everywhere = plugins.InCluster(a.view)
+	mounted = a.mountedUses()
+	var gone []string
+	for _, u := range mounted {
+		if !a.everywhere.Installed(a.everywhere.Driver(u.Driver)) && !slices.Contains(gone, u.Driver) {
+			gone = append(gone, u.Driver)
+		}
+	}
+	if gone != nil {
+		a.everywhere = plugins.InCluster(a.view, gone...)
+	}
+	return a.everywhere.Drivers(), mounted
+}
+
+func nodes(view *cluster.View, options NodesOptions) *report.Nodes {
+	a := diagnoser{view: view}
+	drivers, mounted := a.readDrivers(options.Driver)
+	fleets := a.fleets(drivers, !options.WaitingSince.IsZero())
+	err := cmp.Or(a.everywhere.Err(), a.includeNeeded(fleets, mounted))
 	controllers := cluster.Map(drivers, a.controllerFaults)
-	a.explain(fleets, options.Quick)
+	a.explain(fleets)
 
 	r := &report.Nodes{Result: report.OK, Drivers: []report.Driver{}, Findings: []report.DriverGroup{}}
 	for i, f := range fleets {
-		groups := append(a.fleetFaults(f, options), controllers[i]...)
-		if len(groups) == 0 && options.Settled {
-			groups = unfinishedUpdates(f.Driver)
-		}
-		for _, g := range report.Merge(groups) {
+		findings := append(a.fleetFaults(f, options), controllers[i]...)
+		for _, g := range a.merge(append(findings, a.rolloutFaults(f, options, slices.ContainsFunc(findings, report.Finding.Explained))...)) {
 			group := report.DriverGroup{Driver: f.Name, Nodes: []string{}, Finding: g.Finding, Severity: g.Severity}
 			for _, node := range g.Subjects {
 				group.Nodes = append(group.Nodes, node.Name)
@@ -86,7 +112,7 @@ func (a diagnoser) fleets(drivers []*plugins.Driver, impatient bool) []*fleet {
 	nodes := a.everywhere.Nodes()
 	fleets := make([]*fleet, len(drivers))
 	for i, driver := range drivers {
-		f := &fleet{Driver: driver, states: make([]plugins.State, len(nodes)), neededBy: map[string]string{}}
+		f := &fleet{Driver: driver, states: make([]plugins.State, len(nodes)), neededBy: map[string]*corev1.Pod{}}
 		for j, node := range nodes {
 			f.states[j] = a.everywhere.CheckWithTaints(driver, node)
 			s, surging := a.everywhere.CheckUpdate(f.states[j])
@@ -112,8 +138,7 @@ func stateOf(s plugins.State) report.NodeState {
 }
 
 // explain takes turns between the drivers, so that one that is broken everywhere does not use up the limit.
-// If quick is set, it reads only the logs that can change the result.
-func (a diagnoser) explain(fleets []*fleet, quick bool) {
+func (a diagnoser) explain(fleets []*fleet) {
 	type turn struct {
 		state *plugins.State
 		round int
@@ -125,7 +150,7 @@ func (a diagnoser) explain(fleets []*fleet, quick bool) {
 		for _, states := range [][]plugins.State{f.updates, f.states} {
 			for i := range states {
 				switch s := &states[i]; {
-				case s.LeftOut || !s.Explainable() || quick && s.Problem != nil:
+				case s.LeftOut || !s.Explainable():
 				case s.Pod == nil:
 					chosen = append(chosen, s) // at most one request for each workload
 				case s.Problem == nil:
@@ -148,25 +173,85 @@ func (a diagnoser) explain(fleets []*fleet, quick bool) {
 }
 
 func (a diagnoser) fleetFaults(f *fleet, options NodesOptions) []report.Finding {
-	var groups []report.Finding
+	var findings []report.Finding
+	excused := f.downSince(options.WaitingSince)
 	for _, s := range slices.Concat(f.states, f.updates) {
 		if stateOf(s) != report.NotReady {
 			continue
 		}
 		cause := stateFault(s)
-		if pod := f.neededBy[s.Node.Name]; pod != "" {
-			cause.Message += "; it is needed by the pod " + pod
+		if pod := f.neededBy[s.Node.Name]; pod != nil {
+			cause.Message += fmt.Sprintf("; it is needed by the pod %s/%s", pod.Namespace, pod.Name)
+			// A pending pod may have come before its driver. Any other had the driver once.
+			cause.Definite = cause.Code == report.DriverNotInstalled && pod.Status.Phase != corev1.PodPending
 		}
-		groups = append(groups, cause.On(nodeRef(s.Node.Name)))
+		if excused[s.Node.Name] {
+			cause = cause.AsCauseOf("it was down before the wait began, so the driver was not checked there").In(report.Warning)
+		}
+		findings = append(findings, cause.On(nodeRef(s.Node.Name)))
 	}
-	if p, _ := a.everywhere.CheckDriver(f.Driver); p != nil && len(groups) == 0 {
-		groups = append(groups, *p)
+	if slices.ContainsFunc(findings, report.Finding.Explained) {
+		return findings
+	}
+	if short := a.missingReplicas(f.Driver); short != nil {
+		return append(findings, *short)
+	}
+	if p, _ := a.everywhere.CheckDriver(f.Driver); p != nil {
 		// Managed clusters come with CSIDriver objects and DaemonSets that nothing uses.
 		if options.Driver == "" && p.Code != report.DriverPodNotRunning {
-			groups[0].State = report.Warning
+			p.State = report.Warning
+		}
+		findings = append(findings, *p)
+	}
+	return findings
+}
+
+// downSince returns the nodes that were down at that time and still are. It returns none if the driver has no other node.
+func (f *fleet) downSince(then time.Time) map[string]bool {
+	down, others := map[string]bool{}, false
+	for _, s := range f.states {
+		if fault := s.Node.Down(); fault != nil && !then.IsZero() && !fault.Since.After(then) {
+			down[s.Node.Name] = true
+		} else if !s.LeftOut {
+			others = true
 		}
 	}
-	return groups
+	if !others {
+		return nil
+	}
+	return down
+}
+
+// rolloutFaults reports the mounts that an update has broken. For a wait that has no other error, it adds what is left to wait for.
+func (a diagnoser) rolloutFaults(f *fleet, options NodesOptions, failing bool) []report.Finding {
+	var broken, untried []report.Finding
+	if slices.ContainsFunc(f.states, func(s plugins.State) bool { return s.Problem == nil && a.everywhere.Updated(s) }) {
+		broken, untried = a.mountsSinceUpdate(f.Driver)
+	}
+	if failing || broken != nil || options.WaitingSince.IsZero() {
+		return broken
+	}
+	down := f.downSince(options.WaitingSince)
+	for _, w := range f.Workloads {
+		reason, stalled := w.Unfinished(down)
+		unfinished := found(report.UpdateIncomplete, "the %s %s %s", w.Kind, w, reason)
+		if stalled {
+			unfinished.Message += ": " + report.Names(slices.Sorted(maps.Keys(down)))
+			unfinished.Definite, unfinished.Fix = true, "Bring those nodes back or delete them, or let the DaemonSet update more nodes at once."
+		}
+		if reason != "" {
+			return []report.Finding{unfinished}
+		}
+	}
+	if !options.Soak {
+		return nil
+	}
+	for _, s := range f.states {
+		if s.Problem == nil && s.Pod != nil && a.view.Now.Before(s.ProvenAt()) {
+			untried = append(untried, found(report.UpdateIncomplete, "the driver has only just started").On(nodeRef(s.Node.Name)))
+		}
+	}
+	return untried
 }
 
 func stateFault(s plugins.State) report.Finding {
@@ -178,25 +263,12 @@ func stateFault(s plugins.State) report.Finding {
 	return f
 }
 
-func unfinishedUpdates(d *plugins.Driver) []report.Finding {
-	var groups []report.Finding
-	for _, w := range d.Workloads {
-		f := found(report.UpdateIncomplete, "the %s %s has pods left to replace", w.Kind, w)
-		if pod := w.Leftover(); pod != nil {
-			f.Message = fmt.Sprintf("the pod %s of the %s %s is being replaced, and has not gone yet", pod, w.Kind, w)
-		}
-		if w.Updating() {
-			groups = append(groups, f)
-		}
-	}
-	return groups
-}
-
 func (f *fleet) summarize(all bool) report.Driver {
 	row := report.Driver{Name: f.Name, Type: f.Type, Workloads: []report.Workload{}}
 	for _, w := range f.Workloads {
+		unfinished, _ := w.Unfinished(nil)
 		row.Workloads = append(row.Workloads,
-			report.Workload{Ref: report.Ref{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}, Updating: w.Updating()})
+			report.Workload{Ref: report.Ref{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}, Updating: unfinished != ""})
 	}
 	counts := map[report.NodeState]int{}
 	for _, s := range f.states {

@@ -27,6 +27,7 @@ func Pod(view *cluster.View, namespace, name string) (*report.Pod, error) {
 	p.allSteps = true
 	findings, chains := p.judge()
 	v := findings[0].Investigated()
+	p.advise(&v)
 	r := &report.Pod{
 		Result: report.OK, Volumes: []report.Chain{}, Warnings: findings[1:], Incomplete: view.Gaps(),
 		Pod: namespace + "/" + name, Node: pod.Spec.NodeName, Phase: string(pod.Status.Phase), Deleting: pod.DeletionTimestamp != nil,

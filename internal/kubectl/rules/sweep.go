@@ -229,7 +229,7 @@ func (s *survey) report() *report.Stuck {
 		}
 		seen.Insert(a.Subject)
 	}
-	r.Findings = report.Merge(shown)
+	r.Findings = s.merge(shown)
 	r.Incomplete = append([]cluster.Gap{}, s.view.Gaps()...)
 	if slices.ContainsFunc(shown, report.Finding.Explained) {
 		r.Result = report.Failed

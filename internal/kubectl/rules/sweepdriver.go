@@ -17,16 +17,20 @@ import (
 func (s *survey) faultyDrivers(drivers []*plugins.Driver, expected bool) {
 	s.mayMiss(s.everywhere.Err())
 	fleets := s.fleets(drivers, false)
-	s.explain(fleets, false)
+	s.explain(fleets)
 	for _, f := range fleets {
 		for _, state := range slices.Concat(f.states, f.updates) {
 			if (state.Pod != nil || expected && !state.LeftOut) && state.Stage != plugins.StageNode {
 				s.driverOnNode(state)
 			}
 		}
+		subject := report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}
+		if short := s.missingReplicas(f.Driver); short != nil {
+			s.addSettled(answer{short.On(subject), short.Since})
+		}
 		for _, cause := range s.controllerFaults(f.Driver) {
 			cause.Driver = f.Name
-			s.add(cause.On(report.Ref{Kind: cluster.CSIDrivers.Name, Name: f.Name}))
+			s.add(cause.On(subject))
 		}
 	}
 }

@@ -176,7 +176,9 @@ func (s *survey) node(name string) error {
 	s.addNamed(s.namedPods(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })...)...)
 	s.addSettled(s.pods(slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil })...)...)
 	s.addNamed(s.attachments(attachments)...)
-	s.evictions(node, pods)
+	if isCordoned(node) { // a budget means nothing on a node that nobody drains
+		s.evictions(pods)
+	}
 
 	used := slices.Concat(cluster.Map(slices.DeleteFunc(pods, hasUnmounted), s.driversOf)...)
 	inventory := s.onNode(name, used...)

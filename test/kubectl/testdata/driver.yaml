@@ -52,7 +52,7 @@ spec:
         - name: helper
           image: {{.Sidecar}}
           args: {{json .SidecarArgs}}
-          {{- if .Surge}}
+          {{- if or .Surge .Probed}}
           readinessProbe: {httpGet: {path: /readyz, port: 9808}, periodSeconds: 1, timeoutSeconds: 5}
           {{- end}}
           env:
