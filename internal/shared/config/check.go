@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"net/netip"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,6 +79,28 @@ func (r *rawConfig) checkPaths(rules paths.Rules) (err error) {
 	return r.checkAdminSocket(rules)
 }
 
+func (r *rawConfig) checkLink(rules paths.Rules) (err error) {
+	const name = "link-endpoint"
+	switch {
+	case r.Link == "":
+		return nil
+	case rules.Windows:
+		return flagError(name, "it needs Linux: drop it, and update without maxSurge")
+	}
+	if r.Link, err = rules.Socket(r.Link); err != nil {
+		return wrapFlagError(name, err)
+	}
+	switch file := path.Base(r.Link); {
+	case path.Dir(r.Link) != path.Dir(r.Address):
+		return flagError(name, "%q must be in the directory of the driver's socket %q", r.Link, r.Address)
+	case file == path.Base(r.Address):
+		return flagError(name, "%q is the driver's own socket: give that socket a name for each pod, such as $(POD_UID)-%s", r.Link, file)
+	case file != path.Base(r.Endpoint):
+		return flagError(name, "%q must have the file name of --kubelet-registration-path, which is %q", r.Link, path.Base(r.Endpoint))
+	}
+	return nil
+}
+
 func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 	if r.AdminSocket == "" || r.AdminSocket == AutomaticSocket {
 		return nil
@@ -92,7 +115,8 @@ func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 }
 
 func (r *rawConfig) checkTimes(env Environment) error {
-	if !r.given["shutdown-timeout"] && !env.inPod() {
+	r.InPod, r.ShutdownTimeoutGiven = env.InPod(), r.given["shutdown-timeout"]
+	if !r.ShutdownTimeoutGiven && !r.InPod {
 		r.ShutdownTimeout = 0 // nothing stops the driver together with us
 	}
 	switch {

@@ -116,3 +116,14 @@ func TestUnreadableLinesAreSyntaxErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestLinkThatCannotBeTheEndpoint(t *testing.T) {
+	const name, own = "link-endpoint", "--csi-address=/csi/1-csi.sock "
+	expectFlagErrors(t, linux, []refusal{
+		{own + "--link-endpoint=/other/csi.sock", name, "in the directory of the driver's socket"},
+		{own + "--link-endpoint=/csi/other.sock", name, "the file name of --kubelet-registration-path"},
+		{"--csi-address=localhost:9000 --link-endpoint=/csi/csi.sock", name, "in the directory of the driver's socket"},
+		{"--csi-address=/csi/csi.sock --link-endpoint=/csi/csi.sock", name, "$(POD_UID)-csi.sock"},
+	})
+	expectFlagErrors(t, windows, []refusal{{own + "--link-endpoint=/csi/csi.sock", name, "it needs Linux"}})
+}

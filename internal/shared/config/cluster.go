@@ -40,7 +40,7 @@ func (r *rawConfig) checkCluster(env Environment) error {
 
 	r.NodeName = cmp.Or(r.NodeName, env.Getenv("NODE_NAME"), env.Getenv("KUBE_NODE_NAME"))
 	// In a pod the token has the name. A missing token is reported as a problem, and does not stop registration.
-	if r.NodeName != "" || env.inPod() {
+	if r.NodeName != "" || env.InPod() {
 		return nil
 	}
 	const needsName = "it needs the Node's name: set NODE_NAME from spec.nodeName in the container's env, or --node-name"

@@ -27,6 +27,7 @@ type Config struct {
 	Versions    []string
 	Address     string
 	AddressFlag string // the flag that gave Address, with its dashes
+	Link        string // the endpoint in this container, if the sidecar keeps it a link to Address
 	Endpoint    string
 	RegistryDir string
 	SocketName  string
@@ -37,12 +38,17 @@ type Config struct {
 	TrackNodeInfo    bool
 	TrackVolumeLimit bool
 	DriverInPod      bool
-	ShutdownTimeout  time.Duration
+	// ShutdownTimeout is for a probed sidecar. It applies to any other only if ShutdownTimeoutGiven is true.
+	ShutdownTimeout      time.Duration
+	ShutdownTimeoutGiven bool
 
 	HTTPEndpoint string
 	HTTPAdmin    string
 	Pprof        bool
 	AdminSocket  string
+
+	// InPod is true if a kubelet restarts the process when it exits.
+	InPod bool
 
 	Cluster
 
@@ -55,7 +61,8 @@ type Environment struct {
 	Getenv func(string) string
 }
 
-func (e Environment) inPod() bool { return e.Getenv("KUBERNETES_SERVICE_HOST") != "" }
+// InPod says whether a kubelet started the process. The kubelet sets this variable in every container.
+func (e Environment) InPod() bool { return e.Getenv("KUBERNETES_SERVICE_HOST") != "" }
 
 // SyntaxError is a command line that could not be read at all.
 type SyntaxError struct{ error }
@@ -67,7 +74,7 @@ func (e SyntaxError) Unwrap() error { return e.error }
 func Parse(args []string, env Environment) (Config, error) {
 	var raw rawConfig
 	err := raw.parse(args, raw.define, &raw.Process, func() error {
-		return cmp.Or(raw.checkType(), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkTimes(env), raw.checkHTTP())
+		return cmp.Or(raw.checkType(), raw.checkCluster(env), raw.checkPaths(env.Paths), raw.checkLink(env.Paths), raw.checkTimes(env), raw.checkHTTP())
 	})
 	if err != nil {
 		return Config{}, err

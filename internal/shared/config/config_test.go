@@ -84,11 +84,13 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"node-name":                {value: "n1", change: func(c *Config) { c.NodeName = "n1" }},
 		"watch-csinode":            {beside: "--node-name=n1", change: func(c *Config) { c.WatchCSINode, c.NodeName = true, "n1" }},
 		"driver-in-pod":            {change: func(c *Config) { c.DriverInPod = true }},
-		"shutdown-timeout":         {value: "1m", change: func(c *Config) { c.ShutdownTimeout = time.Minute }},
-		"emit-events":              {change: func(c *Config) { c.EmitEvents = true }},
-		"startup-taint":            {value: "a.io/b,c", beside: "--node-name=n1", change: func(c *Config) { c.StartupTaints, c.NodeName = []string{"a.io/b", "c"}, "n1" }},
-		"plugin-address":           {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
-		"supported-versions":       {value: "1.1.0, 1.0.0", change: func(c *Config) { c.Versions = []string{"1.1.0", "1.0.0"} }},
+		"shutdown-timeout":         {value: "1m", change: func(c *Config) { c.ShutdownTimeout, c.ShutdownTimeoutGiven = time.Minute, true }},
+		"link-endpoint": {value: "/csi/csi.sock", beside: "--csi-address=unix:///csi/1-csi.sock",
+			change: func(c *Config) { c.Address, c.Link = "/csi/1-csi.sock", "/csi/csi.sock" }},
+		"emit-events":        {change: func(c *Config) { c.EmitEvents = true }},
+		"startup-taint":      {value: "a.io/b,c", beside: "--node-name=n1", change: func(c *Config) { c.StartupTaints, c.NodeName = []string{"a.io/b", "c"}, "n1" }},
+		"plugin-address":     {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
+		"supported-versions": {value: "1.1.0, 1.0.0", change: func(c *Config) { c.Versions = []string{"1.1.0", "1.0.0"} }},
 		"plugin-type": {value: "DRAPlugin", beside: "--plugin-name=gpu",
 			change: func(c *Config) { c.Type, c.Name, c.Address = api.DRAPlugin, "gpu", endpoint }},
 		"plugin-name": {value: "example.com/card", beside: "--plugin-type=DevicePlugin --csi-address=/p/s",
@@ -185,7 +187,8 @@ func TestShutdownTimeoutIsOnByDefaultOnlyInAPod(t *testing.T) {
 	pod := Environment{Getenv: variables(map[string]string{"KUBERNETES_SERVICE_HOST": "203.0.113.1"})}
 	want := defaults()
 	expectConfig(t, linux, []string{required}, want)
-	expectConfig(t, pod, []string{required, "--shutdown-timeout=0"}, want)
-	want.ShutdownTimeout = 25 * time.Second
+	want.InPod, want.ShutdownTimeout = true, 25*time.Second
 	expectConfig(t, pod, []string{required}, want)
+	want.ShutdownTimeoutGiven = true
+	expectConfig(t, pod, []string{required, "--shutdown-timeout=25s"}, want)
 }

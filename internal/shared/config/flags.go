@@ -43,6 +43,7 @@ func (r *rawConfig) define(add addGroup) {
 	f := new(flag.FlagSet)
 	f.StringVar(&r.Endpoint, "kubelet-registration-path", "", "the driver's socket as a `path` on the host, for the kubelet to dial (required)")
 	f.StringVar(&r.Address, "csi-address", plugintype.DefaultAddress, "the driver's socket as a `path` in this container, or a gRPC target")
+	f.StringVar(&r.Link, "link-endpoint", "", "the endpoint's `path` in this container, to keep as a link to a --csi-address that differs for each pod")
 	f.StringVar(&r.RegistryDir, "plugin-registration-path", plugintype.DefaultRegistryDir, "the `directory` where the kubelet's plugins_registry is mounted")
 	f.StringVar(&r.SocketName, "registration-socket-name", "", "the registration socket's file `name`, if <driver>-reg.sock is too long")
 	f.DurationVar(&r.Timeout, "timeout", plugintype.DefaultTimeout, "the first deadline for GetPluginInfo; it grows while the driver is slow")
@@ -50,8 +51,8 @@ func (r *rawConfig) define(add addGroup) {
 	f.BoolVar(&r.ProbeDriver, "probe-driver", true, "call the driver's Probe; with false, it is ready while it answers GetPluginInfo")
 	f.BoolVar(&r.TrackNodeInfo, "track-node-info", true, "register again when a restarted driver has another node ID, limit or topology")
 	f.BoolVar(&r.TrackVolumeLimit, "track-volume-limit", true, "count a changed volume limit as such a change; turn it off if the kubelet keeps the limit current")
-	f.BoolVar(&r.DriverInPod, "driver-in-pod", false, "the driver runs in this pod, so the previous pod's driver does not make this pod ready")
-	f.DurationVar(&r.ShutdownTimeout, "shutdown-timeout", DefaultShutdownTimeout, "after SIGTERM, how long to stay registered while the driver still serves; outside a pod, 0 by default")
+	f.BoolVar(&r.DriverInPod, "driver-in-pod", false, "another pod's driver never makes this pod ready, so a surge update needs --link-endpoint")
+	f.DurationVar(&r.ShutdownTimeout, "shutdown-timeout", DefaultShutdownTimeout, "after SIGTERM, how long to stay registered while the driver still serves; by default 0, unless a pod's probe asks for readiness")
 	add("Registration", f)
 
 	f = new(flag.FlagSet)
