@@ -25,6 +25,7 @@ import (
 	"github.com/registrar/registrar/internal/sidecar"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
+	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -121,7 +122,7 @@ func (r *reporter) printURLs(address net.Addr) {
 }
 
 func (r *reporter) follow(ctx context.Context, registrar *registration.Registrar) {
-	var last registration.Status
+	var last api.Status
 	for status := range registrar.Watch(ctx) {
 		if status.State != last.State {
 			r.print("sidecar", "is "+string(status.State))

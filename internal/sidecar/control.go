@@ -18,7 +18,7 @@ func (s *Sidecar) serveControl(ctx context.Context) {
 	if path := s.config.AdminSocket; path != config.AutomaticSocket {
 		listen = func() (net.Listener, error) { return control.ListenAt(path) }
 	}
-	handler := s.refreshForReaders(control.Handler(s.newDoctor(), s.SetVerbosity))
+	handler := s.noteReaders(control.Handler(s.newDoctor(), s.SetVerbosity))
 	log, failing := klog.FromContext(ctx), false
 	httpserver.KeepServing(ctx, listen, handler, control.AnswerTimeout, func(address net.Addr, err error) {
 		switch {

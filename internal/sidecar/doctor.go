@@ -9,6 +9,7 @@ import (
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/sidecar/kube"
+	"github.com/registrar/registrar/pkg/health"
 )
 
 // describeSelf tells the overlay where this sidecar runs, and how a fix names its flags and commands.
@@ -28,7 +29,7 @@ func (s *Sidecar) describeSelf() {
 }
 
 func (s *Sidecar) newDoctor() *doctor.Doctor {
-	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: s.driver, Reword: s.overlay.Reword, KubeletMissesRemovals: runtime.GOOS == "windows"}
+	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: (*health.Monitor)(s.driver), Reword: s.overlay.Reword, KubeletMissesRemovals: runtime.GOOS == "windows"}
 	if s.config.WatchCSINode {
 		doc.Cluster = s.cluster
 	}

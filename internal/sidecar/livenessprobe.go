@@ -16,13 +16,12 @@ import (
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
 	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/core/notify"
-	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/health"
 )
 
 // LivenessProbe is the program when it is started as livenessprobe. It serves a CSI driver's Probe, and registers nothing.
@@ -31,7 +30,7 @@ type LivenessProbe struct {
 	OnListen func(net.Addr)
 
 	config config.LivenessProbe
-	driver *health.Monitor
+	driver *monitor.Monitor
 	// portProblems is keyed by address.
 	portProblems notify.Value[map[string][]api.Problem]
 }
@@ -40,18 +39,12 @@ type LivenessProbe struct {
 func NewLivenessProbe(c config.LivenessProbe) (*LivenessProbe, error) {
 	l := &LivenessProbe{config: c}
 	var err error
-	l.driver, err = health.New(health.Config{
-		Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true,
-		KeepSocket: true, PodStarted: keep.PodStarted(), MoveCheck: l,
-	})
+	l.driver, err = monitor.New(monitor.Config{Address: c.Address, Timeout: c.ProbeTimeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true})
 	if err != nil {
 		return nil, err
 	}
 	return l, nil
 }
-
-// ConfirmMove accepts every move. A failed probe restarts the driver, so one that answers must pass. The registrar judges readiness.
-func (*LivenessProbe) ConfirmMove(context.Context) error { return nil }
 
 // Run runs until ctx ends, or returns a problem that only a restart of the container can fix.
 // This container has no liveness probe of its own that would restart it.

@@ -12,10 +12,18 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// refreshForReaders brings the driver's readiness up to date before each route that shows it.
-// The sidecar does not probe a ready driver otherwise.
-func (s *Sidecar) refreshForReaders(next http.Handler) http.Handler {
+// noteReaders learns from the requests which probes the pod has. It also brings the driver's readiness
+// up to date before each route that shows it, since the sidecar does not probe a ready driver otherwise.
+func (s *Sidecar) noteReaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case api.PathReadyz, api.PathDriverHealthz:
+			s.exit.probed.Store(true)
+		case api.PathHealthz, api.PathLivez:
+			if r.Method == http.MethodGet { // HEAD is another sidecar that asks who has the port
+				s.exit.livenessAsked.Store(true)
+			}
+		}
 		switch r.URL.Path {
 		case api.PathReadyz, api.PathMetrics, api.PathRegistrations:
 			if !slices.Contains(strings.Split(r.URL.RawQuery, "&"), control.NoProbe) {

@@ -40,7 +40,7 @@ func TestOnlyReadersCauseAProbe(t *testing.T) {
 			began := time.Now()
 			testutil.Eventually(t, "the reader sees the fault", func() bool {
 				answer := httptest.NewRecorder()
-				r.refreshForReaders(r.tcpHandler()).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, route, nil))
+				r.noteReaders(r.tcpHandler()).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, route, nil))
 				current := strings.Contains(answer.Body.String(), want)
 				// On a busy machine a reader may reach the limit of its wait.
 				if !current && time.Since(began) < 250*time.Millisecond {

@@ -3,14 +3,12 @@ package sidecar
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/core/regsocket"
-	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -21,7 +19,8 @@ const shutdownPoll = 100 * time.Millisecond
 // is not registered, so a driver that outlives the signal to finish its unmounts needs its registration as long.
 // It returns when the registration is of no more use, after --shutdown-timeout, or when ctx ends.
 func (s *Sidecar) AwaitDriverExit(ctx context.Context) {
-	if s.config.ShutdownTimeout == 0 || ctx.Err() != nil {
+	// A pod with no probe has upstream's manifest, whose grace period and order of stops we cannot know.
+	if s.config.ShutdownTimeout == 0 || !s.config.ShutdownTimeoutGiven && !s.exit.probed.Load() || ctx.Err() != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.config.ShutdownTimeout)
@@ -57,8 +56,6 @@ func (s *Sidecar) reasonToStop(ctx context.Context, status api.Status, instance 
 		return "liveness has asked for a restart"
 	case !driver.Reachable, driver.Instance != instance:
 		return "the driver has ended"
-	case s.config.ShutdownTimeout == config.DefaultShutdownTimeout && s.driverIsElsewhere():
-		return "the driver runs outside this pod, so it does not stop with it"
 	case status.State == api.Standby:
 		return "another sidecar has the registration"
 	case !status.Registered:
@@ -67,10 +64,4 @@ func (s *Sidecar) reasonToStop(ctx context.Context, status api.Status, instance 
 		return "another sidecar takes the registration over"
 	}
 	return ""
-}
-
-// driverIsElsewhere says whether the driver's socket is older than this pod.
-func (s *Sidecar) driverIsElsewhere() bool {
-	file, err := os.Stat(s.config.Address)
-	return err == nil && !s.config.DriverInPod && file.ModTime().Before(s.podStarted)
 }

@@ -131,3 +131,20 @@ func TestRestartForLivenessIsNotDelayed(t *testing.T) {
 		t.Errorf("the reason to stop is %q", reason)
 	}
 }
+
+func TestOnlyAProbedPodWaitsByDefault(t *testing.T) {
+	t.Parallel()
+	unprobed := startInPod(t, testnode.New(t))
+	testnode.Await(t, unprobed.Registrar, testnode.Settled)
+	if unprobed.AwaitDriverExit(unprobed.logTo(t.Context())); strings.Contains(unprobed.logged(), staying) {
+		t.Error("a sidecar with upstream's manifest has waited for its driver")
+	}
+
+	for flag, route := range map[string]string{"--v=0": api.PathReadyz, "--shutdown-timeout=25s": api.PathHealthz} {
+		r := startInPod(t, testnode.New(t), anyPort, flag)
+		testnode.Await(t, r.Registrar, testnode.Settled)
+		r.expect(http.MethodGet, route, http.StatusOK)
+		r.terminate()
+		r.awaitLog(staying)
+	}
+}

@@ -6,14 +6,16 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"runtime"
 	"sync"
 	"time"
 
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/core/history"
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/core/overlay"
-	"github.com/registrar/registrar/internal/core/socket/keep"
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
@@ -33,10 +35,9 @@ type Sidecar struct {
 	OnListen func(net.Addr)
 
 	config    config.Config
-	driver    *health.Monitor
+	driver    *monitor.Monitor
 	hostsFile string
-	// podStarted is the zero time outside a pod.
-	podStarted time.Time
+	exit      exitRule
 	// overlay is what this program adds to the Registrar's status.
 	overlay overlay.Overlay
 	// cluster is nil without API access.
@@ -45,9 +46,12 @@ type Sidecar struct {
 
 // New changes no file.
 func New(c config.Config) (*Sidecar, error) {
-	s := &Sidecar{config: c, hostsFile: systemHostsFile(), podStarted: keep.PodStarted()}
+	s := &Sidecar{config: c, hostsFile: systemHostsFile()}
 	var err error
-	if s.driver, err = s.newMonitor(); err != nil {
+	s.driver, err = monitor.New(monitor.Config{
+		Type: c.Type, Address: c.Address, Timeout: c.Timeout, ProbeTimeout: c.ProbeTimeout, OnDemand: true, SkipProbe: !c.ProbeDriver,
+	})
+	if err != nil {
 		return nil, err
 	}
 	settings := registration.Config{
@@ -63,15 +67,47 @@ func New(c config.Config) (*Sidecar, error) {
 	}
 	s.setUpCluster(&settings)
 	s.describeSelf()
+	s.overlay.Link, s.overlay.NeedsOwnDriver = c.Link, c.DriverInPod && runtime.GOOS != "windows"
+	s.exit.callTime = s.firstCallTime
+	s.exit.askForRestart = func(problems ...api.Problem) { s.overlay.Report("exit", problems...) }
 	if s.Registrar, err = registration.New(settings); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Run runs until ctx ends. Nothing else ends it: once a driver's
-// liveness probe points at the sidecar, its exit gets the driver killed.
-func (s *Sidecar) Run(ctx context.Context) {
+// Run runs until ctx ends. In a pod that does not probe the sidecar, a lasting fault ends Run too. It then
+// removes the registration socket, ends the log with the api.Problem, and returns it.
+func (s *Sidecar) Run(ctx context.Context) error {
+	var cause *api.Problem
+	running, stop := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	if s.config.InPod {
+		watching.Go(func() {
+			cause = s.exit.await(running, s.Registrar.Watch)
+			stop()
+		})
+	}
+	s.serve(running)
+	stop()
+	if watching.Wait(); cause == nil {
+		return nil
+	}
+	log := klog.FromContext(ctx)
+	log.Info("Exiting as node-driver-registrar would, because no readiness probe can show this problem")
+	history.LogProblem(log, *cause)
+	return *cause
+}
+
+// firstCallTime gives a driver that listens the --timeout that node-driver-registrar would give it.
+func (s *Sidecar) firstCallTime() time.Duration {
+	if socket.Native().Inspect(s.config.Address).Kind == socket.Live {
+		return s.config.Timeout
+	}
+	return 0
+}
+
+func (s *Sidecar) serve(ctx context.Context) {
 	ctx = klog.NewContext(ctx, history.WrapLogger(klog.FromContext(ctx)))
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -94,7 +130,7 @@ func (s *Sidecar) Run(ctx context.Context) {
 
 // tcpHandler has only GET and HEAD routes, because with hostNetwork even loopback is shared with the whole node.
 func (s *Sidecar) tcpHandler() http.Handler {
-	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: s.driver, Access: admin.Access(s.config.HTTPAdmin)})
+	handler := admin.Handler(admin.Config{Registrar: s.Registrar, Driver: (*health.Monitor)(s.driver), Access: admin.Access(s.config.HTTPAdmin)})
 	if !s.config.Pprof {
 		return handler
 	}
@@ -110,5 +146,5 @@ func (s *Sidecar) tcpHandler() http.Handler {
 
 func (s *Sidecar) serveTCP(ctx context.Context) {
 	report := func(problems ...api.Problem) { s.overlay.Report("http", problems...) }
-	port{s.config.HTTPEndpoint, s.refreshForReaders(s.tcpHandler()), s.config.ProbeTimeout, s.hostsFile, report, s.OnListen}.serve(ctx)
+	port{s.config.HTTPEndpoint, s.noteReaders(s.tcpHandler()), s.config.ProbeTimeout, s.hostsFile, report, s.OnListen}.serve(ctx)
 }

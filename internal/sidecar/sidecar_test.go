@@ -25,7 +25,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 func TestMain(m *testing.M) { testutil.Main(m) }
@@ -37,6 +36,7 @@ type running struct {
 	*Sidecar
 	t       *testing.T
 	stop    func()
+	ended   chan error
 	address atomic.Value
 
 	logMu sync.Mutex
@@ -44,14 +44,22 @@ type running struct {
 }
 
 func start(t *testing.T, node *testnode.Node, args ...string) *running {
-	c, err := config.Parse(node.Args(args...), config.Environment{Paths: paths.For(runtime.GOOS), Getenv: os.Getenv})
+	return startWith(t, func(string) string { return "" }, node, args...)
+}
+
+func startInPod(t *testing.T, node *testnode.Node, args ...string) *running {
+	return startWith(t, func(name string) string { return map[string]string{"KUBERNETES_SERVICE_HOST": "203.0.113.1"}[name] }, node, args...)
+}
+
+func startWith(t *testing.T, getenv func(string) string, node *testnode.Node, args ...string) *running {
+	c, err := config.Parse(node.Args(args...), config.Environment{Paths: paths.For(runtime.GOOS), Getenv: getenv})
 	testutil.Check(t, err)
-	r := &running{t: t}
+	r := &running{t: t, ended: make(chan error, 1)}
 	r.Sidecar, err = New(c)
 	testutil.Check(t, err)
 	r.hostsFile = "" // the test may itself run in a pod
 	r.OnListen = func(address net.Addr) { r.address.Store(address.String()) }
-	r.stop = testutil.Go(t, func(ctx context.Context) { r.Run(r.logTo(ctx)) })
+	r.stop = testutil.Go(t, func(ctx context.Context) { r.ended <- r.Run(r.logTo(ctx)) })
 	return r
 }
 
@@ -135,13 +143,13 @@ func TestATakenPortIsRetriedWhileRegistrationGoesOn(t *testing.T) {
 	testutil.Check(t, err)
 	defer other.Close()
 	r := start(t, testnode.New(t), "--http-endpoint="+other.Addr().String())
-	status := testnode.Await(t, r.Registrar, func(s registration.Status) bool { return s.Ready && len(s.Problems) > 0 })
+	status := testnode.Await(t, r.Registrar, func(s api.Status) bool { return s.Ready && len(s.Problems) > 0 })
 	if found := status.Problems[0]; found.Code != api.PortInUse || !strings.Contains(found.Message, other.Addr().String()) {
 		t.Errorf("the problem is %+v", found)
 	}
 
 	testutil.Check(t, other.Close())
-	testnode.Await(t, r.Registrar, func(s registration.Status) bool { return len(s.Problems) == 0 })
+	testnode.Await(t, r.Registrar, func(s api.Status) bool { return len(s.Problems) == 0 })
 	r.expect(http.MethodGet, "/readyz", http.StatusOK)
 }
 

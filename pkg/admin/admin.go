@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/pkg/admin/internal/page"
 	"github.com/registrar/registrar/pkg/api"
@@ -46,7 +47,7 @@ func Handler(config Config) http.Handler {
 	}
 	httpserver.Get(router, api.PathReadyz, probeHandler(config.Registrar, api.PathReadyz, http.StatusServiceUnavailable, readiness))
 	if config.Driver != nil {
-		httpserver.Get(router, api.PathDriverHealthz, driverhttp.Probe(config.Driver, config.driverName))
+		httpserver.Get(router, api.PathDriverHealthz, driverhttp.Probe((*monitor.Monitor)(config.Driver), config.driverName))
 	}
 	httpserver.Get(router, api.PathMetrics, driverhttp.Metrics(func() prometheus.Collector { return Collector(config) }))
 
@@ -55,10 +56,10 @@ func Handler(config Config) http.Handler {
 		httpserver.Get(router, "/", page.Handler().ServeHTTP)
 		httpserver.Get(router, api.PathOpenAPI, httpserver.ServeOpenAPI)
 		httpserver.Get(router, api.PathRegistrations, func(w http.ResponseWriter, _ *http.Request) {
-			httpserver.Reply(w, http.StatusOK, api.List[registration.Status]{Items: []registration.Status{config.Registrar.Status()}})
+			httpserver.Reply(w, http.StatusOK, api.List[api.Status]{Items: []api.Status{config.Registrar.Status()}})
 		})
 		httpserver.Get(router, api.PathEvents, func(w http.ResponseWriter, _ *http.Request) {
-			httpserver.Reply(w, http.StatusOK, api.List[registration.Event]{Items: config.Registrar.Events()})
+			httpserver.Reply(w, http.StatusOK, api.List[api.Event]{Items: config.Registrar.Events()})
 		})
 	})
 	return router

@@ -12,7 +12,7 @@ import (
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
-	"github.com/registrar/registrar/pkg/registration"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestMain(m *testing.M) { testutil.Main(m) }
@@ -133,7 +133,7 @@ func TestOnlyTheRestrictedRoutesShowTheKubeletsText(t *testing.T) {
 	node := testnode.New(t)
 	node.Collide()
 	running := node.Start()
-	testnode.Await(t, running.Registrar, testnode.In(registration.Rejected))
+	testnode.Await(t, running.Registrar, testnode.In(api.Rejected))
 	handler := admin.Handler(configOf(running))
 	for route, want := range map[string]bool{"/api/v1/registrations": true, "/api/v1/events": true, "/readyz?verbose": false, "/livez?verbose": false, "/metrics": false} {
 		if body := get(handler, route).Body.String(); strings.Contains(body, "zone") != want {

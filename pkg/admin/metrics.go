@@ -4,6 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/registrar/registrar/internal/core/driverhttp"
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/shared/version"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -23,7 +24,7 @@ func Collector(config Config) prometheus.Collector {
 		duration:    byDriver("registrar_registration_duration_seconds", "Time from creating the registration socket, or from a GetInfo after a kubelet restart or retry, until the kubelet accepted the driver."),
 		lastContact: byDriver("registrar_last_kubelet_contact_timestamp_seconds", "When the kubelet last called, or 0. It calls only to register."),
 		taint:       byDriver("registrar_startup_taint_present", "1 if the startup taint is on the Node, otherwise 0. There is no series until the Node has been read.", "key"),
-		operations:  driverhttp.Operations(config.Driver, config.driverName),
+		operations:  driverhttp.Operations((*monitor.Monitor)(config.Driver), config.driverName),
 		buildInfo:   prometheus.NewDesc("registrar_build_info", "Always 1, with the build in its labels.", []string{"version", "commit", "go_version"}, nil),
 		build:       version.Get(),
 	}

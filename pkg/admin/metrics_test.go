@@ -12,7 +12,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 // expectSeries wants lines that start with each text, in which @ stands for the driver's label.
@@ -73,7 +72,7 @@ func TestMetricsOfFaults(t *testing.T) {
 			`registrar_driver_up{driver_name=""} 0`, `registrar_problem{code="DriverSocketMissing",driver_name=""} 1`,
 			`registrar_last_kubelet_contact_timestamp_seconds{driver_name=""} 0` + "\n",
 		}},
-		"a rejection": {(*testnode.Node).Collide, testnode.In(registration.Rejected), []string{
+		"a rejection": {(*testnode.Node).Collide, testnode.In(api.Rejected), []string{
 			"registrar_registered{@} 0", "registrar_driver_up{@} 1", `registrar_problem{code="TopologyCollision",@} 1`,
 		}},
 		"a name that needs escaping": {named("a\"\nb"), testnode.Has(api.DriverNameInvalid), []string{

@@ -14,7 +14,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 func TestProbesInEachState(t *testing.T) {
@@ -31,18 +30,18 @@ func TestProbesInEachState(t *testing.T) {
 	}{
 		"WaitingForDriver": {func(_ *testing.T, n node) { n.Server.Stop() }, testnode.Has(api.DriverSocketMissing),
 			"[-]driver failed: DriverSocketMissing\n[-]registration failed: WaitingForDriver\n"},
-		"WaitingForKubelet": {func(_ *testing.T, n node) { n.Kubelet.Stop() }, testnode.In(registration.WaitingForKubelet),
+		"WaitingForKubelet": {func(_ *testing.T, n node) { n.Kubelet.Stop() }, testnode.In(api.WaitingForKubelet),
 			"[+]driver ok\n[-]registration failed: WaitingForKubelet\n"},
-		"Registering": {behave(func(b *sampleplugin.Behavior) { b.NodeInfoDelay = time.Hour }), testnode.In(registration.Registering),
+		"Registering": {behave(func(b *sampleplugin.Behavior) { b.NodeInfoDelay = time.Hour }), testnode.In(api.Registering),
 			"[+]driver ok\n[-]registration failed: Registering\n"},
-		"Rejected": {func(_ *testing.T, n node) { n.Collide() }, testnode.In(registration.Rejected),
+		"Rejected": {func(_ *testing.T, n node) { n.Collide() }, testnode.In(api.Rejected),
 			"[+]driver ok\n[-]registration failed: TopologyCollision\n"},
 		"Registered": {func(*testing.T, node) {}, testnode.Settled, ""},
 		"Registered and not ready": {behave(func(b *sampleplugin.Behavior) { b.NotReady = true }),
-			func(s registration.Status) bool { return s.Registered && len(s.Problems) > 0 },
+			func(s api.Status) bool { return s.Registered && len(s.Problems) > 0 },
 			"[-]driver failed: DriverNotReady\n[+]registration ok\n"},
 		"Registered before the first probe ends": {behave(func(b *sampleplugin.Behavior) { b.ProbeDelay = time.Hour }),
-			func(s registration.Status) bool { return s.Registered },
+			func(s api.Status) bool { return s.Registered },
 			"[-]driver failed: no answer yet\n[+]registration ok\n"},
 	}
 	for name, test := range tests {
@@ -90,7 +89,7 @@ func TestStandbyIsReady(t *testing.T) {
 	t.Parallel()
 	node, older := settled(t)
 	testnode.Await(t, node.Start().Registrar, testnode.Settled)
-	testnode.Await(t, older.Registrar, func(s registration.Status) bool { return s.State == registration.Standby && s.Registered })
+	testnode.Await(t, older.Registrar, func(s api.Status) bool { return s.State == api.Standby && s.Registered })
 	expectAnswer(t, admin.Handler(older), "/livez", http.StatusOK, "ok")
 	expectAnswer(t, admin.Handler(older), "/readyz", http.StatusOK, "ok")
 }

@@ -23,6 +23,7 @@ const (
 	WrongRegistryDir      ProblemCode = "WrongRegistryDir"
 	WrongEndpointPath     ProblemCode = "WrongEndpointPath"
 	EndpointShared        ProblemCode = "EndpointShared"
+	EndpointLinkFailed    ProblemCode = "EndpointLinkFailed"
 	EndpointInRegistry    ProblemCode = "EndpointInRegistry"
 	SocketPathTooLong     ProblemCode = "SocketPathTooLong"
 	SocketPathOccupied    ProblemCode = "SocketPathOccupied"

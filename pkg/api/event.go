@@ -7,7 +7,7 @@ import "time"
 type Event struct {
 	// Time is when it first happened.
 	Time time.Time `json:"time"`
-	// Reason is StateChanged, Published, Withdrawn, Inherited, GaveBack, Removed, ProblemFound, ProblemChanged or ProblemCleared.
+	// Reason is StateChanged, Published, Withdrawn, Inherited, GaveBack, Linked, Removed, ProblemFound, ProblemChanged or ProblemCleared.
 	// More may be added.
 	Reason  string `json:"reason"`
 	Message string `json:"message"`

@@ -255,7 +255,7 @@ components:
       required: [time, reason, message]
       properties:
         time: {type: string, format: date-time, description: When it first happened}
-        reason: {type: string, enum: [StateChanged, Published, Withdrawn, Inherited, GaveBack, Removed, ProblemFound, ProblemChanged, ProblemCleared]}
+        reason: {type: string, enum: [StateChanged, Published, Withdrawn, Inherited, GaveBack, Linked, Removed, ProblemFound, ProblemChanged, ProblemCleared]}
         message: {type: string}
         code: {type: string, description: Set if the entry is about a problem}
         lastTime: {type: string, format: date-time, description: "When it last happened. For a problem that has ended, it is the end."}

@@ -2,21 +2,26 @@ package registration
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // act carries out a decision. It returns false if there was nothing to do.
 func (r *reconciler) act(next action, seen observation) bool {
 	s := r.socket
+	if seen.path.Kind == regsocket.OtherSocket && seen.path.Linked {
+		s.Reserve()
+	}
 	switch next.kind {
 	case create:
 		r.create(next.reason, seen)
 	case inherit:
 		r.inherit(seen)
 	case withdraw:
-		if s.Withdraw() != nil {
+		if !r.succeeded(s.Withdraw(), "Cannot withdraw the registration socket") {
 			return false // the kubelet keeps trying, as it would with any other registrar
 		}
 		s.vacate(seen)
@@ -24,10 +29,10 @@ func (r *reconciler) act(next action, seen observation) bool {
 	case giveBack:
 		cause := r.explainRejection()
 		cause.Message += "; the socket was given back to the previous pod, and this one does not try again while that pod runs"
-		if s.GiveBack() != nil {
+		if !r.succeeded(s.GiveBack(), "Cannot give the registration socket back") {
 			return false
 		}
-		s.mistake, s.displaced = &cause, false
+		s.configRejection, s.displaced = &cause, false
 		s.vacate(seen)
 		r.history.Record("GaveBack", "gave %s back to the previous pod, because the kubelet rejected this one", s.path)
 	case recreate:
@@ -37,6 +42,15 @@ func (r *reconciler) act(next action, seen observation) bool {
 		return false
 	}
 	return true
+}
+
+// succeeded logs an error unless it repeats the last one, since each pass tries again.
+func (r *reconciler) succeeded(err error, message string) bool {
+	last := r.lastFailure
+	if r.lastFailure = fmt.Sprint(message, err); err != nil && r.lastFailure != last {
+		r.log.Error(err, message, "path", r.socket.path)
+	}
+	return err == nil
 }
 
 func (r *reconciler) create(why reason, seen observation) {
@@ -53,8 +67,8 @@ func (r *reconciler) create(why reason, seen observation) {
 	if seen.path.Kind == regsocket.OtherSocket {
 		s.displaced = seen.peer.Differs(s.desired)
 	}
-	if why == reasonRequested || seen.due(s.doubtUntil) || !r.settings.traits.DialsEndpoint {
-		s.doubt = nil // the kubelet's next result is the best test that we can get
+	if why == reasonRequested || seen.due(s.unverifiedUntil) || !r.settings.traits.DialsEndpoint {
+		s.unverified = nil // the kubelet's next result is the best test that we can get
 	}
 	s.hasOwned = true
 	s.kubelet.awaitResult(seen.now, r.jitter())
@@ -77,12 +91,12 @@ func (r *reconciler) claimPath(claim func() error, now time.Time) bool {
 	// Both before the socket appears, because the kubelet may call at once.
 	served, lastConn := s.service.Info.Get(), s.service.LastConn()
 	s.service.Info.Store(s.desired)
-	if failure, failed := errors.AsType[Problem](claim()); failed {
+	if failure, failed := errors.AsType[api.Problem](claim()); failed {
 		s.service.Info.Store(served)
 		s.writeErr, s.writeRetryAt = &failure, now.Add(writeRetry)
 		return false
 	}
-	s.owner, s.mistake, s.vacantSince = ownerSelf, nil, time.Time{}
+	s.owner, s.configRejection, s.vacantSince, s.hasLinked = ownerSelf, nil, time.Time{}, false
 	s.kubelet.invalidate(lastConn)
 	s.follower.Stop()
 	return true

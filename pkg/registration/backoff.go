@@ -6,12 +6,9 @@ const (
 	// repairDelay passes before an empty or dead path is repaired. Upstream removes
 	// the file and then binds, and exits if someone has created it again in between.
 	repairDelay = 500 * time.Millisecond
-	// While the driver's socket is gone too, we look every restorePoll whether it is back, for up to restoreLimit.
-	restorePoll  = 100 * time.Millisecond
-	restoreLimit = 5 * time.Second
 	// giveBackDelay replaces repairDelay for a sidecar that the kubelet rejected, so that one that works is first.
 	giveBackDelay = 3 * time.Second
-	// reservedDelay replaces that while another sidecar is known to run, since it may be paused.
+	// reservedDelay replaces giveBackDelay while another sidecar is known to run, since that sidecar may be paused.
 	reservedDelay = time.Minute
 	// peerDriverLifetime is how long a driver may outlive its sidecar. It covers the grace periods that drivers use.
 	peerDriverLifetime = 2 * time.Minute

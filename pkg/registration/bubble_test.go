@@ -25,7 +25,7 @@ type bubble struct {
 	*testing.T
 	*Registrar
 	regsocket.Socket // for the methods of a handover, which no test here needs
-	driver           notify.Value[DriverState]
+	driver           notify.Value[api.DriverState]
 	overlay          overlay.Overlay
 	stop             func()
 
@@ -34,14 +34,14 @@ type bubble struct {
 	mu       sync.Mutex
 	service  *regsocket.Service
 	atPath   regsocket.PathKind
-	nodeInfo func(context.Context) (NodeInfo, error)
+	nodeInfo func(context.Context) (api.NodeInfo, error)
 }
 
 func inBubble(t *testing.T, test func(*bubble)) { inBubbleWith(t, Config{}, test) }
 
 func inBubbleWith(t *testing.T, config Config, test func(*bubble)) {
 	synctest.Test(t, func(t *testing.T) {
-		b := &bubble{T: t, nodeInfo: func(context.Context) (NodeInfo, error) { return NodeInfo{NodeID: "n1"}, nil }}
+		b := &bubble{T: t, nodeInfo: func(context.Context) (api.NodeInfo, error) { return api.NodeInfo{NodeID: "n1"}, nil }}
 		config.Endpoint, config.Driver = "/var/lib/kubelet/plugins/d/csi.sock", b
 		var err error
 		b.Registrar, err = New(config)
@@ -63,10 +63,10 @@ func (b *bubble) locked(do func()) {
 	do()
 }
 
-func (b *bubble) State() (DriverState, <-chan struct{}) { return b.driver.Load() }
+func (b *bubble) State() (api.DriverState, <-chan struct{}) { return b.driver.Load() }
 
-func (b *bubble) NodeInfo(ctx context.Context) (NodeInfo, error) {
-	var answer func(context.Context) (NodeInfo, error)
+func (b *bubble) NodeInfo(ctx context.Context) (api.NodeInfo, error) {
+	var answer func(context.Context) (api.NodeInfo, error)
 	b.nodeInfoCalls.Add(1)
 	b.locked(func() { answer = b.nodeInfo })
 	return answer(ctx)
@@ -92,7 +92,7 @@ func (b *bubble) Withdraw() error {
 func (*bubble) Close() error { return nil }
 
 func (b *bubble) startDriver() {
-	state := DriverState{Instance: b.driver.Get().Instance + 1, Reachable: true, Ready: true}
+	state := api.DriverState{Instance: b.driver.Get().Instance + 1, Reachable: true, Ready: true}
 	state.Name = "disk.example.com"
 	b.driver.Store(state)
 	synctest.Wait()
@@ -157,7 +157,7 @@ func (b *bubble) nextCreation() time.Duration {
 	return time.Since(began)
 }
 
-func (b *bubble) expect(state State, codes ...api.ProblemCode) {
+func (b *bubble) expect(state api.State, codes ...api.ProblemCode) {
 	b.Helper()
 	if got := b.Status(); got.State != state || !slices.Equal(CodesOf(got), codes) {
 		b.Fatalf("the state is %s with %v, want %s with %v", got.State, CodesOf(got), state, codes)

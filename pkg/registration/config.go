@@ -50,9 +50,9 @@ type Config struct {
 // Driver is a view of the plugin. The health package's Monitor is one.
 type Driver interface {
 	// State returns a snapshot, and a channel that is closed when there is a newer one.
-	State() (DriverState, <-chan struct{})
+	State() (api.DriverState, <-chan struct{})
 	// NodeInfo calls NodeGetInfo.
-	NodeInfo(ctx context.Context) (NodeInfo, error)
+	NodeInfo(ctx context.Context) (api.NodeInfo, error)
 }
 
 // settings is a Config that has been checked and completed.
@@ -105,7 +105,7 @@ func (s settings) socketPath(name string) string {
 }
 
 // versionsOf prefers the user's list to the plugin's, and that to the type's.
-func (s settings) versionsOf(driver DriverState) []string {
+func (s settings) versionsOf(driver api.DriverState) []string {
 	switch {
 	case len(s.SupportedVersions) > 0:
 		return s.SupportedVersions
@@ -118,10 +118,10 @@ func (s settings) versionsOf(driver DriverState) []string {
 // inProcess stands for a plugin that lives and dies with the caller.
 type inProcess struct{}
 
-func (inProcess) State() (DriverState, <-chan struct{}) {
-	return DriverState{Instance: 1, Reachable: true, Ready: true}, nil
+func (inProcess) State() (api.DriverState, <-chan struct{}) {
+	return api.DriverState{Instance: 1, Reachable: true, Ready: true}, nil
 }
 
-func (inProcess) NodeInfo(context.Context) (NodeInfo, error) {
-	return NodeInfo{}, errors.ErrUnsupported
+func (inProcess) NodeInfo(context.Context) (api.NodeInfo, error) {
+	return api.NodeInfo{}, errors.ErrUnsupported
 }

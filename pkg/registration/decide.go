@@ -5,6 +5,8 @@ import (
 
 	"github.com/registrar/registrar/internal/core/nodeinfo"
 	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // action is what one pass does to the registration socket.
@@ -14,7 +16,7 @@ type action struct {
 	reason reason
 	// until is when a wait ends if nothing happens, and blocked is a fault that causes it. Both are optional.
 	until   time.Time
-	blocked *Problem
+	blocked *api.Problem
 }
 
 type actionKind int
@@ -40,12 +42,17 @@ const (
 	reasonRequested reason = "requested"
 )
 
+var sharedSocket = problem.New(api.DriverNotStarted,
+	"another pod's sidecar runs for this driver, and both pods use one socket, so nothing shows that this pod's own driver has started")
+
 // decide holds every rule about the registration socket. It does no I/O and changes nothing.
 // In each function below, the first case that applies wins.
 func decide(s state, seen observation) (next action) {
 	switch {
 	case seen.obstacle != nil:
 		return action{blocked: seen.obstacle}
+	case seen.spellingPending:
+		return action{}
 	case seen.path.Kind == regsocket.OwnSocket:
 		next = whileOwner(s, seen)
 	case seen.path.Kind == regsocket.OtherSocket:
@@ -63,12 +70,12 @@ func decide(s state, seen observation) (next action) {
 func whileOwner(s state, seen observation) action {
 	k := s.kubelet
 	switch {
-	case k.rejectedThisSocket() && seen.configRejected && !s.proven && (s.displaced || seen.followed):
-		// Our mistake must stop the rollout, and not the mounts.
+	case k.rejectedThisSocket() && rejectedForConfig(s, seen) && !s.proven && (s.displaced || seen.followed):
+		// A fault in our configuration must stop the rollout, and not the mounts.
 		return action{kind: giveBack}
 	case k.inProgress(seen.now):
 		return action{}
-	case k.rejectedThisSocket() && seen.forecast == willFail && !seen.canServeRequest():
+	case k.rejectedThisSocket() && forecastOf(s, seen) == willFail && !seen.canServeRequest():
 		// From 1.36 the kubelet retries, and doubles its pause after each failure. Nothing that we do resets that pause.
 		return action{kind: withdraw}
 	case !seen.driverUp:
@@ -77,11 +84,11 @@ func whileOwner(s state, seen observation) action {
 		return action{kind: create, reason: reasonRequested}
 	case seen.infoChanged, k.result == resultAccepted && seen.node.Kind == nodeinfo.Changed:
 		return action{kind: create, reason: reasonChanged}
-	case k.result == resultAccepted && s.doubt != nil && seen.due(s.doubtUntil):
+	case k.result == resultAccepted && s.unverified != nil && seen.due(s.unverifiedUntil):
 		// The previous pod's driver has ended by now, so the kubelet can test our endpoint.
 		return action{kind: create, reason: reasonChanged}
-	case k.result == resultAccepted && s.doubt != nil:
-		return action{until: s.doubtUntil}
+	case k.result == resultAccepted && s.unverified != nil:
+		return action{until: s.unverifiedUntil}
 	case k.result == resultAccepted:
 		return action{}
 	case seen.due(k.retryAt), k.rejectedThisSocket() && k.backoff == 0 && k.instance != seen.instance:
@@ -108,20 +115,22 @@ func whileStandby(s state, seen observation) action {
 	case s.yields() != nil:
 		return action{}
 	case p.Frozen():
-		// The kubelet may have called it in the meantime, so its acceptance cannot be inherited.
+		// The kubelet may have called the peer in the meantime, so the peer's acceptance cannot be inherited.
 		return action{kind: create, reason: reasonDead}
 	case s.hasOwned:
-		// A sidecar takes the path from a running peer only once, at its start. Two that kept taking it would never finish.
+		// A sidecar takes the path from a running peer only once, at its start. Two sidecars that kept taking it would never finish.
 		return action{}
+	case seen.driverMayBePeers():
+		return action{blocked: &sharedSocket}
 	case p.InHandshake(), p.Timeouts > 0:
-		// We will soon know whether it is accepted, or frozen.
+		// We will soon know whether the peer is accepted, or frozen.
 		return action{}
 	case p.Unregistered():
 		return action{kind: create, reason: reasonChanged}
-	case seen.node.Kind == nodeinfo.Pending, seen.node.Kind == nodeinfo.Unsafe:
+	case !seen.driverPassed():
 		// The peer's registration works, and ours may not. We stay unready, so that the rollout stops.
 		return action{blocked: seen.node.Problem}
-	case seen.node.Kind == nodeinfo.Unchanged && seen.inheritable && p.Connected:
+	case seen.node.Kind == nodeinfo.Unchanged && seen.inheritable() && p.Connected:
 		return action{kind: inherit}
 	}
 	return action{kind: create, reason: reasonChanged}
@@ -130,24 +139,21 @@ func whileStandby(s state, seen observation) action {
 // whileVacant applies while the path is empty or its socket is dead.
 func whileVacant(s state, seen observation) action {
 	k, dead := s.kubelet, seen.path.Kind == regsocket.DeadSocket
-	repairAt, tryAnywayAt := s.vacantSince.Add(delayBeforeRepair(s, seen)), k.tryAnywayAt(seen.apiRejected)
+	repairAt, tryAnywayAt := s.vacantSince.Add(delayBeforeRepair(s, seen)), k.tryAnywayAt(rejectedForOutage(s, seen))
 	switch {
 	case s.owner == ownerPeer && seen.peer.Connected:
 		// The owner has just died, and its last status may still be on the way.
 		return action{}
 	case s.owner == ownerPeer:
 		return action{kind: inherit}
-	case k.result == resultRejected && seen.forecast != mayPass && !seen.canServeRequest() && !seen.due(tryAnywayAt):
-		// We stay away from the kubelet until the fault has ended. Our forecast may be wrong, so not for ever.
+	case k.result == resultRejected && forecastOf(s, seen) != mayPass && !seen.canServeRequest() && !seen.due(tryAnywayAt):
+		// We stay away from the kubelet until the fault has ended. Our forecast may be wrong, so the wait has a limit.
 		if dead {
 			return action{kind: withdraw, until: tryAnywayAt}
 		}
 		return action{until: tryAnywayAt}
 	case !seen.due(repairAt):
 		return action{until: repairAt}
-	case s.hasOwned && seen.driverSocketGone && !seen.due(repairAt.Add(restoreLimit)):
-		// A pod with upstream's sidecar removes both sockets when it stops. The kubelet would reject us until the driver's is back.
-		return action{until: seen.now.Add(restorePoll)}
 	case k.result == resultRejected && seen.requested:
 		return action{kind: create, reason: reasonRequested}
 	case k.result == resultRejected:

@@ -25,6 +25,8 @@ type namedSocket struct {
 	// desired is what GetInfo should say. service.Info is what it has said since the socket was last created.
 	desired regsocket.Info
 
+	// spelling finds the endpoint for desired, for a device plugin.
+	spelling task.Task[string]
 	follower peer.Follower
 	node     nodeinfo.Tracker
 	// duplicate is what duplicateCheck last found.
@@ -59,26 +61,34 @@ func (r *reconciler) followIdentity(ctx context.Context) {
 		r.name.NoteOwned()
 	}
 	s.desired.Versions = c.versionsOf(r.driver)
-	if diagnose.RejectsAsConnected(s.kubelet.lastError, s.desired.Endpoint) {
-		s.desired.Endpoint = r.system.FreeSpelling(ctx, s.path, s.desired.Respelled())
+	if endpoint, found := s.spelling.Take(); found {
+		s.desired.Endpoint = endpoint
+	} else if next := s.desired.Respelled(); s.spelling.Idle() && next.Endpoint != s.desired.Endpoint && diagnose.RejectsAsConnected(s.kubelet.lastError, s.desired.Endpoint) {
+		r.findSpelling(ctx, next)
 	}
+}
+
+// findSpelling asks the other sockets in the registry, which may hang.
+func (r *reconciler) findSpelling(ctx context.Context, first regsocket.Info) {
+	s := r.socket
+	s.spelling.Start(ctx, &r.tasks, 0, func(ctx context.Context) string { return r.system.FreeSpelling(ctx, s.path, first) })
 }
 
 func (r *reconciler) openSocket(ctx context.Context, info regsocket.Info) {
 	c, path := &r.settings, r.settings.socketPath(info.Name)
-	if c.traits.BoundToProcess { // so it has a fixed name, and this happens once
-		info.Endpoint = r.system.FreeSpelling(ctx, path, info)
-		r.watchSiblings(ctx, path, info)
-	}
 	s := &namedSocket{path: path, desired: info, service: regsocket.NewService(info, r.wake)}
 	s.Socket = r.open(path, s.service)
-	s.setup = &diagnose.Setup{Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: r.driver.Address}
+	s.setup = &diagnose.Setup{Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: cmp.Or(r.overlay.Link, r.driver.Address)}
 	s.follower = peer.Follower{Socket: s.Socket, Tasks: &r.tasks}
 	s.node.Config = nodeinfo.Config{
 		Ask: r.askNodeInfo, ReadNode: c.ReadNode, IgnoreVolumeLimit: c.IgnoreVolumeLimit, Setup: s.setup, Tasks: &r.tasks,
 		RetryDelay: func(failingFor time.Duration) time.Duration { return retryDelay(failingFor, firstRetry, r.jitter()) },
 	}
 	r.socket = s
+	if c.traits.BoundToProcess { // such a plugin has a fixed name, so this happens once
+		r.findSpelling(ctx, info)
+		r.watchSiblings(ctx, path, info)
+	}
 }
 
 func (r *reconciler) closeSocket() error {
@@ -87,13 +97,14 @@ func (r *reconciler) closeSocket() error {
 		return nil
 	}
 	r.socket = nil
+	s.spelling.Stop()
 	s.follower.Stop()
 	s.node.Stop()
 	s.duplicateCheck.Stop()
 	return s.Close()
 }
 
-func (r *Registrar) askNodeInfo(ctx context.Context) (NodeInfo, uint64, error) {
+func (r *Registrar) askNodeInfo(ctx context.Context) (api.NodeInfo, uint64, error) {
 	info, err := r.settings.Driver.NodeInfo(ctx)
 	after, _ := r.settings.Driver.State()
 	return info, instanceOf(after), err
@@ -107,7 +118,7 @@ func (r *Registrar) isNameTaken(ctx context.Context, name string) bool {
 	})
 }
 
-func sharedEndpoint(endpoint, name, expected string) *Problem {
+func sharedEndpoint(endpoint, name, expected string) *api.Problem {
 	return new(problem.New(api.EndpointShared,
 		"the driver at %s is now %s, and was %s: two installations share this socket, or the driver was renamed", endpoint, name, expected))
 }
@@ -130,7 +141,7 @@ func (r *reconciler) removeLeftovers() {
 }
 
 // identityProblem says why the kubelet cannot be given what the driver told us.
-func (r *reconciler) identityProblem() *Problem {
+func (r *reconciler) identityProblem() *api.Problem {
 	if !r.driver.Reachable {
 		return nil
 	}

@@ -134,22 +134,23 @@ type sidecar struct {
 }
 
 func (n *node) start(changes ...func(*registration.Config)) *sidecar {
-	return n.startWith(health.Config{}, changes...)
+	return n.startAt(n.Endpoint, func(*overlay.Overlay) {}, changes...)
 }
 
-func (n *node) startWith(driver health.Config, changes ...func(*registration.Config)) *sidecar {
+// startAt starts a sidecar whose driver listens at address, with the settings that only the program has.
+func (n *node) startAt(address string, asProgram func(*overlay.Overlay), changes ...func(*registration.Config)) *sidecar {
 	config := registration.Config{Endpoint: n.Endpoint, RegistryDir: n.Registry}
 	for _, change := range changes {
 		change(&config)
 	}
-	driver.Type, driver.Address = config.Type, n.Endpoint
-	monitor, err := health.New(driver)
+	monitor, err := health.New(health.Config{Type: config.Type, Address: address})
 	testutil.Check(n, err)
 	config.Driver = monitor
 	registrar, err := registration.New(config)
 	testutil.Check(n, err)
 
 	s := &sidecar{Registrar: registrar, faults: new(faults), node: n}
+	asProgram(&s.overlay)
 	sys := regsocket.Native()
 	sys.System, sys.Links = n.system, n.seamless
 	registrar.UseSystem(s.wrap(sys))

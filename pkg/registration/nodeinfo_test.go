@@ -12,13 +12,13 @@ import (
 
 const zoneKey = "topology.kubernetes.io/zone"
 
-func (b *bubble) restartWith(info NodeInfo) {
-	b.locked(func() { b.nodeInfo = func(context.Context) (NodeInfo, error) { return info, nil } })
+func (b *bubble) restartWith(info api.NodeInfo) {
+	b.locked(func() { b.nodeInfo = func(context.Context) (api.NodeInfo, error) { return info, nil } })
 	b.startDriver()
 }
 
-func inZone(key, zone string) NodeInfo {
-	return NodeInfo{NodeID: "n1", Topology: map[string]string{key: zone}}
+func inZone(key, zone string) api.NodeInfo {
+	return api.NodeInfo{NodeID: "n1", Topology: map[string]string{key: zone}}
 }
 
 type clusterAnswer struct {
@@ -41,7 +41,7 @@ func TestNewReservedTopologyKeyIsReported(t *testing.T) {
 		b.accept()
 		b.restartWith(inZone(zoneKey, "b"))
 		b.sleep(time.Hour)
-		b.expect(Registered, api.TopologyChanged)
+		b.expect(api.Registered, api.TopologyChanged)
 		b.expectCreated(1)
 	})
 }
@@ -51,11 +51,11 @@ func TestDroppedTopologyKeyStaysOnTheNode(t *testing.T) {
 		b.accept()
 		b.restartWith(inZone("zone", "a"))
 		b.accept()
-		b.restartWith(NodeInfo{NodeID: "n1"})
+		b.restartWith(api.NodeInfo{NodeID: "n1"})
 		b.accept()
 		b.expectCreated(3)
 		b.restartWith(inZone("zone", "b"))
-		b.expect(Registered, api.TopologyChanged)
+		b.expect(api.Registered, api.TopologyChanged)
 	})
 }
 
@@ -64,13 +64,13 @@ func TestLabelsDecideATopologyChange(t *testing.T) {
 		cluster.Store(clusterAnswer{node: api.Node{Labels: map[string]string{"zone": "a"}}})
 		b.restartWith(inZone("zone", "b"))
 		b.sleep(time.Hour)
-		b.expect(Registered, api.TopologyChanged)
+		b.expect(api.Registered, api.TopologyChanged)
 		b.expectCreated(1)
 
 		cluster.Store(clusterAnswer{node: api.Node{Labels: map[string]string{"zone": "b"}}})
 		b.nextCreation()
 		b.accept()
-		b.restartWith(NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": "b", zoneKey: "b"}})
+		b.restartWith(api.NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": "b", zoneKey: "b"}})
 		b.expectCreated(3)
 	})
 }
@@ -78,7 +78,7 @@ func TestLabelsDecideATopologyChange(t *testing.T) {
 func TestLabelsThatMayNotBeRead(t *testing.T) {
 	withCluster(t, func(b *bubble, _ *notify.Value[clusterAnswer]) {
 		b.restartWith(inZone(zoneKey, "b"))
-		b.expect(Registered, api.TopologyChanged)
+		b.expect(api.Registered, api.TopologyChanged)
 		b.restartWith(inZone("zone", "b"))
 		b.expectCreated(2)
 	})
@@ -87,9 +87,9 @@ func TestLabelsThatMayNotBeRead(t *testing.T) {
 func TestChangeWaitsForTheAPIServer(t *testing.T) {
 	withCluster(t, func(b *bubble, cluster *notify.Value[clusterAnswer]) {
 		cluster.Store(clusterAnswer{err: errors.New("connection refused")})
-		b.restartWith(NodeInfo{NodeID: "n2"})
+		b.restartWith(api.NodeInfo{NodeID: "n2"})
 		b.sleep(10 * time.Second)
-		b.expect(Registered, api.APIUnavailable)
+		b.expect(api.Registered, api.APIUnavailable)
 		b.expectCreated(1)
 
 		cluster.Store(clusterAnswer{})
@@ -101,12 +101,12 @@ func TestChangeWaitsForTheAPIServer(t *testing.T) {
 func TestLimitThatTheKubeletHasUpdatedItself(t *testing.T) {
 	withCluster(t, func(b *bubble, cluster *notify.Value[clusterAnswer]) {
 		cluster.Store(clusterAnswer{node: api.Node{VolumeLimit: new(int64(20))}})
-		b.restartWith(NodeInfo{NodeID: "n1", MaxVolumes: 20})
+		b.restartWith(api.NodeInfo{NodeID: "n1", MaxVolumes: 20})
 		b.sleep(time.Hour)
-		b.expect(Registered)
+		b.expect(api.Registered)
 		b.expectCreated(1)
 
-		b.restartWith(NodeInfo{NodeID: "n1", MaxVolumes: 30})
+		b.restartWith(api.NodeInfo{NodeID: "n1", MaxVolumes: 30})
 		b.expectCreated(2)
 	})
 }
@@ -114,12 +114,12 @@ func TestLimitThatTheKubeletHasUpdatedItself(t *testing.T) {
 func TestAnswerIsNotCreditedToADriverThatWasReplaced(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.locked(func() {
-			b.nodeInfo = func(context.Context) (NodeInfo, error) {
+			b.nodeInfo = func(context.Context) (api.NodeInfo, error) {
 				if state := b.driver.Get(); state.Instance == 1 {
 					state.Instance++
 					b.driver.Store(state)
 				}
-				return NodeInfo{NodeID: "n1", MaxVolumes: 20}, nil
+				return api.NodeInfo{NodeID: "n1", MaxVolumes: 20}, nil
 			}
 		})
 		b.accept()

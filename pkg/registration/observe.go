@@ -2,103 +2,80 @@ package registration
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/link"
 	"github.com/registrar/registrar/internal/core/nodeinfo"
 	"github.com/registrar/registrar/internal/core/peer"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/core/socket"
-	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// observation is what one pass sees. It is thrown away afterward.
+// observation is what one pass sees. It holds facts only, and is thrown away afterward. judge.go says what they mean.
 type observation struct {
 	// now is the one time of the pass, so that no deadline can go by unseen between two decisions.
 	now time.Time
+	*settings
 
-	// driverUp is true if our driver answers. instance counts its starts.
-	driverUp bool
-	instance uint64
-	// driverSocketGone is true if it answers although another process has removed its socket.
-	driverSocketGone bool
-	// boundToProcess is true if a registration ends with that start, as a device plugin's does.
-	boundToProcess bool
+	// driverUp is true if our driver answers, and driverReady if it has passed its probe too. instance counts its starts.
+	driverUp, driverReady bool
+	instance              uint64
+	// driverDir identifies the host's directory that holds the driver's socket. It is empty if that is unknown.
+	driverDir string
+	// needsOwnDriver is true if another pod's driver must not make us ready.
+	needsOwnDriver bool
+	link           link.Kind
+
 	// desired is what GetInfo should say. infoChanged is true if it says something else.
 	desired     regsocket.Info
 	infoChanged bool
-	node        nodeinfo.Verdict
+	// spellingPending is true while we look for a spelling of a device plugin's endpoint that no other socket advertises.
+	spellingPending bool
 	// requested is true if a caller of Reregister waits for a new socket.
 	requested bool
 
 	// obstacle is why the path cannot be used at all.
-	obstacle *Problem
+	obstacle *api.Problem
 	path     regsocket.PathState
 	lastConn regsocket.ConnID
 	// followed is true if another sidecar is in standby for us.
 	followed bool
-
 	// peer is the zero value unless another process has the path, or had it until it died.
 	peer peer.Peer
-	// inheritable is true if the peer's acceptance can become ours.
-	inheritable bool
-	// endpointDoubt is set if the kubelet would accept us, and then call a socket that is not our driver's.
-	endpointDoubt *Problem
+	// suspectEndpoint is set if our mount table contradicts the endpoint, and otherDirectory explains a driverDir
+	// that is not the peer's. Both are filled in only while there is a peer.
+	suspectEndpoint, otherDirectory *api.Problem
 
-	// The rest is about the kubelet's last rejection: whether it was for our endpoint or
-	// versions, whether it was for an outage of the API server, and whether it would come again.
-	configRejected, apiRejected bool
-	forecast                    forecast
+	// The rest comes from check. rejection is the cause of the kubelet's last result, while that is a rejection of ours.
+	rejection api.Problem
+	node      nodeinfo.Verdict
+	duplicate forecast
 }
 
-// forecast is what we can tell about the kubelet's next attempt after a rejection.
-type forecast int
-
-const (
-	mayPass  forecast = iota // we see no fault, or cannot see this kind
-	checking                 // a call has to end first
-	willFail
-)
-
-// due says whether a deadline has come. The zero time always has.
-func (o observation) due(deadline time.Time) bool { return !o.now.Before(deadline) }
-
-func (o observation) peerAnswered() bool { return o.peer.Contact != peer.Pending }
-
-func (o observation) canServeRequest() bool { return o.requested && o.driverUp }
-
-// observePath looks at the path, and at the process that has it.
-func (r *reconciler) observePath(ctx context.Context, now time.Time) observation {
-	s, traits := r.socket, r.settings.traits
+// observe looks at the link, the path, and the process that has the path. None of this waits for another process.
+func (r *reconciler) observe(ctx context.Context, now time.Time) observation {
+	s := r.socket
 	seen := observation{
-		now: now, driverUp: r.driver.Reachable, instance: r.driver.Instance, boundToProcess: traits.BoundToProcess,
-		desired: s.desired, infoChanged: !s.desired.Equal(s.service.Info.Get()), requested: r.request.needsNewSocket(),
-		followed: s.service.IsFollowed(),
+		now: now, settings: &r.settings, driverUp: r.driver.Reachable, driverReady: r.driver.Ready, instance: r.driver.Instance,
+		needsOwnDriver: r.overlay.NeedsOwnDriver, desired: s.desired, infoChanged: !s.desired.Equal(s.service.Info.Get()),
+		spellingPending: !s.spelling.Idle(), requested: r.request.needsNewSocket(), followed: s.service.IsFollowed(),
+	}
+	// The link comes first. A successor takes the path and then the link, so we never see that it has only the link.
+	if r.overlay.Link != "" {
+		seen.link = r.link().Inspect()
 	}
 	seen.path, seen.obstacle = r.inspect(ctx)
-	if seen.driverUp && filepath.IsAbs(r.driver.Address) {
-		_, err := os.Lstat(r.driver.Address)
-		seen.driverSocketGone = errors.Is(err, fs.ErrNotExist)
-	}
 	seen.lastConn = s.service.LastConn()
-	seen.peer = s.follower.Observe(ctx, seen.path)
-
-	// Without node information on both sides, we could not tell whether the kubelet has ours.
-	seen.inheritable = seen.peer.CanHandOver(s.desired) && !traits.BoundToProcess &&
-		(!traits.HasNodeInfo || r.settings.trackNode && seen.peer.Status.Node != nil)
-	if seen.peer.Accepted() && !seen.peer.IsForeign(s.desired) && !s.proven {
-		seen.endpointDoubt = r.doubtEndpoint(seen.peer)
+	if seen.peer = s.follower.Observe(ctx, seen.path); seen.peer.Info != nil {
+		seen.driverDir, seen.suspectEndpoint, seen.otherDirectory = r.driverDir(), s.setup.SuspectEndpoint(), new(s.setup.ExplainOtherDirectory())
 	}
 	return seen
 }
 
-func (r *reconciler) inspect(ctx context.Context) (found regsocket.PathState, obstacle *Problem) {
+func (r *reconciler) inspect(ctx context.Context) (found regsocket.PathState, obstacle *api.Problem) {
 	s := r.socket
 	if len(s.path) > socket.MaxPath {
 		return found, new(s.setup.ExplainLength(s.path))
@@ -113,24 +90,6 @@ func (r *reconciler) inspect(ctx context.Context) (found regsocket.PathState, ob
 	return found, nil
 }
 
-// doubtEndpoint checks our endpoint where the kubelet cannot. It does not dial a DRA driver's while it registers it.
-// And at the endpoint of an accepted peer it finds that peer's driver, even if ours listens somewhere else.
-func (r *reconciler) doubtEndpoint(accepted peer.Peer) *Problem {
-	s := r.socket
-	sameEndpoint := accepted.Info.SameEndpoint(s.desired)
-	switch {
-	case !sameEndpoint && r.settings.traits.DialsEndpoint:
-		return nil
-	case !sameEndpoint, accepted.Status == nil, accepted.Status.DriverDir == "":
-		return s.setup.SuspectEndpoint()
-	}
-	if ours := r.driverDir(); ours != "" && ours != accepted.Status.DriverDir {
-		return new(s.setup.ExplainOtherDirectory())
-	}
-	return nil
-}
-
-// driverDir identifies the host's directory that holds the driver's socket. It is empty if that is unknown.
 func (r *reconciler) driverDir() string {
 	switch found := r.driver.Problem; {
 	case found != nil && found.Code == api.DriverDirGone:
@@ -141,67 +100,26 @@ func (r *reconciler) driverDir() string {
 	return regsocket.DirOf(r.driver.Address)
 }
 
-// observePlugin adds the checks whose need depends on who has the path, and on the kubelet's last result.
-func (r *reconciler) observePlugin(ctx context.Context, seen *observation) {
+// check adds the latest results of the slow calls that the state asks for. Those calls run beside the loop.
+func (r *reconciler) check(ctx context.Context, seen *observation) {
 	s := r.socket
-	var cause Problem
 	if s.kubelet.result == resultRejected && s.owner != ownerPeer {
-		cause = r.explainRejection()
-		seen.configRejected = diagnose.RejectsConfig(cause, s.kubelet.lastError)
-		seen.apiRejected = diagnose.RejectsForOutage(s.kubelet.lastError)
+		seen.rejection = r.explainRejection()
 	}
-
 	seen.node.Kind = nodeinfo.Unchanged
 	if r.settings.trackNode {
 		if owner := seen.peer.Status; owner != nil && owner.Node != nil {
 			s.node.Adopt(*owner.Node)
 		}
-		seen.node = s.node.Check(ctx, nodeinfo.Question{Instance: seen.instance, Goal: nodeGoal(s.state, *seen, cause.Code)})
+		seen.node = s.node.Check(ctx, nodeinfo.Question{Instance: seen.instance, Goal: nodeGoal(s.state, *seen)})
 	}
-
-	switch duplicate := r.forecastDuplicate(ctx, cause.Code); {
-	case !seen.driverUp:
-		seen.forecast = willFail
-	case duplicate != mayPass:
-		seen.forecast = duplicate
-	case seen.node.Kind == nodeinfo.Pending:
-		seen.forecast = checking
-	case seen.node.Kind == nodeinfo.Unsafe && explains(seen.node.Problem.Code, cause.Code, seen.apiRejected):
-		seen.forecast = willFail
-	}
+	seen.duplicate = r.checkDuplicate(ctx, seen.watchesDuplicate())
 }
 
-// explains says whether the fault that we see is the one for which the kubelet rejected us. Any other
-// may exist only for us, as when the pod is cut off from the API server, or is for the kubelet to name.
-func explains(found, rejection ProblemCode, apiRejected bool) bool {
-	return found == api.NodeInfoFailed && rejection == api.NodeInfoFailed ||
-		found == api.TopologyChanged && rejection == api.TopologyCollision ||
-		found == api.APIUnavailable && apiRejected
-}
-
-// nodeGoal says what decide needs to know about the node information. rejection is the code of the last one, if it stands.
-func nodeGoal(s state, seen observation, rejection ProblemCode) nodeinfo.Goal {
-	succeeding := s.owner == ownerPeer && !s.hasOwned && s.yields() == nil && !seen.peer.Unregistered() && !seen.peer.IsForeign(seen.desired)
-	switch {
-	case !seen.driverUp:
-		return nodeinfo.None
-	case s.kubelet.result == resultAccepted, succeeding && seen.inheritable:
-		return nodeinfo.Keep
-	case succeeding:
-		return nodeinfo.Replace
-	case rejection == api.TopologyCollision, seen.apiRejected:
-		return nodeinfo.RetryNode
-	case rejection != "":
-		return nodeinfo.RetryDriver
-	}
-	return nodeinfo.None
-}
-
-// forecastDuplicate watches the other socket for which the kubelet has rejected a CSI driver.
-// For the other types, removing our socket would make kubelets up to 1.35 drop that socket's registration.
-func (r *reconciler) forecastDuplicate(ctx context.Context, rejection ProblemCode) forecast {
+// checkDuplicate says whether another socket in the registry still has our driver's name.
+func (r *reconciler) checkDuplicate(ctx context.Context, needed bool) forecast {
 	s := r.socket
-	if rejection != api.DuplicateDriver || r.settings.Type != CSIPlugin {
+	if !needed {
 		s.duplicateCheck.Stop()
 		s.duplicate = checking
 		return mayPass

@@ -5,34 +5,35 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/container-storage-interface/spec/lib/go/csi"
+
+	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/health"
 )
 
-// TestPodsConvergeAfterRandomFaults plays surge updates. Each pod has an ordinary driver process of its own, and both
-// drivers bind one path. The invariants are those of TestConvergesAfterRandomFaults, and two more:
+// TestPodsConvergeAfterRandomFaults plays surge updates. Each pod has an ordinary driver process with a
+// socket of its own, and the endpoint is a link. The invariants are those of TestConvergesAfterRandomFaults, and these:
 //
-//  1. A pod whose driver has never worked is never ready, so that the rollout stops.
-//  2. The last pod leaves no file beside the driver's socket.
+//  1. A pod whose driver has never worked is never ready, and the endpoint never leads to that driver.
+//  2. The endpoint leads to the driver of the pod that has the registration.
+//  3. The last pod leaves no socket and no link.
 func TestPodsConvergeAfterRandomFaults(t *testing.T) {
 	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+*seedCount/2; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 1))
-			d := &daemonSet{node: newNode(t, native, pick(random, []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From137})), random: random}
-			d.Server.Stop()
-			d.watchdog = startWatchdog(d.node)
+			d := newDaemonSet(t, random)
 			d.addPod().start(nil)
 			d.awaitHealthy()
 
@@ -51,35 +52,15 @@ func TestPodsConvergeAfterRandomFaults(t *testing.T) {
 				d.awaitHealthy()
 			}
 
-			d.delete(d.pods[0])
+			last := d.pods[0]
+			pick(random, []func(){last.driver.Stop, last.driver.Kill})()
+			last.sidecar.stop()
 			d.expectEmptyRegistry()
-			entries, err := os.ReadDir(d.Dir)
-			if testutil.Check(t, err); slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") }) {
-				t.Errorf("the driver's directory still holds %v", entries)
+			if entries, err := os.ReadDir(d.Dir); err != nil || len(entries) != 1 {
+				t.Errorf("the driver's directory holds %v, and not the registry alone: %v", entries, err)
 			}
 		})
 	}
-}
-
-// A pod with upstream's sidecar removes the registration socket and the driver's when it stops.
-func TestKubeletIsNotCalledBeforeTheDriversSocketIsBack(t *testing.T) {
-	t.Parallel()
-	d := &daemonSet{node: newNode(t, native, fakekubelet.UpTo135), random: rand.New(rand.NewPCG(1, 1))}
-	d.Server.Stop()
-	d.watchdog = startWatchdog(d.node)
-	p := d.addPod()
-	p.start(nil)
-	d.awaitHealthy()
-
-	testutil.Check(t, errors.Join(os.Remove(d.Endpoint), os.Remove(d.Socket)))
-	testutil.Eventually(t, "the registration socket is back", func() bool {
-		_, err := os.Lstat(d.Socket)
-		return err == nil
-	})
-	if _, err := os.Lstat(d.Endpoint); err != nil {
-		t.Errorf("the kubelet would reject the driver: %v", err)
-	}
-	d.awaitHealthy()
 }
 
 // daemonSet has one or two pods on a node, oldest first.
@@ -90,21 +71,35 @@ type daemonSet struct {
 	pods   []*pod
 }
 
+func newDaemonSet(t *testing.T, random *rand.Rand) *daemonSet {
+	d := &daemonSet{node: newNode(t, native, pick(random, []fakekubelet.Release{fakekubelet.UpTo135, fakekubelet.From137})), random: random}
+	d.Server.Stop()
+	d.watchdog = startWatchdog(d.node)
+	return d
+}
+
 type pod struct {
 	*daemonSet
-	name    string
-	started time.Time
-	driver  *sampleplugin.Server
-	sidecar *sidecar
+	// name is also the vendor version of the pod's driver, and socket is where that driver listens.
+	name, socket string
+	driver       *sampleplugin.Server
+	sidecar      *sidecar
 }
 
 func (d *daemonSet) addPod() *pod {
-	const fileTimeStep = 20 * time.Millisecond // a sidecar compares its pod's start with the times of sockets
-	time.Sleep(fileTimeStep)
-	defer time.Sleep(fileTimeStep)
-	p := &pod{daemonSet: d, name: socket.NewID(), started: time.Now()}
+	p := &pod{daemonSet: d, name: socket.NewID()}
+	p.socket = filepath.Join(d.Dir, p.name+"-csi.sock")
 	d.pods = append(d.pods, p)
 	return p
+}
+
+// serving returns the name of the pod whose driver the kubelet reaches, or "".
+func (d *daemonSet) serving() string {
+	conn, err := socket.Client(d.Endpoint)
+	testutil.Check(d, err)
+	defer conn.Close()
+	info, _ := csi.NewIdentityClient(conn).GetPluginInfo(d.Context(), &csi.GetPluginInfoRequest{})
+	return info.GetVendorVersion()
 }
 
 // start starts both containers. fault, if set, breaks the driver.
@@ -118,13 +113,17 @@ func (p *pod) startDriver(fault func(*sampleplugin.Behavior)) {
 		fault(&behavior)
 	}
 	var err error
-	p.driver, err = sampleplugin.Serve(p.Endpoint, sampleplugin.NewCSIDriver(behavior))
+	p.driver, err = sampleplugin.Serve(p.socket, sampleplugin.NewCSIDriver(behavior))
 	testutil.Check(p, err)
 	p.Cleanup(p.driver.Kill)
 }
 
 func (p *pod) startSidecar() {
-	p.sidecar = p.watch(p.startWith(health.Config{DriverInPod: true, PodStarted: p.started}))
+	p.sidecar = p.watch(p.startAt(p.socket, func(o *overlay.Overlay) {
+		if o.NeedsOwnDriver = true; p.socket != p.Endpoint {
+			o.Link = p.Endpoint
+		}
+	}))
 }
 
 func (d *daemonSet) inAnyOrder(steps ...func()) {
@@ -147,11 +146,12 @@ func (d *daemonSet) delete(p *pod) {
 func (d *daemonSet) rollOutBadPod() {
 	before, bad := d.counts(), d.addPod()
 	collide := func(b *sampleplugin.Behavior) { b.Topology["zone"] = "c" }
-	pick(d.random, []func(){bad.startSidecar, func() { bad.start(breakNodeInfo) }, func() { bad.start(collide) }})()
+	sayNo := func(b *sampleplugin.Behavior) { b.NotReady = true }
+	pick(d.random, []func(){bad.startSidecar, func() { bad.start(breakNodeInfo) }, func() { bad.start(collide) }, func() { bad.start(sayNo) }})()
 	bad.sidecar.await("reports a problem", func(s api.Status) bool { return len(s.Problems) > 0 })
 	for range quietPeriod / lookPeriod {
-		if time.Sleep(lookPeriod); bad.sidecar.Status().Ready {
-			d.Fatalf("the bad pod is ready: %+v", bad.sidecar.Status())
+		if time.Sleep(lookPeriod); bad.sidecar.Status().Ready || d.serving() != d.pods[0].name {
+			d.Fatalf("the bad pod is ready, or the old one has lost the endpoint: %+v", bad.sidecar.Status())
 		}
 	}
 	d.delete(bad)
@@ -163,7 +163,7 @@ func (d *daemonSet) rollOutBadPod() {
 func (d *daemonSet) faults() []fault {
 	p := pick(d.random, d.pods)
 	return []fault{
-		{"delete the driver's socket", func() { _ = os.Remove(d.Endpoint) }},
+		{"delete the link", func() { _ = os.Remove(d.Endpoint) }},
 		{"delete the registration socket", func() { _ = os.Remove(d.Socket) }},
 		{"restart the kubelet", func() { testutil.Check(d, d.Kubelet.Restart()) }},
 		{"crash and restart a driver", func() { p.driver.Kill(); p.restartDriver() }},
@@ -172,7 +172,7 @@ func (d *daemonSet) faults() []fault {
 	}
 }
 
-// restartDriver leaves the sidecars the time that a container runtime would. A socket that none of them has seen cannot be put back.
+// restartDriver leaves the sidecars the time that a container runtime would.
 func (p *pod) restartDriver() {
 	p.sidecar.await("misses its driver", func(s api.Status) bool { return !s.Driver.Reachable })
 	p.startDriver(nil)
@@ -191,6 +191,8 @@ func (d *daemonSet) awaitHealthy() {
 		for _, p := range d.pods {
 			if status := p.sidecar.Status(); !status.Ready || status.Driver.VendorVersion != p.name || status.Driver.NodeID == "" {
 				err = fmt.Errorf("the sidecar of the pod %s has not recovered: %+v", p.name, status)
+			} else if status.State == api.Registered && d.serving() != p.name {
+				err = fmt.Errorf("the pod %s has the registration, and not the endpoint", p.name)
 			}
 		}
 		if err != nil {

@@ -3,6 +3,7 @@ package registration
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -10,11 +11,11 @@ import (
 
 	"github.com/registrar/registrar/internal/core/drivername"
 	"github.com/registrar/registrar/internal/core/history"
-	"github.com/registrar/registrar/internal/core/nodeinfo"
 	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/core/socket/mount"
 	"github.com/registrar/registrar/internal/core/task"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // reconciler works toward one state: the kubelet knows this plugin as it is now. Whatever wakes it, it makes
@@ -28,7 +29,7 @@ type reconciler struct {
 	registry *mount.Dir
 	tasks    task.Group
 
-	driver DriverState
+	driver api.DriverState
 	// instanceSince is when driver.Instance was first seen.
 	instanceSince time.Time
 	// siblingEnds counts the ends of other instances of a device plugin.
@@ -37,8 +38,10 @@ type reconciler struct {
 
 	socket           *namedSocket // nil until there is a valid name
 	leftoversRemoved bool
-	request          *request
-	totals           Totals
+	// lastFailure is the last outcome of a withdrawal or a return of the socket.
+	lastFailure string
+	request     *request
+	totals      api.Totals
 }
 
 func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {
@@ -52,42 +55,54 @@ func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {
 }
 
 func (r *reconciler) run(ctx context.Context) error {
+	if r.overlay.Link != "" {
+		r.watchLink(ctx)
+	}
 	for ctx.Err() == nil {
 		driver, driverChanged := r.settings.Driver.State()
 		overlayChanged := r.overlay.Changed()
 		r.sleep(ctx, driverChanged, overlayChanged, r.pass(ctx, driver))
 	}
 	stopping := r.Status()
-	stopping.State, stopping.Registered, stopping.Ready, stopping.Kubelet.NextAttempt = Stopping, false, false, time.Time{}
+	stopping.State, stopping.Registered, stopping.Ready, stopping.Kubelet.NextAttempt = api.Stopping, false, false, time.Time{}
 	r.publish(stopping, nil, time.Now())
 	r.request.decide(errStopping)
 	r.finishRequest(nil)
 
 	defer r.tasks.Wait()
-	return r.closeSocket()
+	err := r.closeSocket()
+	if r.overlay.Link != "" {
+		err = errors.Join(err, r.closeLink(stopping.Socket))
+	}
+	return err
 }
 
 // pass returns when the next one is due if nothing happens, or the zero time.
-func (r *reconciler) pass(ctx context.Context, driver DriverState) time.Time {
+func (r *reconciler) pass(ctx context.Context, driver api.DriverState) time.Time {
 	now := time.Now()
 	r.setDriver(driver, now)
 	r.dropAbandonedRequest()
 	r.followIdentity(ctx)
 
 	seen, next := observation{now: now}, action{}
-	var deadlines []time.Time
+	var (
+		linkProblem *api.Problem
+		deadlines   []time.Time
+	)
 	if s := r.socket; s != nil {
-		seen = r.observePath(ctx, now)
+		seen = r.observe(ctx, now)
 		s.record(seen)
-		r.observePlugin(ctx, &seen)
+		r.check(ctx, &seen)
 		if next = decide(s.state, seen); r.act(next, seen) {
 			r.wake.Raise() // the next pass sees the effect, and sets the timers
 			next.blocked = s.writeErr
 		}
-		s.hasOwned = s.hasOwned || s.kubelet.result == resultAccepted && seen.node.Kind == nodeinfo.Unchanged
-		deadlines = append(s.kubelet.deadlines(), next.until)
+		s.recordNodeInfo(seen)
+		var nextLink time.Time
+		linkProblem, nextLink = r.keepLink(&seen)
+		deadlines = append(s.kubelet.deadlines(), next.until, nextLink)
 	}
-	status, symptoms := r.computeStatus(seen, next.blocked)
+	status, symptoms := r.computeStatus(seen, next.blocked, linkProblem)
 	deadlines = append(deadlines, r.publish(status, symptoms, now))
 	r.finishRequest(next.blocked)
 	return earliestAfter(now, deadlines...)
@@ -118,7 +133,7 @@ func (r *reconciler) sleep(ctx context.Context, driverChanged, overlayChanged <-
 
 // setDriver counts the end of another instance of a device plugin as a new start of ours.
 // Up to 1.36 the kubelet disconnects a device plugin by name, whichever instance has ended.
-func (r *reconciler) setDriver(driver DriverState, now time.Time) {
+func (r *reconciler) setDriver(driver api.DriverState, now time.Time) {
 	driver.Instance = instanceOf(driver) + r.siblingEnds.Load()
 	if driver.Instance != r.driver.Instance {
 		r.instanceSince = now
@@ -127,7 +142,7 @@ func (r *reconciler) setDriver(driver DriverState, now time.Time) {
 }
 
 // instanceOf is never 0, which means "unknown" here. A caller's Driver may never count.
-func instanceOf(driver DriverState) uint64 { return driver.Instance + 1 }
+func instanceOf(driver api.DriverState) uint64 { return driver.Instance + 1 }
 
 func (r *reconciler) watchSiblings(ctx context.Context, path string, info regsocket.Info) {
 	address := cmp.Or(r.driver.Address, info.Endpoint)

@@ -70,9 +70,9 @@ func inWorld(t *testing.T, canReadNode bool, test func(*retryingKubelet, *world)
 		}
 	}
 	inBubbleWith(t, config, func(b *bubble) {
-		b.nodeInfo = func(context.Context) (NodeInfo, error) {
+		b.nodeInfo = func(context.Context) (api.NodeInfo, error) {
 			if w.nodeInfoFails.Load() {
-				return NodeInfo{}, status.Error(codes.Internal, "the cloud does not answer")
+				return api.NodeInfo{}, status.Error(codes.Internal, "the cloud does not answer")
 			}
 			return inZone("zone", "b"), nil
 		}
@@ -107,7 +107,7 @@ func TestRegistersSoonAfterAFixThatItCanSee(t *testing.T) {
 						k.failure = fault.failure
 						fault.set(k, w, true)
 						k.run(time.Duration(seconds) * time.Second)
-						k.expect(Rejected, fault.code)
+						k.expect(api.Rejected, fault.code)
 						if rejections := k.Status().Totals.Rejected; rejections > 6 {
 							k.Errorf("in %d s the kubelet has failed %d times", seconds, rejections)
 						}
@@ -117,7 +117,7 @@ func TestRegistersSoonAfterAFixThatItCanSee(t *testing.T) {
 						if took := k.run(time.Hour); took > 20*time.Second {
 							k.Errorf("after a fault of %d s, registration took %s", seconds, took)
 						}
-						k.expect(Registered)
+						k.expect(api.Registered)
 					})
 				}
 			}
@@ -147,11 +147,11 @@ func TestCauseStaysCurrentWhileTheSocketIsWithdrawn(t *testing.T) {
 		k.failure = nodeInfoFailure
 		w.nodeInfoFails.Store(true)
 		k.run(20 * time.Second)
-		k.expect(Rejected, api.NodeInfoFailed)
+		k.expect(api.Rejected, api.NodeInfoFailed)
 
 		k.locked(func() {
-			k.nodeInfo = func(context.Context) (NodeInfo, error) {
-				return NodeInfo{}, status.Error(codes.PermissionDenied, "no role")
+			k.nodeInfo = func(context.Context) (api.NodeInfo, error) {
+				return api.NodeInfo{}, status.Error(codes.PermissionDenied, "no role")
 			}
 		})
 		k.run(20 * time.Second)

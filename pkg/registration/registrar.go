@@ -18,6 +18,7 @@ import (
 
 	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // Registrar registers one plugin. Its methods are safe for concurrent use.
@@ -28,8 +29,8 @@ type Registrar struct {
 	open   func(path string, service *regsocket.Service) regsocket.Socket
 	jitter func() float64 // in [0, 1)
 
-	status   notify.Value[Status]
-	events   notify.Value[[]Event]
+	status   notify.Value[api.Status]
+	events   notify.Value[[]api.Event]
 	requests chan caller
 	// wake makes the reconciler do another pass.
 	wake    notify.Signal
@@ -68,15 +69,15 @@ func (r *Registrar) Run(ctx context.Context) error {
 }
 
 // Status returns the latest snapshot.
-func (r *Registrar) Status() Status { return r.status.Get() }
+func (r *Registrar) Status() api.Status { return r.status.Get() }
 
 // Watch yields the current snapshot and then newer ones, until ctx ends or the state
 // is Stopping. A slow reader misses snapshots in between, and never delays registration.
-func (r *Registrar) Watch(ctx context.Context) iter.Seq[Status] {
-	return func(yield func(Status) bool) {
+func (r *Registrar) Watch(ctx context.Context) iter.Seq[api.Status] {
+	return func(yield func(api.Status) bool) {
 		for {
 			status, outdated := r.status.Load()
-			if !yield(status) || status.State == Stopping {
+			if !yield(status) || status.State == api.Stopping {
 				return
 			}
 			select {
@@ -89,7 +90,7 @@ func (r *Registrar) Watch(ctx context.Context) iter.Seq[Status] {
 }
 
 // Events returns the latest hundred entries of the history, oldest first.
-func (r *Registrar) Events() []Event { return append([]Event{}, r.events.Get()...) }
+func (r *Registrar) Events() []api.Event { return append([]api.Event{}, r.events.Get()...) }
 
 // Reregister makes the kubelet register the plugin again, which interrupts mounts for about a second,
 // and waits for the result. It returns nil if the kubelet accepts the plugin. Calls share an attempt only

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/registrar/registrar/pkg/api"
 )
 
 var (
@@ -53,7 +55,7 @@ func (r *reconciler) dropAbandonedRequest() {
 }
 
 // finishRequest refuses a request that cannot be met, and releases the callers of one that is decided.
-func (r *reconciler) finishRequest(blocked *Problem) {
+func (r *reconciler) finishRequest(blocked *api.Problem) {
 	switch s := r.socket; {
 	case r.request == nil:
 		return

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/link"
+	"github.com/registrar/registrar/internal/core/nodeinfo"
 	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 // state is all that decide remembers from one pass to the next.
@@ -17,17 +20,21 @@ type state struct {
 	proven bool
 	// displaced is set if we took the path from a running peer with another configuration.
 	displaced bool
-	// mistake is the rejection for which we gave the path back.
-	mistake *Problem
-	// doubt is set if our endpoint seems to lead to a peer's driver. That driver may outlive its
-	// sidecar until doubtUntil, so an acceptance of a socket that was created earlier proves nothing.
-	doubt      *Problem
-	doubtUntil time.Time
+	// configRejection is the rejection of our configuration for which we gave the path back.
+	configRejection *api.Problem
+	// unverified is set if our endpoint seems to lead to a peer's driver. That driver may outlive its
+	// sidecar until unverifiedUntil, so an acceptance of a socket that was created earlier proves nothing.
+	unverified      *api.Problem
+	unverifiedUntil time.Time
 	// vacantSince is when the path was found empty or dead. It is zero at other times.
 	vacantSince time.Time
 	// writeErr is the last failure to change the registry. It stands until writeRetryAt.
-	writeErr     *Problem
+	writeErr     *api.Problem
 	writeRetryAt time.Time
+	// hasLinked is true if the link has led to our driver since that driver started, and since we last took the path.
+	hasLinked bool
+	// linkVacantSince is when nothing was found to listen at the link. It is zero at other times.
+	linkVacantSince time.Time
 
 	kubelet kubeletState
 }
@@ -42,41 +49,56 @@ const (
 )
 
 // yields returns the fault in our configuration for which we leave the path to a peer, or nil.
-func (s state) yields() *Problem { return cmp.Or(s.mistake, s.doubt) }
+func (s state) yields() *api.Problem { return cmp.Or(s.configRejection, s.unverified) }
 
 // record brings the state up to date with what is at the path. Like decide, it does no I/O.
 func (s *state) record(seen observation) {
 	if seen.due(s.writeRetryAt) {
 		s.writeErr = nil
 	}
+	s.recordLink(seen)
 	switch kind := seen.path.Kind; {
 	case seen.obstacle != nil:
 		s.vacate(seen)
 	case kind == regsocket.OwnSocket:
 		s.owner, s.vacantSince = ownerSelf, time.Time{}
-		if seen.boundToProcess && s.kubelet.instance != seen.instance {
+		if seen.traits.BoundToProcess && s.kubelet.instance != seen.instance {
 			s.kubelet.loseAcceptance(reasonChanged, seen.now)
 		}
 	case kind == regsocket.OtherSocket:
 		s.standBy(seen)
-	case s.owner == ownerPeer && (seen.peer.Connected || seen.inheritable && s.doubt == nil && s.writeErr == nil):
+	case s.owner == ownerPeer && (seen.peer.Connected || seen.inheritable() && s.unverified == nil && s.writeErr == nil):
 		// The owner has died, and we are about to inherit its registration.
 	default:
 		s.vacate(seen)
 	}
 }
 
+func (s *state) recordLink(seen observation) {
+	s.hasLinked = seen.driverUp && (s.hasLinked || seen.link == link.OwnDriver)
+	if seen.link != link.Vacant {
+		s.linkVacantSince = time.Time{}
+	} else if s.linkVacantSince.IsZero() {
+		s.linkVacantSince = seen.now
+	}
+}
+
+// recordNodeInfo completes an inheritance, once our driver has given the node information that the kubelet accepted.
+func (s *state) recordNodeInfo(seen observation) {
+	s.hasOwned = s.hasOwned || s.kubelet.result == resultAccepted && seen.node.Kind == nodeinfo.Unchanged
+}
+
 func (s *state) standBy(seen observation) {
 	p := seen.peer
 	if s.vacantSince = (time.Time{}); !seen.peerAnswered() {
-		return // what we knew stands for the moment that the answer takes
+		return // the old state stands until the new peer has answered
 	}
 	s.owner = ownerPeer
-	switch {
-	case seen.endpointDoubt != nil:
-		s.doubt, s.doubtUntil = seen.endpointDoubt, time.Time{}
+	switch unverified := unverifiedEndpoint(*s, seen); {
+	case unverified != nil:
+		s.unverified, s.unverifiedUntil = unverified, time.Time{}
 	case p.Accepted() && !p.Differs(seen.desired):
-		s.mistake, s.doubt = nil, nil
+		s.configRejection, s.unverified = nil, nil
 	}
 	// The kubelet would treat us as it treats a peer that says the same, so that peer's failure stays ours if we take over.
 	var failure regsocket.OwnerStatus
@@ -93,7 +115,7 @@ func (s *state) vacate(seen observation) {
 	if s.vacantSince.IsZero() {
 		s.vacantSince = seen.now
 	}
-	if s.doubt != nil && s.doubtUntil.IsZero() {
-		s.doubtUntil = seen.now.Add(peerDriverLifetime)
+	if s.unverified != nil && s.unverifiedUntil.IsZero() {
+		s.unverifiedUntil = seen.now.Add(peerDriverLifetime)
 	}
 }

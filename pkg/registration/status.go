@@ -16,77 +16,75 @@ import (
 )
 
 // firstStatus is the snapshot before anything is known.
-func firstStatus(s settings) Status {
+func firstStatus(s settings) api.Status {
 	repairs := map[string]int{}
 	for _, why := range []reason{reasonMissing, reasonDead, reasonRejected, reasonSilent, reasonChanged, reasonRequested} {
 		repairs[string(why)] = 0
 	}
 	now := time.Now()
-	return Status{
+	return api.Status{
 		Name:              s.Name,
 		Type:              s.Type,
-		State:             WaitingForDriver,
+		State:             api.WaitingForDriver,
 		Since:             now,
 		ReadySince:        now,
 		Live:              true,
 		RegistryDir:       s.RegistryDir,
 		Endpoint:          s.Endpoint,
-		SupportedVersions: append([]string{}, s.versionsOf(DriverState{})...),
-		Problems:          []Problem{},
-		Totals:            Totals{Repairs: repairs},
+		SupportedVersions: append([]string{}, s.versionsOf(api.DriverState{})...),
+		Problems:          []api.Problem{},
+		Totals:            api.Totals{Repairs: repairs},
 	}
 }
 
 // withRepair copies the map, because snapshots share it.
-func withRepair(t Totals, why reason) Totals {
+func withRepair(t api.Totals, why reason) api.Totals {
 	t.Repairs = maps.Clone(t.Repairs)
 	t.Repairs[string(why)]++
 	return t
 }
 
 // computeStatus derives the snapshot from what the reconciler knows. It also returns the problems that others hide.
-func (r *reconciler) computeStatus(seen observation, blocked *Problem) (_ Status, symptoms []Problem) {
+func (r *reconciler) computeStatus(seen observation, blocked, linkProblem *api.Problem) (_ api.Status, symptoms []api.Problem) {
 	status := firstStatus(r.settings)
 	status.Name = cmp.Or(status.Name, r.driver.Name)
 	status.Totals, status.Attempts = r.totals, r.totals.Accepted+r.totals.Rejected
-	status.Driver = DriverStatus{Address: r.driver.Address, Reachable: r.driver.Reachable, Ready: r.driver.Ready, VendorVersion: r.driver.VendorVersion}
-	addProblems(&status, r.driver.Problem, r.identityProblem())
+	status.Driver = api.DriverStatus{Address: r.driver.Address, Reachable: r.driver.Reachable, Ready: r.driver.Ready, VendorVersion: r.driver.VendorVersion}
+	addProblems(&status, r.driver.Problem, r.identityProblem(), linkProblem)
 	if r.socket != nil {
 		r.addSocketStatus(&status, seen, blocked)
+		status.Ready = status.Registered && r.driver.Ready && linkWorks(r.socket.state, seen) && !seen.node.CannotMount
 	}
-	status.Ready = status.Registered && r.driver.Ready
-	status.Live = !slices.ContainsFunc(status.Problems, problem.FailsLiveness)
 	status.Problems, symptoms = problem.SplitSymptoms(status.Problems)
-
-	// Last, because the program's problems change nothing else.
-	r.overlay.Apply(&status)
+	r.overlay.Apply(&status) // after that, because the program's problems hide nothing
+	status.Live = !slices.ContainsFunc(status.Problems, problem.FailsLiveness)
 	return status, symptoms
 }
 
-func (r *reconciler) addSocketStatus(status *Status, seen observation, blocked *Problem) {
+func (r *reconciler) addSocketStatus(status *api.Status, seen observation, blocked *api.Problem) {
 	s, k := r.socket, &r.socket.kubelet
 	status.Name, status.Socket, status.SupportedVersions = s.desired.Name, s.path, s.desired.Versions
 	status.Kubelet = r.kubeletStatus(seen, blocked)
 	status.Driver.NodeInfo = s.node.Latest()
-	status.Registered = k.result == resultAccepted && s.hasOwned && s.doubt == nil
+	status.Registered = k.result == resultAccepted && s.hasOwned && s.unverified == nil
 
 	switch {
 	case s.owner == ownerPeer:
-		status.State = Standby
+		status.State = api.Standby
 	case k.inProgress(seen.now):
-		status.State = Registering
+		status.State = api.Registering
 	case k.result == resultAccepted:
-		status.State = Registered
+		status.State = api.Registered
 	case k.result == resultRejected:
-		status.State = Rejected
+		status.State = api.Rejected
 	case s.owner == ownerSelf || r.driver.Reachable:
-		status.State = WaitingForKubelet
+		status.State = api.WaitingForKubelet
 	}
 
 	if s.owner == ownerPeer {
 		r.addStandbyStatus(status, seen.peer, blocked)
 	} else {
-		addProblems(status, cmp.Or(blocked, s.mistake, r.kubeletProblem(seen.now), s.doubt))
+		addProblems(status, cmp.Or(blocked, s.configRejection, r.kubeletProblem(seen.now), s.unverified))
 	}
 	if k.result == resultAccepted {
 		addProblems(status, seen.node.Problem)
@@ -105,18 +103,18 @@ func (r *reconciler) kubeletStatus(seen observation, blocked *api.Problem) api.K
 	switch next := k.nextAttempt(); {
 	case s.owner == ownerSelf && next.After(seen.now) && !k.inProgress(seen.now):
 		status.NextAttempt = next
-	case s.owner == ownerNone && k.result == resultRejected && seen.forecast != mayPass && blocked == nil:
-		status.Withdrawn, status.NextAttempt = true, k.tryAnywayAt(seen.apiRejected)
+	case s.owner == ownerNone && k.result == resultRejected && forecastOf(s.state, seen) != mayPass && blocked == nil:
+		status.Withdrawn, status.NextAttempt = true, k.tryAnywayAt(rejectedForOutage(s.state, seen))
 	}
 	return status
 }
 
 // addStandbyStatus shows the owner's registration as ours, if it is the one that we want.
-func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Problem) {
+func (r *reconciler) addStandbyStatus(status *api.Status, p peer.Peer, blocked *api.Problem) {
 	s := r.socket
 	if owner := p.Status; owner != nil {
 		status.OwnerPod = owner.Pod
-		status.Kubelet = KubeletStatus{LastContact: owner.LastContact, CalledPod: owner.Pod, LastError: owner.LastError}
+		status.Kubelet = api.KubeletStatus{LastContact: owner.LastContact, CalledPod: owner.Pod, LastError: owner.LastError}
 		status.Driver.NodeInfo = *cmp.Or(owner.Node, &status.Driver.NodeInfo)
 	}
 	switch former := r.name.Former(); {
@@ -133,9 +131,9 @@ func (r *reconciler) addStandbyStatus(status *Status, p peer.Peer, blocked *Prob
 }
 
 // kubeletProblem explains the kubelet's last result, or why there is none.
-func (r *reconciler) kubeletProblem(now time.Time) *Problem {
+func (r *reconciler) kubeletProblem(now time.Time) *api.Problem {
 	s, k := r.socket, &r.socket.kubelet
-	var rejection *Problem
+	var rejection *api.Problem
 	if k.result == resultRejected {
 		rejection = new(r.explainRejection())
 		// While our socket is withdrawn, only we can see the driver's error change. The kubelet's copy of a long error is cut.
@@ -155,12 +153,12 @@ func (r *reconciler) kubeletProblem(now time.Time) *Problem {
 	return rejection
 }
 
-func (r *reconciler) explainRejection() Problem {
+func (r *reconciler) explainRejection() api.Problem {
 	k := &r.socket.kubelet
 	return r.socket.setup.ExplainRejection(k.lastError, k.instance == r.driver.Instance)
 }
 
-func (r *reconciler) explainSlowHandshake() Problem {
+func (r *reconciler) explainSlowHandshake() api.Problem {
 	if r.settings.traits.HasNodeInfo {
 		return problem.New(api.NodeInfoSlow, "the kubelet is waiting for NodeGetInfo: it began to register the driver over %s ago", slowHandshake)
 	}
@@ -169,7 +167,7 @@ func (r *reconciler) explainSlowHandshake() Problem {
 }
 
 // addProblems lists each code once, and skips nil.
-func addProblems(status *Status, problems ...*Problem) {
+func addProblems(status *api.Status, problems ...*api.Problem) {
 	for _, p := range problems {
 		if p != nil && problem.Find(status.Problems, p.Code) == nil {
 			status.Problems = append(status.Problems, problem.Classify(*p))
@@ -179,7 +177,7 @@ func addProblems(status *Status, problems ...*Problem) {
 
 // publish gives a snapshot to the log, to readers and to sidecars in standby.
 // It returns when the log needs another pass, or the zero time.
-func (r *reconciler) publish(status Status, symptoms []Problem, now time.Time) time.Time {
+func (r *reconciler) publish(status api.Status, symptoms []api.Problem, now time.Time) time.Time {
 	previous := r.Status()
 	status.Problems = slices.Clone(status.Problems)
 	nextRecord := r.history.Observe(previous, &status, symptoms)

@@ -19,7 +19,7 @@ func TestHealthyRegistrarSleeps(t *testing.T) {
 		b.accept()
 		inspections, events := b.inspections.Load(), len(b.Events())
 		b.sleep(24 * time.Hour)
-		b.expect(Registered)
+		b.expect(api.Registered)
 		if b.inspections.Load() != inspections || len(b.Events()) != events || b.nodeInfoCalls.Load() != 1 {
 			b.Errorf("it woke %d times, and called NodeGetInfo %d times", b.inspections.Load()-inspections, b.nodeInfoCalls.Load())
 		}
@@ -88,9 +88,9 @@ func TestKubeletRestartIsNotTakenForARetryForLong(t *testing.T) {
 func TestSilentKubelet(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.sleep(silenceLimit - time.Nanosecond)
-		b.expect(WaitingForKubelet)
+		b.expect(api.WaitingForKubelet)
 		b.sleep(time.Nanosecond)
-		b.expect(WaitingForKubelet, api.KubeletSilent)
+		b.expect(api.WaitingForKubelet, api.KubeletSilent)
 		b.expectCreated(2)
 
 		b.sleep(time.Hour)
@@ -99,7 +99,7 @@ func TestSilentKubelet(t *testing.T) {
 			b.Errorf("the delay is %s, and the status %+v", delay, status)
 		}
 		b.accept()
-		b.expect(Registered)
+		b.expect(api.Registered)
 	})
 }
 
@@ -108,9 +108,9 @@ func TestSilenceAfterARejectionMayBeBackoff(t *testing.T) {
 		b.reject()
 		b.expectCreationAfter(firstRetry)
 		b.sleep(plugin.KubeletBackoffLimit - time.Nanosecond)
-		b.expect(Rejected, api.KubeletRejected)
+		b.expect(api.Rejected, api.KubeletRejected)
 		b.sleep(time.Nanosecond)
-		b.expect(Rejected, api.KubeletSilent)
+		b.expect(api.Rejected, api.KubeletSilent)
 	})
 }
 
@@ -118,9 +118,9 @@ func TestAttemptInFlightIsNotDisturbed(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.getInfo()
 		b.sleep(slowHandshake - time.Nanosecond)
-		b.expect(Registering)
+		b.expect(api.Registering)
 		b.sleep(time.Nanosecond)
-		b.expect(Registering, api.NodeInfoSlow)
+		b.expect(api.Registering, api.NodeInfoSlow)
 		b.sleep(2*time.Minute - slowHandshake)
 		b.expectCreationAfter(plugin.KubeletAttemptLimit - 2*time.Minute)
 	})
@@ -143,10 +143,10 @@ func TestResultOnAnEarlierSocketDoesNotCount(t *testing.T) {
 		b.deleteSocket()
 		b.expectCreationAfter(repairDelay)
 		b.say(stale, regsocket.EventAccepted)
-		b.expect(WaitingForKubelet)
+		b.expect(api.WaitingForKubelet)
 		b.accept()
 		b.say(stale, regsocket.EventRejected)
-		b.expect(Registered)
+		b.expect(api.Registered)
 	})
 }
 
@@ -156,7 +156,7 @@ func TestNothingIsCreatedWhileTheDriverIsAway(t *testing.T) {
 		b.stopDriver()
 		b.deleteSocket()
 		b.sleep(time.Hour)
-		b.expect(WaitingForDriver, api.DriverSocketRefused)
+		b.expect(api.WaitingForDriver, api.DriverSocketRefused)
 		b.expectCreated(1)
 		b.startDriver()
 		b.expectCreated(2)
@@ -191,17 +191,17 @@ func TestFailingNodeInfoIsRetriedWithBackoff(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		working := b.nodeInfo
 		b.locked(func() {
-			b.nodeInfo = func(context.Context) (NodeInfo, error) { return NodeInfo{}, errors.New("throttled") }
+			b.nodeInfo = func(context.Context) (api.NodeInfo, error) { return api.NodeInfo{}, errors.New("throttled") }
 		})
 		b.accept()
 		b.sleep(time.Hour)
-		b.expect(Registered, api.NodeInfoFailed)
+		b.expect(api.Registered, api.NodeInfoFailed)
 		if b.nodeInfoCalls.Load() > 70 {
 			b.Errorf("NodeGetInfo was called %d times in an hour", b.nodeInfoCalls.Load())
 		}
 		b.locked(func() { b.nodeInfo = working })
 		b.sleep(maxRetry)
-		b.expect(Registered)
+		b.expect(api.Registered)
 		b.expectCreated(1)
 	})
 }
@@ -226,7 +226,7 @@ func TestStopsAtOnceInEveryPhase(t *testing.T) {
 		"no driver":   (*bubble).stopDriver,
 		"no socket":   (*bubble).deleteSocket,
 		"NodeGetInfo hangs": func(b *bubble) {
-			b.nodeInfo = func(ctx context.Context) (NodeInfo, error) { <-ctx.Done(); return NodeInfo{}, ctx.Err() }
+			b.nodeInfo = func(ctx context.Context) (api.NodeInfo, error) { <-ctx.Done(); return api.NodeInfo{}, ctx.Err() }
 			b.accept()
 		},
 		"a request waits": func(b *bubble) {
@@ -243,7 +243,7 @@ func TestStopsAtOnceInEveryPhase(t *testing.T) {
 				enter(b)
 				began := time.Now()
 				b.stop()
-				if status := b.Status(); time.Since(began) > 0 || status.State != Stopping || status.Ready {
+				if status := b.Status(); time.Since(began) > 0 || status.State != api.Stopping || status.Ready {
 					b.Errorf("stopping took %s, and left %+v", time.Since(began), status)
 				}
 			})
@@ -256,13 +256,13 @@ func TestReportedProblemsChangeNothingElse(t *testing.T) {
 		b.accept()
 		b.overlay.Report("http", problem.New(api.PortInUse, "taken"))
 		synctest.Wait()
-		b.expect(Registered, api.PortInUse)
+		b.expect(api.Registered, api.PortInUse)
 		if !b.Status().Ready {
 			b.Error("a reported problem ended readiness")
 		}
 		b.overlay.Report("http")
 		synctest.Wait()
-		b.expect(Registered)
+		b.expect(api.Registered)
 	})
 }
 
@@ -286,8 +286,8 @@ func TestNodeInfoIsRememberedAcrossAKubeletRestart(t *testing.T) {
 	for _, zoneAfterRestart := range []string{"b", "vetoed"} {
 		inBubble(t, func(b *bubble) {
 			answer := func(zone string, err error) {
-				info := NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": zone}}
-				b.locked(func() { b.nodeInfo = func(context.Context) (NodeInfo, error) { return info, err } })
+				info := api.NodeInfo{NodeID: "n1", Topology: map[string]string{"zone": zone}}
+				b.locked(func() { b.nodeInfo = func(context.Context) (api.NodeInfo, error) { return info, err } })
 			}
 			answer("b", nil)
 			b.accept()
@@ -304,15 +304,15 @@ func TestLostResultIsRetried(t *testing.T) {
 	inBubble(t, func(b *bubble) {
 		b.accept()
 		b.say(b.getInfo(), regsocket.EventConnClosed)
-		b.expect(Registered)
+		b.expect(api.Registered)
 
 		earlier := b.getInfo()
 		b.accept()
 		b.say(earlier, regsocket.EventResultLost)
-		b.expect(Registered)
+		b.expect(api.Registered)
 
 		b.say(b.getInfo(), regsocket.EventResultLost)
-		b.expect(WaitingForKubelet)
+		b.expect(api.WaitingForKubelet)
 		b.expectCreationAfter(firstRetry)
 	})
 }

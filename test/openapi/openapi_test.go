@@ -26,7 +26,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/admin"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 // contract checks responses against the document, and remembers which it has seen.
@@ -130,7 +129,7 @@ func TestEveryDocumentedResponseIsReturnedAndValid(t *testing.T) {
 	_, rejected := c.start(func(n *testnode.Node) {
 		n.Collide()
 		testutil.DeadSocket(t, filepath.Join(n.Registry, "dead.sock"))
-	}, testnode.In(registration.Rejected))
+	}, testnode.In(api.Rejected))
 	c.requestAll(rejected)
 	node, running := c.start(func(*testnode.Node) {}, testnode.Settled)
 	c.requestAll(running)

@@ -10,7 +10,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/registrar/registrar/internal/core/histogram"
-	"github.com/registrar/registrar/pkg/health"
+	"github.com/registrar/registrar/internal/core/monitor"
 )
 
 // Metrics serves a collector's metrics with those of Go and of the process.
@@ -31,26 +31,26 @@ func Metrics(newCollector func() prometheus.Collector) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) }
 }
 
-// Operations collects csi_sidecar_operations_seconds. Without a monitor it has no series.
-func Operations(monitor *health.Monitor, name func() string) prometheus.Collector {
+// Operations collects csi_sidecar_operations_seconds. Without a driver it has no series.
+func Operations(driver *monitor.Monitor, name func() string) prometheus.Collector {
 	labels := []string{"driver_name", "method_name", "grpc_status_code"}
-	return operations{monitor, name, prometheus.NewDesc("csi_sidecar_operations_seconds", "Duration of gRPC calls to the driver.", labels, nil)}
+	return operations{driver, name, prometheus.NewDesc("csi_sidecar_operations_seconds", "Duration of gRPC calls to the driver.", labels, nil)}
 }
 
 type operations struct {
-	monitor *health.Monitor
-	name    func() string
-	desc    *prometheus.Desc
+	driver *monitor.Monitor
+	name   func() string
+	desc   *prometheus.Desc
 }
 
 func (o operations) Describe(out chan<- *prometheus.Desc) { out <- o.desc }
 
 func (o operations) Collect(out chan<- prometheus.Metric) {
-	if o.monitor == nil {
+	if o.driver == nil {
 		return
 	}
 	name := o.name()
-	for _, calls := range o.monitor.Calls() {
+	for _, calls := range o.driver.Calls() {
 		switch {
 		case calls.Anonymous:
 			out <- Histogram(o.desc, calls.Duration, UnknownName, calls.Method, calls.Code.String())

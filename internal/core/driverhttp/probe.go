@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/shared/text"
-	"github.com/registrar/registrar/pkg/health"
 )
 
 const (
@@ -19,9 +19,9 @@ const (
 )
 
 // Probe answers with livenessprobe's status codes and bodies.
-func Probe(monitor *health.Monitor, name func() string) http.HandlerFunc {
+func Probe(driver *monitor.Monitor, name func() string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if err := monitor.Probe(r.Context()); err != nil {
+		if err := driver.Probe(r.Context()); err != nil {
 			Reply(w, r, name(), http.StatusInternalServerError, text.Printable(text.ClipError(err.Error(), "the driver")))
 			return
 		}

@@ -22,6 +22,9 @@ func WrapLogger(log logr.Logger) logr.Logger {
 	return log.WithSink(observingSink{log.WithCallDepth(1).GetSink(), &lastLine{out: log}})
 }
 
+// LogProblem writes the line with which the log of a lasting problem ends.
+func LogProblem(log logr.Logger, p api.Problem) { (&lastLine{out: log}).problem(messagePersists, p) }
+
 // lastLine keeps the cause of a fault at the end of a log, where "kubectl logs --tail=1" shows it.
 type lastLine struct {
 	out logr.Logger // its lines are not observed

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/registrar/registrar/internal/core/plugin"
@@ -81,6 +82,8 @@ const (
 type Verdict struct {
 	Kind    Kind
 	Problem *api.Problem
+	// CannotMount is true if the process has no Node service at all, as a driver's controller has none.
+	CannotMount bool
 }
 
 // Tracker belongs to one goroutine, and never blocks it. Its zero state knows nothing.
@@ -146,6 +149,9 @@ func (t *Tracker) Check(ctx context.Context, q Question) Verdict {
 func (t *Tracker) verdict() Verdict {
 	goal := t.question.Goal
 	switch {
+	case status.Code(t.askErr) == codes.Unimplemented:
+		return Verdict{Kind: Unsafe, CannotMount: true, Problem: new(problem.New(api.NodeInfoFailed, "the process at the driver's socket has no Node service, so it cannot mount: %v", t.askErr).
+			WithFix("Run the driver in its node mode. If its controller has bound this socket, give the controller a directory of its own, and restart this pod."))}
 	case t.askErr != nil:
 		return unsafe(problem.New(api.NodeInfoFailed, "NodeGetInfo failed, so the kubelet's next registration of the driver would fail too: %v", t.askErr))
 	case t.latestFrom != t.question.Instance:
@@ -166,7 +172,7 @@ func (t *Tracker) verdict() Verdict {
 	return Verdict{Kind: Changed}
 }
 
-func unsafe(cause api.Problem) Verdict { return Verdict{Unsafe, &cause} }
+func unsafe(cause api.Problem) Verdict { return Verdict{Kind: Unsafe, Problem: &cause} }
 
 // differs says whether registering again would tell the kubelet something new.
 func (t *Tracker) differs() bool {

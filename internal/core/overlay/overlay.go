@@ -18,6 +18,10 @@ type Overlay struct {
 	// Set all three before Run.
 	Pod, Node string
 	Reword    func(api.Problem) api.Problem
+	// Link is the endpoint in this container, if the Registrar is to keep it a link to the driver's socket.
+	// With NeedsOwnDriver, a driver that may be another pod's does not make this pod ready. Set both before Run too.
+	Link           string
+	NeedsOwnDriver bool
 
 	facts notify.Value[facts]
 }
@@ -44,7 +48,7 @@ func FromContext(ctx context.Context) *Overlay {
 	return new(Overlay)
 }
 
-// Report lists problems in place of those last reported by the same source. They affect neither registration nor readiness.
+// Report lists problems in place of those last reported by the same source. They can fail liveness, and nothing else.
 func (o *Overlay) Report(source string, problems ...api.Problem) {
 	o.facts.Update(func(f facts) (facts, bool) {
 		old := f.problems

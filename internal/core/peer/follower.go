@@ -46,9 +46,7 @@ func (f *Follower) Observe(ctx context.Context, found regsocket.PathState) Peer 
 			next.Peer = f.peer.Peer // so that readiness does not flicker while the new one answers
 		}
 		f.Stop()
-		if f.peer = next; found.Linked {
-			f.Socket.Reserve()
-		}
+		f.peer = next
 	}
 	if f.retry.Take(); found.Kind == regsocket.OtherSocket && f.connection.Idle() && f.retry.Idle() {
 		f.connect(ctx)

@@ -32,7 +32,7 @@ func variables(values map[string]string) func(string) string {
 // defaults is the result of the one required flag on Linux.
 func defaults() Config {
 	return Config{
-		Type: api.CSIPlugin, Address: "/run/csi/socket", Endpoint: endpoint, RegistryDir: "/registration",
+		Type: api.CSIPlugin, Address: "/run/csi/socket", AddressFlag: "--csi-address", Endpoint: endpoint, RegistryDir: "/registration",
 		Timeout: time.Second, ProbeTimeout: 3 * time.Second, ProbeDriver: true, TrackNodeInfo: true, TrackVolumeLimit: true,
 		HTTPAdmin: "loopback", AdminSocket: AutomaticSocket, Process: Process{LogFormat: "text"},
 	}
@@ -63,7 +63,7 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 		"connection-timeout": {value: "15s", change: func(c *Config) {
 			c.Warnings = []string{"--connection-timeout is deprecated and has no effect: the driver is waited for without limit"}
 		}},
-		"version":                   {change: func(c *Config) { c.ShowVersion, c.ShutdownTimeout = true, DefaultShutdownTimeout }},
+		"version":                   {change: func(c *Config) { c.ShowVersion, c.ShutdownTimeout, c.AddressFlag = true, DefaultShutdownTimeout, "" }},
 		"v":                         {value: "5", change: func(c *Config) { c.Verbosity = 5 }},
 		"vmodule":                   {value: "reconciler=4", change: func(c *Config) { c.VModule = "reconciler=4" }},
 		"logging-format":            {value: "json", change: func(c *Config) { c.LogFormat = "json" }},
@@ -89,10 +89,12 @@ func TestEveryFlagInEverySpelling(t *testing.T) {
 			change: func(c *Config) { c.Address, c.Link = "/csi/1-csi.sock", "/csi/csi.sock" }},
 		"emit-events":        {change: func(c *Config) { c.EmitEvents = true }},
 		"startup-taint":      {value: "a.io/b,c", beside: "--node-name=n1", change: func(c *Config) { c.StartupTaints, c.NodeName = []string{"a.io/b", "c"}, "n1" }},
-		"plugin-address":     {value: "/p/s", change: func(c *Config) { c.Address = "/p/s" }},
+		"plugin-address":     {value: "/p/s", change: func(c *Config) { c.Address, c.AddressFlag = "/p/s", "--plugin-address" }},
 		"supported-versions": {value: "1.1.0, 1.0.0", change: func(c *Config) { c.Versions = []string{"1.1.0", "1.0.0"} }},
 		"plugin-type": {value: "DRAPlugin", beside: "--plugin-name=gpu",
-			change: func(c *Config) { c.Type, c.Name, c.Address = api.DRAPlugin, "gpu", endpoint }},
+			change: func(c *Config) {
+				c.Type, c.Name, c.Address, c.AddressFlag = api.DRAPlugin, "gpu", endpoint, "--kubelet-registration-path"
+			}},
 		"plugin-name": {value: "example.com/card", beside: "--plugin-type=DevicePlugin --csi-address=/p/s",
 			change: func(c *Config) { c.Type, c.Name, c.Address = api.DevicePlugin, "example.com/card", "/p/s" }},
 	}
@@ -132,7 +134,7 @@ func TestLinesThatOnlyLookWrong(t *testing.T) {
 		"--http-endpoint=fd00:10:244::5:9808":    func(c *Config) { c.HTTPEndpoint = "[fd00:10:244::5]:9808" },
 		"--http-endpoint=10.244.0.5:9808":        func(c *Config) { c.HTTPEndpoint = "10.244.0.5:9808" },
 		"--health-port=-1":                       func(*Config) {},
-		"--csi-address=/s --plugin-address=/s":   func(c *Config) { c.Address = "/s" },
+		"--csi-address=/s --plugin-address=/s":   func(c *Config) { c.Address, c.AddressFlag = "/s", "--plugin-address" },
 		"--csi-address=dns:///driver:10000":      func(c *Config) { c.Address = "dns:///driver:10000" },
 		"--admin-socket=/registration-2/control": func(c *Config) { c.AdminSocket = "/registration-2/control" },
 	} {

@@ -30,7 +30,7 @@ func TestLibraryUsersReadNothingOfTheSidecar(t *testing.T) {
 	library := &Setup{Name: "disk.example.com", Socket: "/registration/disk-reg.sock", Endpoint: endpoint, mounts: &mounts{}}
 	found := []api.Problem{library.ExplainLength("/" + strings.Repeat("d", 120)), library.ExplainLength("/" + strings.Repeat("d", 120) + "/s")}
 	for _, code := range problem.Codes() {
-		if problem.Lookup(code).Area != api.AreaPort && code != api.DriverNotStarted { // only the program has these
+		if problem.Lookup(code).Area != api.AreaPort && code != api.DriverNotStarted && code != api.EndpointLinkFailed { // only the program has these
 			found = append(found, problem.New(code, "message"))
 		}
 	}

@@ -37,7 +37,7 @@ var catalog = []Entry{
 	},
 	{
 		Code: api.DriverNotStarted, Area: api.AreaDriver, Grace: startGrace, Hides: driverDownSymptoms,
-		Fix: "Read the log of this pod's driver container. If the driver runs outside this pod, remove --driver-in-pod.",
+		Fix: "Run kubectl registrar migrate on the manifest again, so that each pod's driver gets a socket of its own. Or update without maxSurge.",
 	},
 	{
 		Code: api.DriverDirGone, Area: api.AreaDriver, FailsLiveness: true,
@@ -80,6 +80,10 @@ var catalog = []Entry{
 	{
 		Code: api.EndpointShared, Area: api.AreaPlugins, Grace: startGrace,
 		Fix: "Give each installation its own socket directory on the host, such as <kubelet root>/plugins/<driver name>, and then restart the pods of both.",
+	},
+	{
+		Code: api.EndpointLinkFailed, Area: api.AreaEndpoint, Hides: []api.ProblemCode{api.WrongEndpointPath, api.NodeInfoFailed},
+		Fix: "Mount the driver's directory without readOnly, and run as a user who may write there. Remove any other file at --link-endpoint.",
 	},
 	{
 		Code: api.EndpointInRegistry, Area: api.AreaEndpoint, Warning: true,

@@ -35,11 +35,11 @@ func Run(ctx, stopNow context.Context, args []string, stdout, stderr io.Writer) 
 	switch {
 	case config.IsLivenessProbe(args[0]):
 		name, help = "livenessprobe", writeLivenessProbeHelp
-		err = runLivenessProbe(ctx, args, stdout, stderr)
+		err = explainExit(runLivenessProbe(ctx, args, stdout, stderr))
 	case len(args) > 1 && !strings.HasPrefix(args[1], "-") && args[1] != "":
 		err = runCommand(ctx, args[1], args[2:], newTerminal(stdout), control.DefaultLocation())
 	default:
-		err = runSidecar(ctx, stopNow, args, stdout, stderr)
+		err = explainExit(runSidecar(ctx, stopNow, args, stdout, stderr))
 	}
 
 	switch _, syntax := errors.AsType[config.SyntaxError](err); {
@@ -93,8 +93,7 @@ func runSidecar(ctx, stopNow context.Context, args []string, stdout, stderr io.W
 		program.AwaitDriverExit(running)
 		stop()
 	})
-	program.Run(running)
-	return nil
+	return program.Run(running)
 }
 
 func runLivenessProbe(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -115,10 +114,7 @@ func runLivenessProbe(ctx context.Context, args []string, stdout, stderr io.Writ
 	}
 	defer logs.Flush()
 	tuneRuntime(ctx, c.AutoMaxProcs, func(ctx context.Context) { <-ctx.Done() })
-	if program.Run(klog.NewContext(ctx, klog.Background())) != nil {
-		return errShown // the log ends with the cause
-	}
-	return nil
+	return program.Run(klog.NewContext(ctx, klog.Background()))
 }
 
 func writeVersion(out io.Writer, program string) error {

@@ -21,7 +21,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/registration"
 )
 
 // container has a sidecar, and runs commands beside it.
@@ -80,7 +79,7 @@ func TestCommandsBesideARejectedSidecar(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t)
 	node.Collide()
-	c := newContainer(t, node, testnode.In(registration.Rejected))
+	c := newContainer(t, node, testnode.In(api.Rejected))
 	explanation := []string{
 		`^TopologyCollision  first noticed \w+ ago\n  What: `, `^  Fix:  `, `undo the update`,
 		`^Kubelet error: ` + regexp.QuoteMeta(c.Registrar.Status().Kubelet.LastError) + `$`,
@@ -97,7 +96,7 @@ func TestReregisterSaysWhenAKubeletThatBacksOffWillTry(t *testing.T) {
 	t.Parallel()
 	node := testnode.New(t, func(c *fakekubelet.Config) { c.Release = fakekubelet.From137 })
 	node.Collide()
-	c := newContainer(t, node, func(s registration.Status) bool { return !s.Kubelet.NextAttempt.IsZero() })
+	c := newContainer(t, node, func(s api.Status) bool { return !s.Kubelet.NextAttempt.IsZero() })
 	testutil.Eventually(t, "reregister has run between two of the kubelet's attempts", func() bool {
 		return strings.HasPrefix(c.exec("reregister").stdout, "The kubelet will try again at about ")
 	})

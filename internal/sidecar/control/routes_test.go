@@ -43,7 +43,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 	testnode.Await(t, running.Registrar, testnode.Settled)
 	client := serve(t, node, Handler(&doctor.Doctor{Reword: problem.WithFlags, Registrar: running.Registrar, Driver: running.Monitor}, nil))
 
-	var list api.List[registration.Status]
+	var list api.List[api.Status]
 	if err := client.Call(t.Context(), http.MethodGet, "/api/v1/registrations", &list); err != nil || !list.Items[0].Ready {
 		t.Errorf("the registrations are %+v, %v", list, err)
 	}
@@ -55,7 +55,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 	expectError(t, client, http.MethodPost, "/api/v1/events", "does not take that method")
 	expectError(t, client, http.MethodPost, "/api/v1/other", "no such route")
 
-	var status registration.Status
+	var status api.Status
 	if err := client.Call(t.Context(), http.MethodPost, "/api/v1/reregister", &status); err != nil || !status.Registered || status.Attempts != 2 {
 		t.Errorf("reregister gives %+v, %v; want a second acceptance", status, err)
 	}

@@ -93,7 +93,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "driver: DriverNotReady"},
 		"a driver that has not named itself yet": {func(f *fixture) {
 			f.setBehavior(func(b *sampleplugin.Behavior) { b.InfoDelay, b.NotReady = time.Hour, true })
-			f.start(func(s registration.Status) bool { return s.Driver.Address != "" })
+			f.start(func(s api.Status) bool { return s.Driver.Address != "" })
 		}, "driver: DriverNotReady registration:"},
 		"an invalid name": {func(f *fixture) {
 			f.setBehavior(func(b *sampleplugin.Behavior) { b.Name = "no name" })
@@ -115,7 +115,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "registry: SocketPathTooLong registration:"},
 		"no registry": {func(f *fixture) {
 			f.Registry = filepath.Join(f.Dir, "missing", "reg")
-			f.start(func(s registration.Status) bool { return len(s.Problems) > 0 })
+			f.start(func(s api.Status) bool { return len(s.Problems) > 0 })
 		}, "registry: WrongRegistryDir registration:"},
 		"no registry, and no driver to show it": {func(f *fixture) {
 			f.Server.Stop()
@@ -130,7 +130,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "driver: DriverSocketMissing registry: SocketPathTooLong registration:"},
 		"no kubelet": {func(f *fixture) {
 			f.Kubelet.Stop()
-			f.start(testnode.In(registration.WaitingForKubelet))
+			f.start(testnode.In(api.WaitingForKubelet))
 			f.stopKubelet()
 		}, "registry: KubeletSilent registration:"},
 		"a kubelet that stopped": {func(f *fixture) {
@@ -139,7 +139,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		}, "registry: KubeletSilent"},
 		"a label in the way": {func(f *fixture) {
 			f.Collide()
-			f.start(testnode.In(registration.Rejected))
+			f.start(testnode.In(api.Rejected))
 		}, "registration: TopologyCollision"},
 		"a second installation": {func(f *fixture) {
 			f.start(testnode.Settled)
@@ -149,14 +149,14 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 			})
 			testutil.Check(f, err)
 			testutil.Go(f, func(ctx context.Context) { _ = twin.Run(klog.NewContext(ctx, klog.Logger{})) })
-			testnode.Await(f, twin, func(s registration.Status) bool { return s.Attempts > 0 })
+			testnode.Await(f, twin, func(s api.Status) bool { return s.Attempts > 0 })
 		}, "plugins: DuplicateDriver"},
 		"another name on the same endpoint": {func(f *fixture) {
 			f.start(testnode.Settled)
 			other, err := registration.New(registration.Config{Name: "other.example.com", Endpoint: f.Endpoint, RegistryDir: f.Registry})
 			testutil.Check(f, err)
 			testutil.Go(f, func(ctx context.Context) { _ = other.Run(klog.NewContext(ctx, klog.Logger{})) })
-			testnode.Await(f, other, func(s registration.Status) bool { return s.Attempts > 0 })
+			testnode.Await(f, other, func(s api.Status) bool { return s.Attempts > 0 })
 		}, "plugins: EndpointShared"},
 		"a taken port": {func(f *fixture) {
 			f.start(testnode.Settled)
@@ -305,7 +305,7 @@ func TestOneTestSocketNameWhereTheKubeletMissesRemovals(t *testing.T) {
 	t.Parallel()
 	f := &fixture{T: t, Node: testnode.New(t)}
 	f.Collide()
-	f.start(testnode.In(registration.Rejected))
+	f.start(testnode.In(api.Rejected))
 	f.doctor.KubeletMissesRemovals = true
 	if first, second := f.doctor.testSocketPath(f.Registry), f.doctor.testSocketPath(f.Registry); first != second {
 		t.Errorf("the names differ: %s and %s", first, second)

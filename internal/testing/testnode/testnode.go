@@ -130,25 +130,25 @@ func (n *Node) Start() Running {
 }
 
 // Condition is something to wait for.
-type Condition func(registration.Status) bool
+type Condition func(api.Status) bool
 
 // Settled is met once nothing more happens to a healthy registration.
-func Settled(s registration.Status) bool {
-	return s.State == registration.Registered && s.Ready && s.Driver.NodeID != ""
+func Settled(s api.Status) bool {
+	return s.State == api.Registered && s.Ready && s.Driver.NodeID != ""
 }
 
 // In is met in the state, once the driver has passed a probe.
-func In(state registration.State) Condition {
-	return func(s registration.Status) bool { return s.State == state && s.Driver.Ready }
+func In(state api.State) Condition {
+	return func(s api.Status) bool { return s.State == state && s.Driver.Ready }
 }
 
 // Has is met while the problem is shown.
 func Has(code api.ProblemCode) Condition {
-	return func(s registration.Status) bool { return problem.Find(s.Problems, code) != nil }
+	return func(s api.Status) bool { return problem.Find(s.Problems, code) != nil }
 }
 
 // Await returns the first status that meets the condition. Its limit only ends a failing test.
-func Await(t testing.TB, registrar *registration.Registrar, met Condition) registration.Status {
+func Await(t testing.TB, registrar *registration.Registrar, met Condition) api.Status {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
@@ -158,5 +158,5 @@ func Await(t testing.TB, registrar *registration.Registrar, met Condition) regis
 		}
 	}
 	t.Fatalf("gave up waiting at %+v", registrar.Status())
-	return registration.Status{}
+	return api.Status{}
 }

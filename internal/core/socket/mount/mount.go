@@ -18,7 +18,7 @@ type Dir struct {
 	file fs.FileInfo
 }
 
-// Watch remembers which mount holds dir, which need not exist. It keeps nothing open.
+// Watch remembers which mount holds dir, which need not exist and may be a file. It keeps nothing open.
 func Watch(dir string) *Dir { return watch(mountinfo.Open, dir) }
 
 func watch(open func() (io.ReadCloser, error), dir string) *Dir {
@@ -43,36 +43,30 @@ func watch(open func() (io.ReadCloser, error), dir string) *Dir {
 // A directory below the mount point is not lost when it is deleted, since it can come back at the same path.
 // Lost cannot see that the host mounted or unmounted a file system over the source, and sees nothing on Windows.
 func (d *Dir) Lost() string {
-	how, _ := d.Change()
-	return how
-}
-
-// Change is Lost, and also says whether the directory was moved. The host may then have a symlink in its place.
-func (d *Dir) Change() (how string, isMove bool) {
 	if d.mount.Point == "" {
-		return "", false
+		return ""
 	}
 	table, err := d.open()
 	if err != nil {
-		return "", false
+		return ""
 	}
 	defer table.Close()
 	for now, err := range mountinfo.Entries(table) {
 		switch {
 		case err != nil:
-			return "", false
+			return ""
 		case now.ID != d.mount.ID || now.Point != d.mount.Point: // another mount
 		case now.Deleted:
-			return "was deleted on the host", false
+			return "was deleted on the host"
 		case now.Root != d.mount.Root:
-			return "was moved to " + now.Root + " on the host", true
+			return "was moved to " + now.Root + " on the host"
 		default:
-			return "", false
+			return ""
 		}
 	}
 	// Before Linux 5.8 a reader can miss a line while other mounts change, so the table alone is no proof.
 	if file, err := os.Stat(d.mount.Point); d.file != nil && (os.IsNotExist(err) || err == nil && !os.SameFile(file, d.file)) {
-		return "is no longer mounted", false
+		return "is no longer mounted"
 	}
-	return "", false
+	return ""
 }

@@ -1,8 +1,10 @@
-package health
+package monitor
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/registrar/registrar/internal/testing/mounttest"
@@ -36,7 +38,7 @@ func TestLostDirectory(t *testing.T) {
 				p.awaitReady()
 				testutil.Check(t, takeAway(host))
 				p.awaitProblem(api.DriverDirGone)
-				p.expectProbe(false)
+				p.expectProbe(name == "renamed") // a driver that answers must not be restarted
 			})
 		}
 	})
@@ -50,6 +52,26 @@ func TestDirectoryLostBeforeTheWatchBegins(t *testing.T) {
 		p.expectProbe(true)
 		testutil.Check(t, os.Rename(host, host+".old"))
 		testutil.Go(t, p.Monitor.Run)
+		p.awaitProblem(api.DriverDirGone)
+	})
+}
+
+func TestSocketThatIsMountedItselfAndBoundAgain(t *testing.T) {
+	t.Parallel()
+	mounttest.Run(t, func(t *testing.T) {
+		dir := testutil.Dir(t)
+		host := &pod{T: t, path: filepath.Join(dir, "host.sock")}
+		server := host.serve(newDriver())
+		path := filepath.Join(dir, "mounted.sock")
+		testutil.Check(t, errors.Join(os.WriteFile(path, nil, 0o600), syscall.Mount(host.path, path, "", syscall.MS_BIND, "")))
+		defer func() { testutil.Check(t, syscall.Unmount(path, syscall.MNT_DETACH)) }()
+		monitor, err := New(Config{Address: path})
+		testutil.Check(t, err)
+		p := &pod{t, monitor, path}
+		defer testutil.Go(t, monitor.Run)()
+		p.awaitReady()
+		server.Kill()
+		host.serve(newDriver())
 		p.awaitProblem(api.DriverDirGone)
 	})
 }

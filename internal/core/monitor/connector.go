@@ -1,7 +1,6 @@
-package health
+package monitor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -17,7 +16,6 @@ import (
 	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/core/plugin"
 	"github.com/registrar/registrar/internal/core/socket"
-	"github.com/registrar/registrar/internal/core/socket/keep"
 	"github.com/registrar/registrar/internal/core/socket/watch"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
@@ -27,8 +25,8 @@ import (
 type connector interface {
 	// connect returns a session with whoever listens now, or a Problem.
 	connect() (*session, error)
-	// other returns the socket at the address, if calls go to another one.
-	other() fs.FileInfo
+	// lostMount is nil unless the kubelet may no longer find the socket that we reach.
+	lostMount() *api.Problem
 	// changed is raised when connect may have something else to return.
 	changed() notify.Signal
 	// watch runs until ctx ends, and then closes the connection.
@@ -45,18 +43,15 @@ type socketConnector struct {
 	isPath  bool
 	system  socket.System
 	signal  notify.Signal
-	dir     *socketDir
-	// keeper is nil if calls always follow the address. With ownOnly they never do.
-	keeper  *keep.Keeper
-	ownOnly bool
+	mount   *socketMount
 
 	mu      sync.Mutex
 	session *session
 	conn    *pinnedConn
-	// begun: conn has left its first Idle state, so that another one means it was lost.
+	// begun is true once conn has left its first Idle state. Another Idle state then means that the connection was lost.
 	begun bool
-	// target is the socket that instance belongs to.
-	target   target
+	// file is the socket that instance belongs to, or nil where files cannot be compared.
+	file     fs.FileInfo
 	instance uint64
 	closed   bool
 	// loss signals the end of the latest connection. With a timer for each, every signal would cause more.
@@ -64,27 +59,13 @@ type socketConnector struct {
 	watching sync.WaitGroup
 }
 
-func newSocketConnector(config Config, isPath bool, system socket.System) *socketConnector {
-	c := &socketConnector{address: config.Address, isPath: isPath, system: system, signal: notify.NewSignal()}
-	c.dir = newSocketDir(config)
-	if isPath && (config.KeepSocket || config.DriverInPod) {
-		findOwn := config.DriverInPod || !config.PodStarted.IsZero()
-		c.keeper = keep.New(keep.Config{Path: c.address, FindOwn: findOwn, PodStarted: config.PodStarted, OnChange: c.signal.Raise})
-		c.ownOnly = config.DriverInPod && c.keeper != nil
-	}
-	return c
+func newSocketConnector(address string, isPath bool, system socket.System) *socketConnector {
+	return &socketConnector{address: address, isPath: isPath, system: system, signal: notify.NewSignal(), mount: newSocketMount(address)}
 }
 
 func (c *socketConnector) changed() notify.Signal { return c.signal }
 
-func (c *socketConnector) other() fs.FileInfo {
-	if c.keeper != nil {
-		if view := c.keeper.Last(); view.Own != nil {
-			return view.Other
-		}
-	}
-	return nil
-}
+func (c *socketConnector) lostMount() *api.Problem { return c.mount.lost.Load() }
 
 func (c *socketConnector) connect() (*session, error) {
 	c.mu.Lock()
@@ -92,21 +73,18 @@ func (c *socketConnector) connect() (*session, error) {
 	if c.closed {
 		return nil, errStopped
 	}
-	to, err := c.locate()
-	if err != nil || c.dir.lost.Load() {
-		err = cmp.Or(c.dir.problem(), err)
-	}
+	file, err := c.locate()
 	if err != nil {
 		c.disconnect()
 		return nil, err
 	}
-	sameFile := socket.Same(to.file, c.target.file)
-	if c.session != nil && (sameFile || to.file == nil) && to.address == c.target.address && !c.lost() {
+	sameFile := socket.Same(file, c.file)
+	if c.session != nil && (sameFile || file == nil) && !c.lost() {
 		return c.session, nil
 	}
 
 	c.disconnect()
-	conn, err := c.dial(to)
+	conn, err := c.dial(file)
 	if err != nil {
 		return nil, problem.New(api.DriverSocketRefused, "cannot dial %s: %v", c.address, err)
 	}
@@ -114,21 +92,21 @@ func (c *socketConnector) connect() (*session, error) {
 	if !sameFile {
 		c.instance++
 	}
-	c.target, c.conn, c.begun = to, conn, false
+	c.file, c.conn, c.begun = file, conn, false
 	c.session = &session{conn, c.instance, func() bool { return !conn.replaced.Load() && conn.GetState() == connectivity.Ready }}
 	c.watching.Go(func() { c.signalLoss(conn) })
 	return c.session, nil
 }
 
-// dial returns a client for the process that listens on the target's file. Without a file, it is for the first process that it reaches.
-func (c *socketConnector) dial(to target) (conn *pinnedConn, err error) {
+// dial returns a client for the process that listens on file. Without a file, it is for the first process that it reaches.
+func (c *socketConnector) dial(file fs.FileInfo) (conn *pinnedConn, err error) {
 	var connections atomic.Int64
 	conn = &pinnedConn{isSameProcess: func() bool {
-		if to.file == nil {
+		if file == nil {
 			return connections.Add(1) == 1
 		}
-		now, _ := c.system.Describe(to.address) // nil if it is missing
-		return socket.Same(to.file, now)
+		now, _ := c.system.Describe(c.address) // nil if it is missing
+		return socket.Same(file, now)
 	}}
 	newClient := socket.TargetClient
 	if c.isPath {
@@ -136,7 +114,7 @@ func (c *socketConnector) dial(to target) (conn *pinnedConn, err error) {
 	}
 	// A plugin may listen long before it serves. The deadline of each call decides whether that is too slow.
 	waitLong := grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: 2 * plugin.KubeletCallTimeout}
-	conn.ClientConn, err = newClient(to.address, grpc.WithConnectParams(waitLong), grpc.WithStatsHandler(conn))
+	conn.ClientConn, err = newClient(c.address, grpc.WithConnectParams(waitLong), grpc.WithStatsHandler(conn))
 	return conn, err
 }
 
@@ -173,9 +151,6 @@ func (c *socketConnector) disconnect() {
 }
 
 func (c *socketConnector) watch(ctx context.Context) {
-	if c.keeper != nil {
-		c.watching.Go(func() { c.keeper.Run(ctx) })
-	}
 	if c.isPath {
 		c.watchDir(ctx)
 	}
@@ -189,27 +164,24 @@ func (c *socketConnector) watch(ctx context.Context) {
 
 func (c *socketConnector) watchDir(ctx context.Context) {
 	var seen fs.FileInfo
-	isSocket := func(name string) bool {
-		return name == filepath.Base(c.address) || c.keeper != nil && c.keeper.IsLink(name)
-	}
-	watch.Dir(ctx, filepath.Dir(c.address), isSocket, func() {
-		c.look()
+	watch.Dir(ctx, filepath.Dir(c.address), func(name string) bool { return name == filepath.Base(c.address) }, func() {
 		file, _ := c.system.Describe(c.address) // nil if it is missing
 		if !c.system.TrustMode || !socket.Same(file, seen) && (file != nil || seen != nil) {
 			c.dropIfReplaced(file)
 			c.signal.Raise()
 		}
 		seen = file
-		c.dir.update(ctx, c.signal.Raise)
+		if c.mount.check() != nil {
+			c.signal.Raise()
+		}
 	})
-	c.dir.endCheck()
 }
 
-// dropIfReplaced ends the calls on a process whose socket another one has taken, unless that process is this pod's.
+// dropIfReplaced ends the calls on a process whose socket another one has taken.
 func (c *socketConnector) dropIfReplaced(file fs.FileInfo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.target.address == c.address && c.target.file != nil && !socket.Same(file, c.target.file) {
+	if c.file != nil && !socket.Same(file, c.file) {
 		c.disconnect()
 	}
 }

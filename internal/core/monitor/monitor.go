@@ -1,6 +1,6 @@
-// Package health watches a kubelet plugin through its socket: who it is, whether
-// it is ready, and when it has restarted. A [Monitor] is a registration.Driver.
-package health
+// Package monitor watches a kubelet plugin through its socket: who it is, whether it is ready, and when it
+// has restarted. Package health offers the part of it that a driver needs.
+package monitor
 
 import (
 	"cmp"
@@ -30,34 +30,17 @@ const (
 	maxRetry   = time.Second
 )
 
-// Config says which plugin to watch.
+// Config is health.Config, which documents the first four fields, with the sidecar's ways of probing.
 type Config struct {
-	// Type is one of the registration package's types. It defaults to CSIPlugin.
-	Type api.Type
-	// Address is the plugin's socket in this container, or any gRPC target. Required.
-	Address string
-	// Timeout is the first deadline for the plugin to identify itself, by default 1 s. It doubles while the plugin is slower.
-	Timeout time.Duration
-	// ProbeTimeout limits a probe, by default to 3 s.
+	Type         api.Type
+	Address      string
+	Timeout      time.Duration
 	ProbeTimeout time.Duration
 	// OnDemand is for plugins that call their storage backend in every probe. Run then leaves a ready plugin
 	// alone, and probes a failing one with backoff. Call Refresh before you read State.
 	OnDemand bool
 	// SkipProbe is for a CSI driver whose Probe is slow or fails although it works. A probe then calls GetPluginInfo.
 	SkipProbe bool
-
-	// KeepSocket puts the plugin's socket back when another process removes it, as the other pod's plugin does in
-	// a surge update. For that, Run keeps hidden hard links beside Address. This and the next two need Linux.
-	KeepSocket bool
-	// DriverInPod says that the plugin runs in this pod, so that State never describes another pod's. It implies KeepSocket.
-	DriverInPod bool
-	// PodStarted, if known, is a time before this pod's first container started. An older socket is not this pod's.
-	// With KeepSocket, calls then stay with this pod's plugin when another takes Address.
-	PodStarted time.Time
-
-	// MoveCheck, if set, is asked when the socket's directory was moved on the host. It returns nil if the kubelet
-	// still reaches the plugin, as it does through a symlink. Any other move is reported as DriverDirGone.
-	MoveCheck interface{ ConfirmMove(context.Context) error }
 }
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.
@@ -78,7 +61,6 @@ type Monitor struct {
 
 	// These belong to the goroutine of Run.
 	identified *session
-	other      otherPlugin
 	// timeout is the next deadline for the plugin to identify itself.
 	timeout time.Duration
 }
@@ -102,7 +84,7 @@ func New(config Config) (*Monitor, error) {
 	config.Address = address
 	config.Timeout = cmp.Or(config.Timeout, plugintype.DefaultTimeout)
 	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, plugintype.DefaultProbeTimeout)
-	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(config, isPath, socket.Native())}
+	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(address, isPath, socket.Native())}
 	m.state.Store(api.DriverState{Address: address})
 	return m, nil
 }
@@ -141,18 +123,13 @@ func (m *Monitor) check(ctx context.Context) (wait time.Duration, ok bool) {
 		m.setUnreachable(err)
 		return 0, false
 	}
-	m.identifyOther(ctx)
-	if state := m.state.Get(); session != m.identified || !state.Reachable || m.other.conflict(state.Address, state.Name) != nil {
-		if !m.identify(ctx, session) {
-			return 0, false
-		}
+	if (session != m.identified || !m.state.Get().Reachable) && !m.identify(ctx, session) {
+		return 0, false
 	}
 	if m.untilProbe() <= 0 {
 		_ = m.Probe(ctx) // the result is in the state
 	}
-	if wait = m.untilProbe(); m.other.isPending() {
-		wait = min(wait, maxRetry)
-	}
+	wait = m.untilProbe()
 	return wait, wait > 0
 }
 
@@ -171,10 +148,6 @@ func (m *Monitor) identify(ctx context.Context, session *session) bool {
 		return false
 	}
 	m.identified, m.timeout = session, max(m.config.Timeout, 2*time.Since(began))
-	if err := m.other.conflict(m.config.Address, identity.Name); err != nil {
-		m.setUnreachable(err)
-		return false
-	}
 
 	// When a ready plugin is replaced, show its successor together with a probe, so that readiness has no gap.
 	if state := m.state.Get(); state.Ready && state.Instance != session.instance {

@@ -1,6 +1,7 @@
-package health
+package monitor
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -78,7 +79,7 @@ func (m *Monitor) currentResult() (probeResult, bool) {
 // untilProbe says how long Run may leave probing to others.
 func (m *Monitor) untilProbe() time.Duration {
 	last, ok := m.currentResult()
-	if !ok {
+	if lost := m.connector.lostMount(); !ok || lost != nil && !sameProblem(lost, last.problem) {
 		return 0
 	}
 	if m.config.OnDemand {
@@ -131,6 +132,8 @@ func (m *Monitor) finishProbe(result probeResult, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	result.at, result.took = time.Now(), time.Since(m.probing.began)
+	// A plugin that answers passes the probe even so, because a failure would get it restarted for our fault.
+	result.problem = cmp.Or(m.connector.lostMount(), result.problem)
 	if result.problem != nil {
 		result.failures, result.jitter = 1, rand.Float64()
 		if result.instance == m.lastProbe.instance {

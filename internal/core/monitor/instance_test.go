@@ -1,4 +1,4 @@
-package health
+package monitor
 
 import (
 	"context"
@@ -88,7 +88,7 @@ func TestSessionNeverReachesAnotherProcess(t *testing.T) {
 	for name, system := range map[string]socket.System{"native": socket.Native(), "windows": testutil.WindowsLike()} {
 		t.Run(name, func(t *testing.T) {
 			p := &pod{T: t, path: testutil.Dir(t) + "/csi.sock"}
-			connector := newSocketConnector(Config{Address: p.path}, true, system)
+			connector := newSocketConnector(p.path, true, system)
 			defer func() {
 				connector.mu.Lock()
 				defer connector.mu.Unlock()

@@ -1,9 +1,8 @@
-package health
+package monitor
 
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -72,7 +71,7 @@ func (b *bubble) connect() (*session, error) {
 }
 
 func (b *bubble) changed() notify.Signal { return b.signal }
-func (*bubble) other() fs.FileInfo       { return nil }
+func (*bubble) lostMount() *api.Problem  { return nil }
 func (*bubble) watch(context.Context)    {}
 
 func (b *bubble) Invoke(ctx context.Context, method string, _, _ any, _ ...grpc.CallOption) error {

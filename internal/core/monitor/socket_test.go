@@ -1,4 +1,4 @@
-package health
+package monitor
 
 import (
 	"bytes"
@@ -48,7 +48,7 @@ func newPod(t *testing.T, pluginType api.Type, system socket.System) *pod {
 	path := filepath.Join(testutil.Dir(t), "plugin.sock")
 	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
 	testutil.Check(t, err)
-	monitor.connector = newSocketConnector(monitor.config, true, system)
+	monitor.connector = newSocketConnector(monitor.config.Address, true, system)
 	testutil.Go(t, monitor.Run)
 	return &pod{t, monitor, path}
 }

@@ -1,0 +1,48 @@
+package monitor
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/pkg/api"
+)
+
+// locate returns the socket's file, which is nil where files cannot be compared. It fails if a new
+// connection would, because the kubelet makes one for each call.
+func (c *socketConnector) locate() (fs.FileInfo, error) {
+	if !c.isPath {
+		return nil, nil
+	}
+	c.mount.first() // before the plugin can be reported ready, so that every later change counts
+	found := c.system.Inspect(c.address)
+	if found.Kind == socket.Missing || found.Kind == socket.Dead {
+		c.file = nil // whatever listens next is a new start, even if its file looks the same
+	}
+	switch {
+	case found.Kind == socket.Live && c.system.TrustMode:
+		return found.Info, nil
+	case found.Kind == socket.Live:
+		return nil, nil
+	}
+	if lost := c.mount.check(); lost != nil {
+		return nil, *lost
+	}
+	return nil, explainSocket(c.address, found)
+}
+
+// explainSocket says why no connection can be made to path.
+func explainSocket(path string, found socket.Finding) api.Problem {
+	switch {
+	case found.Kind == socket.Missing:
+		return problem.New(api.DriverSocketMissing, "there is no socket file at %s", path)
+	case found.Kind == socket.NotSocket:
+		return problem.New(api.DriverSocketMissing, "there is no socket at %s, but another kind of file", path)
+	case found.Kind == socket.Dead:
+		return problem.New(api.DriverSocketRefused, "no process is listening on the socket %s", path)
+	case socket.IsDenied(found.Err):
+		return problem.New(api.DriverSocketDenied, "permission denied: this container (uid %d) may not open the socket %s", os.Getuid(), path)
+	}
+	return problem.New(api.DriverSocketRefused, "the socket accepts no connection: %v", found.Err)
+}
