@@ -18,11 +18,13 @@ groups:
           description: 'For the objects, the cause and the fix, run: kubectl registrar why -A'
           runbook_url: https://github.com/registrar/registrar/blob/main/docs/kubectl-plugin.md
 
-      # Claims, volumes, attachments, snapshots and namespaces. Quiet once the same cause holds up a pod.
+      # Claims, volumes, attachments, snapshots and namespaces. Quiet once the same cause holds up a pod,
+      # or the driver's controller is at fault, which has the kind CSIDriver.
       - alert: RegistrarStorageStuck
         expr: |
           sum by (code, driver_name) (max by (code, driver_name, namespace, kind) (registrar_stuck_objects))
-          unless on (code, driver_name) registrar_stuck_objects{kind=~"Pod|StatefulSet|Node|CSIDriver"}
+          unless on (code, driver_name) registrar_stuck_objects{kind=~"Pod|StatefulSet|Node"}
+          unless on (driver_name) registrar_stuck_objects{kind="CSIDriver"}
         for: 5m
         labels:
           severity: warning

@@ -44,6 +44,16 @@ tests:
               runbook_url: https://github.com/registrar/registrar/blob/main/docs/kubectl-plugin.md
       - {eval_time: 5m, alertname: RegistrarWorkloadStuck, exp_alerts: []}
 
+  - name: the claims of a missing controller give no second alert
+    interval: 1m
+    input_series:
+      - series: registrar_stuck_objects{code="ControllerMissing", driver_name="d", kind="CSIDriver"}
+        values: 1+0x7
+      - series: registrar_stuck_objects{code="ClaimUnbound", driver_name="d", namespace="a", kind="PersistentVolumeClaim"}
+        values: 1+0x7
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RegistrarStorageStuck, exp_alerts: []}
+
   - name: a monitor is blind from minute 2, recovers at minute 9, and is gone from minute 11
     interval: 1m
     input_series:

@@ -135,7 +135,7 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 				node.Kubectl(t, "create", "secret", "generic", "mount")
 				wait(t, "pod/mount", "condition=Ready")
 			}},
-		{"claim", "RegistrarStorageStuck", "ControllerMissing", "PersistentVolumeClaim",
+		{"claim", "RegistrarWorkloadStuck", "ControllerMissing", "CSIDriver",
 			func(t *testing.T) { node.Apply(t, fmt.Sprintf(failingClaim, set.driver())) },
 			func(t *testing.T) {
 				node.Apply(t, fmt.Sprintf(volumeForClaim, set.driver()))
@@ -150,7 +150,7 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 	} {
 		t.Run(fault.name, func(t *testing.T) {
 			labels := fmt.Sprintf(`code=%q, driver_name=%q`, fault.code, set.driver())
-			series := fmt.Sprintf(`registrar_stuck_objects{%s, kind=%q, namespace="default"}`, labels, fault.kind)
+			series := fmt.Sprintf(`registrar_stuck_objects{%s, kind=%q}`, labels, fault.kind)
 			alert := fmt.Sprintf(`ALERTS{%s, alertname=%q, alertstate="firing"}`, labels, fault.alert)
 			defer func() {
 				if t.Failed() {
