@@ -18,6 +18,9 @@ const (
 	logInterval = 2 * time.Second
 	// maxLogTime is for all logs of one view, so that kubelets that are down do not delay the other findings.
 	maxLogTime = 2 * logTimeout
+	// logPatience is how long rules must keep asking for a log before it is read with no new finding.
+	// They also ask about pods that are only starting, which in a busy cluster would use up the limit.
+	logPatience = 30 * time.Second
 	// logLifetime ends the use of kept lines, since a sidecar can go from one problem to another while its pod stays the same.
 	logLifetime = 10 * time.Minute
 	// logErrorLifetime is shorter, since a kubelet comes back and a permission is granted.
@@ -32,6 +35,8 @@ type logCache struct {
 
 	mu      sync.Mutex
 	entries map[LogQuery]*cachedLog
+	// urgent is true for the view that explains a new finding.
+	urgent bool
 }
 
 type cachedLog struct {
@@ -40,8 +45,11 @@ type cachedLog struct {
 	// podVersion is the pod's resourceVersion, which changes when a container restarts or its readiness changes.
 	podVersion string
 	expires    time.Time
-	// reused is true once a second view has used the entry. unanswered is true if the last view missed a line in it.
-	reused, unanswered bool
+	// reused is true once a view has used the entry in place of the log. questions is how often the last view picked from it.
+	reused    bool
+	questions int
+	// insufficient is true once a view has asked the kept lines more than the view before it did, or got no answer.
+	insufficient bool
 }
 
 func newLogCache() *logCache {
@@ -51,6 +59,10 @@ func newLogCache() *logCache {
 func (c *logCache) read(ctx context.Context, from source, query LogQuery, podVersion string) (string, error) {
 	c.mu.Lock()
 	entry := c.entries[query]
+	if entry == nil && !c.urgent && !query.Start { // the start of a log has the driver's name, which every sweep needs
+		entry = &cachedLog{podVersion: podVersion, expires: time.Now().Add(logPatience)}
+		c.entries[query] = entry
+	}
 	c.mu.Unlock()
 	current := entry != nil && entry.podVersion == podVersion && time.Now().Before(entry.expires)
 	switch {
@@ -75,6 +87,7 @@ func (c *logCache) read(ctx context.Context, from source, query LogQuery, podVer
 
 // keep fills the entries with the lines that the view used, and drops those that it did not ask for.
 func (c *logCache) keep(view *View) {
+	c.urgent = false
 	maps.DeleteFunc(c.entries, func(query LogQuery, entry *cachedLog) bool {
 		log := view.logs[query]
 		if log == nil {
@@ -84,16 +97,17 @@ func (c *logCache) keep(view *View) {
 		for _, i := range slices.Sorted(maps.Keys(log.used)) {
 			text.WriteString(log.lines[i] + "\n")
 		}
-		entry.text, entry.unanswered = text.String(), log.unanswered
+		entry.insufficient = entry.reused && (entry.insufficient || log.unanswered || log.questions > entry.questions)
+		entry.text, entry.questions = text.String(), log.questions
 		return false
 	})
 }
 
-func (c *logCache) dropUnanswered() (dropped bool) {
+func (c *logCache) expireInsufficient() bool {
 	for _, entry := range c.entries {
-		if entry.reused && entry.unanswered && entry.err == nil {
-			entry.expires, dropped = time.Time{}, true
+		if entry.insufficient && entry.err == nil {
+			entry.expires, c.urgent = time.Time{}, true
 		}
 	}
-	return dropped
+	return c.urgent
 }

@@ -26,7 +26,8 @@ type logResult struct {
 	err   error
 	// used marks the lines that were picked. A log can hold secrets, so only those are saved.
 	used map[int]bool
-	// unanswered is true if a rule found no line to pick.
+	// questions counts the picks, and unanswered is true if one of them found no line.
+	questions  int
 	unanswered bool
 }
 
@@ -58,6 +59,7 @@ func (v *View) Log(query LogQuery, pick func(lines []string) []int) ([]string, e
 	indexes := pick(r.lines)
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	r.questions++
 	r.unanswered = r.unanswered || len(indexes) == 0
 	var picked []string
 	for _, i := range indexes {

@@ -121,6 +121,6 @@ func (s *mirrored) log(ctx context.Context, query LogQuery) (string, error) {
 // Keep ends the use of a view, and keeps the log lines that its rules picked for the next view.
 func (m *Mirror) Keep(view *View) { m.logs.keep(view) }
 
-// RereadLogs makes the next view read those kept logs again that had no answer to one of the last view's questions.
+// RereadLogs makes the next view read the logs whose kept lines may not answer the rules' latest questions.
 // It returns false if there are none.
-func (m *Mirror) RereadLogs() bool { return m.logs.dropUnanswered() }
+func (m *Mirror) RereadLogs() bool { return m.logs.expireInsufficient() }

@@ -139,7 +139,7 @@ func (s *server) pageRequest(kind *Kind, query Query, token string) *rest.Reques
 // etcd has no index, so it would read every pod of the cluster to find those of one node.
 // Such a list comes as one page, and is decoded whole before it is trimmed, so this is only for short lists.
 func fromCache(kind *Kind, query Query) bool {
-	return query.Limit == 0 && kind == Pods.Kind && (query.Field != "" || query.Labels != "")
+	return query.Limit == 0 && kind == Pods.Kind && query.Field != ""
 }
 
 func (s *server) log(ctx context.Context, query LogQuery) (string, error) {

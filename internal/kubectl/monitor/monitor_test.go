@@ -250,6 +250,18 @@ func TestLogIsReadOnceForEachNewFinding(t *testing.T) {
 	})
 }
 
+func TestPodThatOnlyStartsCostsNoLog(t *testing.T) {
+	run(t, nil, func(t *testing.T, h harness) {
+		h.apply(watch.Added, appPod("db-0", "", "{phase: Pending}"))
+		time.Sleep(25 * time.Second)
+		h.apply(watch.Deleted, appPod("db-0", "", "{}"))
+		time.Sleep(time.Minute)
+		if _, logs := h.requests(); logs != 0 {
+			t.Errorf("%d logs were read", logs)
+		}
+	})
+}
+
 func TestLogsAreReadWithinALimit(t *testing.T) {
 	const nodes, minutes = 50, 2
 	run(t, nil, func(t *testing.T, h harness) {
