@@ -36,6 +36,8 @@ type apiServer struct {
 	// denied are permissions such as "list nodes".
 	denied   []string
 	requests []string
+	// absentGroup is an API group whose CRDs are not installed.
+	absentGroup string
 	// expirations is how many continue tokens are refused as too old.
 	expirations int
 }
@@ -45,6 +47,7 @@ var kinds = map[string]string{
 	"daemonsets": "DaemonSet", "statefulsets": "StatefulSet", "deployments": "Deployment", "jobs": "Job",
 	"resourceclaims": "ResourceClaim", "deviceclasses": "DeviceClass", "poddisruptionbudgets": "PodDisruptionBudget",
 	"csidrivers": "CSIDriver", "csinodes": "CSINode", "storageclasses": "StorageClass", "volumeattachments": "VolumeAttachment",
+	"namespaces": "Namespace", "volumesnapshots": "VolumeSnapshot", "volumesnapshotcontents": "VolumeSnapshotContent", "volumesnapshotclasses": "VolumeSnapshotClass",
 }
 
 func apiVersion(kind string) string {
@@ -53,6 +56,8 @@ func apiVersion(kind string) string {
 		return "apps/v1"
 	case kind == "PodDisruptionBudget":
 		return "policy/v1"
+	case strings.HasPrefix(kind, "VolumeSnapshot"):
+		return "snapshot.storage.k8s.io/v1"
 	case kind == "Job":
 		return "batch/v1"
 	case kind == "ResourceClaim", kind == "DeviceClass":
@@ -130,6 +135,10 @@ func (s *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if !granted(s.t, group, resource+log, verb) || slices.Contains(s.denied, verb+" "+resource+log) {
 		refuse(http.StatusForbidden, metav1.StatusReasonForbidden)
+		return
+	}
+	if group == s.absentGroup && group != "" {
+		http.NotFound(w, r)
 		return
 	}
 	if log != "" {

@@ -29,6 +29,7 @@ func TestCases(t *testing.T) {
 		"provisioner-no-lease":                {"pvc/data -n lease", 1, []string{"and logs: | E1229 17:55:09.000000 1 leaderelection.go:436] error retrieving resource lock", "-c csi-provisioner"}},
 		"repeated-taint-flag":                 {"db -n shop", 1, []string{"Cause: StartupTaintPresent", "example.com/first"}},
 		"slow-create":                         {"pvc/c -n default", 0, []string{"backend is still working", "!Fix the error"}},
+		"snapshot-never-ready":                {"pvc/data -n snapcrd", 1, []string{"SnapshotNotReady", "VolumeGroupSnapshotContent: the server could not find", "-c csi-snapshotter"}},
 		"standby-controller":                  {"pvc/c -n default", 1, []string{"logs -n kube-system ctl-leader", "!ctl-standby"}},
 		"synced-secret-missing":               {"app -n secretsync", 2, []string{"FailedToCreateSecret", "secrets is forbidden", "!Storage is not the reason", "!Pod secretsync/app, "}},
 		"two-errors-one-group":                {"-n shop", 1, []string{"Pod shop/two, shop/three: MountFailed", "Pod shop/one: MountFailed", "403", "503"}},

@@ -131,6 +131,7 @@ func TestCompletion(t *testing.T) {
 		"w":                     "why",
 		"why d":                 "db deployment/ daemonset/ :4",
 		"why stat":              "statefulset/ :6",
+		"why vol":               "volumesnapshot/ :6",
 		"why pvc/":              "pvc/data :4",
 		"why nodes ":            "a :4",
 		"why -n kube-system di": "disk-a :4",

@@ -413,7 +413,7 @@ func TestSweepGroupsByCause(t *testing.T) {
 	if len(r.Findings) != 2 || len(r.Findings[0].Subjects) != many || fmt.Sprint(r.Findings[1].Subjects) != "[shop/alone]" || r.Result != report.Failed {
 		t.Errorf("the report is wrong: %s", got.output)
 	}
-	if requests := s.count("/api"); requests > 12 {
+	if requests := s.count("/api"); requests > 14 { // one for each kind, and none for each pod
 		t.Errorf("the sweep made %d requests for %d pods on one node", requests, many)
 	}
 }

@@ -29,6 +29,8 @@ var subjectKinds = []struct {
 	{cluster.DaemonSets.Kind, "daemonset", "ds"},
 	{cluster.Jobs.Kind, "job", "job"},
 	{cluster.CSIDrivers.Kind, "csidriver", "csidriver"},
+	{cluster.Snapshots.Kind, "volumesnapshot", "vs"},
+	{cluster.Namespaces.Kind, "namespace", "ns"},
 }
 
 // kindNamed also takes what "kubectl get -o name" prints, such as deployment.apps. It returns nil for any other word.

@@ -136,11 +136,15 @@ func (inv *Inventory) Controller(d *Driver, role Role) Controller {
 	w := candidates[0]
 	c := inv.controllerAmong(d, role, w.podQuery())
 	if !c.Found && c.Unknown == nil {
-		p := report.New(report.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
-			WithFix("Check its number of replicas, and read its Events.").Run(w.describeCommand())
-		return Controller{Found: true, Problem: &p}
+		return w.withoutPod()
 	}
 	return c
+}
+
+func (w *Workload) withoutPod() Controller {
+	p := report.New(report.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
+		WithFix("Check its number of replicas, and read its Events.").Run(w.describeCommand())
+	return Controller{Found: true, Problem: &p}
 }
 
 func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Query) Controller {
@@ -163,9 +167,12 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 	if len(pods) == 0 {
 		return c
 	}
+	return inv.controllerOf(pods)
+}
 
+func (inv *Inventory) controllerOf(pods []*Pod) Controller {
 	pod := best(pods)
-	c = Controller{Found: true, Pod: pod, replicas: pods}
+	c := Controller{Found: true, Pod: pod, replicas: pods}
 	if stopped := pod.stopped; stopped != nil {
 		p := pod.notRunning("the controller's pod " + pod.String())
 		if stopped.crashed {

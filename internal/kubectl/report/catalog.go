@@ -65,6 +65,8 @@ var (
 	AttachmentOrphaned     = define("AttachmentOrphaned", "The Node is gone", "")
 	ClaimInUse             = define("ClaimInUse", "A pod holds the claim", "Stop the other pod that uses the claim.")
 	VolumeInUse            = define("VolumeInUse", "A claim or node holds it", "Stop the other pod that uses the disk.")
+	SnapshotNotReady       = define("SnapshotNotReady", "A snapshot fails or waits", "Fix the error that was reported. If the snapshot is no longer wanted, delete it.")
+	SnapshotNotDeleted     = define("SnapshotNotDeleted", "Something holds a snapshot", "Fix the error in the driver's log. Removing the finalizer by hand leaves the snapshot in the backend.")
 	FinalizerPresent       = define("FinalizerPresent", "Another controller holds it", "Check that the controller that owns the finalizer is running, and read its log. Removing a finalizer by hand skips its cleanup, which can lose data or leave a disk behind: first find out what it waits for.")
 	VolumeNotDeleted       = define("VolumeNotDeleted", "The backend keeps the disk", "Fix the error that was reported. Deleting the PersistentVolume or its finalizer by hand leaves the disk in the backend: do that only after you have deleted the disk there.")
 	VolumeRetained         = define("VolumeRetained", "The policy Retain keeps it", "")

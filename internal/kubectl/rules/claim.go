@@ -215,13 +215,16 @@ func (a diagnoser) provisioning(claim *corev1.PersistentVolumeClaim, events clus
 	if asked := events.LatestOf("ExternalProvisioning"); asked != nil {
 		since = asked.First // much later, if the claim has waited for a pod
 	}
-	if source := claim.Spec.DataSourceRef; source != nil && source.Kind != "VolumeSnapshot" && source.Kind != cluster.Claims.Name {
+	if source := claim.Spec.DataSourceRef; source != nil && source.Kind != cluster.Snapshots.Name && source.Kind != cluster.Claims.Name {
 		f := noVolume(claim, "it waits for the volume populator of the %s %s", source.Kind, source.Name).
 			WithFix("Check that this object exists and that its populator runs, and read the object's status. A large copy can take long.")
 		if warning := events.LatestWarning(); warning != nil {
 			f = f.Quoting(warning.Message)
 		}
 		return a.stuckAfter(backendTime, since, f)
+	}
+	if f := a.dataSource(claim, since); f.State != report.Fine {
+		return f
 	}
 	inventory := a.installed(name)
 	controller := inventory.NearbyController(inventory.Driver(name), plugins.Provisioner)
@@ -244,7 +247,7 @@ func (a diagnoser) provisioning(claim *corev1.PersistentVolumeClaim, events clus
 func (a diagnoser) claimDeletion(claim *corev1.PersistentVolumeClaim) report.Finding {
 	since := claim.DeletionTimestamp.Time
 	if !slices.Contains(claim.Finalizers, claimProtection) {
-		return a.heldByFinalizer("claim", claim)
+		return a.heldClaim(claim)
 	}
 	users, err := a.usersOf(claim.Namespace, claim.Name, cluster.Query{})
 	// Any pod that has a node holds its claims, even one that has ended.
@@ -260,7 +263,7 @@ func (a diagnoser) claimDeletion(claim *corev1.PersistentVolumeClaim) report.Fin
 	case err != nil:
 		return noCause("the claim %s is being deleted, and the pods that may hold it could not be read", claim.Name)
 	}
-	return a.heldByFinalizer("claim", claim)
+	return a.heldClaim(claim)
 }
 
 func (a diagnoser) heldByFinalizer(noun string, object metav1.Object) report.Finding {

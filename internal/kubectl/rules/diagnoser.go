@@ -23,6 +23,8 @@ type diagnoser struct {
 
 	// everywhere is set if the whole cluster has been read.
 	everywhere *plugins.Inventory
+	// sources counts the data sources that have led to the current question.
+	sources int
 }
 
 func (a diagnoser) onNode(node string, drivers ...string) *plugins.Inventory {

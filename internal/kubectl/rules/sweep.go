@@ -28,24 +28,31 @@ const (
 // Sweep finds everything that is stuck in a namespace, or in the cluster if that is empty. selector, if set, selects by labels.
 func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
 	s := &survey{diagnoser: diagnoser{view: view}}
-	query := cluster.Query{Namespace: namespace, Labels: selector}
+	s.sweepAll(cluster.Query{Namespace: namespace, Labels: selector})
+	if selector == "" {
+		s.addSettled(s.namespaces(cluster.ListIfReadable(view, cluster.Namespaces, cluster.Query{Name: namespace})...)...)
+	}
+	return s.report()
+}
+
+func (s *survey) sweepAll(query cluster.Query) {
 	whole := query == cluster.Query{}
 	if whole {
 		s.readEverything()
 	}
 	var volumes []*corev1.PersistentVolume
-	if namespace == "" {
+	if query.Namespace == "" {
 		volumes = list(s, cluster.Volumes, query)
 	}
 	pods := list(s, cluster.Pods, query)
 	s.sweep(pods, list(s, cluster.Claims, query), volumes)
 	s.addSettled(s.statefulSets(list(s, cluster.StatefulSets, query)...)...)
+	s.sweepSnapshots(query)
 	if whole {
 		s.addSettled(s.attachments(list(s, cluster.VolumeAttachments, query))...)
 		s.faultyDrivers(s.everywhere.Drivers(), false)
 		s.absentDrivers(pods, "")
 	}
-	return s.report()
 }
 
 // survey collects the findings on many subjects.

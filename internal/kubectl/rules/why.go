@@ -65,6 +65,11 @@ func (s *survey) target(t Target) error {
 			s.claimAndUsers(o)
 		case *corev1.PersistentVolume:
 			s.volumeAndUsers(o)
+		case *cluster.Snapshot:
+			s.addNamed(s.snapshots(o)...)
+		case *corev1.Namespace:
+			s.sweepAll(cluster.Query{Namespace: o.Name})
+			s.addNamed(s.namespaces(o)...)
 		case *appsv1.Deployment:
 			s.workload(t.Kind, o, o.Spec.Selector, ptr.Deref(o.Spec.Replicas, 0))
 		case *batchv1.Job:
