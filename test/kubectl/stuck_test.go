@@ -206,6 +206,7 @@ func TestStuckInTheCluster(t *testing.T) {
 		"rolling update": func(t *testing.T) {
 			node.Apply(t, absentNode("other")+"---"+d.claim("rolling")+"---"+deployment("rolling", "RollingUpdate", claimOf("rolling"),
 				"nodeName: other"))
+			keepAlive(t, "other")
 			awaitAttachment(t, "rolling-0001", d, "other")
 			markRunning(t, strings.TrimSpace(node.Kubectl(t, "get", "pods", "-l", "app=rolling", "-o", "name")))
 			node.Apply(t, deployment("rolling", "RollingUpdate", claimOf("rolling"), onNode))

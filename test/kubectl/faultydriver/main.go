@@ -3,12 +3,14 @@
 //	fuse-   is served by this process, and so dies with it
 //	large-  takes long to change its owner, like a file system with millions of files
 //	hung-   is never staged
+//	terse-  cannot be unmounted, and the error names nothing
 //
 // Any other volume is a tmpfs. No volume can be grown.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"net"
@@ -117,6 +119,9 @@ func (d *driver) NodePublishVolume(_ context.Context, req *csi.NodePublishVolume
 }
 
 func (d *driver) NodeUnpublishVolume(_ context.Context, req *csi.NodeUnpublishVolumeRequest) (*csi.NodeUnpublishVolumeResponse, error) {
+	if strings.HasPrefix(req.GetVolumeId(), "terse-") {
+		return nil, errors.New("unpublish failed: target is busy")
+	}
 	target := req.GetTargetPath()
 	switch err := unix.Unmount(target, 0); err {
 	case nil, unix.EINVAL, unix.ENOENT:
