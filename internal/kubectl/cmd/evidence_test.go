@@ -55,8 +55,8 @@ func logged(age time.Duration, lines ...string) (log string) {
 
 func TestNoAllClearWithoutProof(t *testing.T) {
 	const set = "kind: StatefulSet\nmetadata: {name: web, namespace: shop}\nspec: {replicas: 1, selector: {matchLabels: {a: b}}}"
-	dead := nodeObject("a", "linux", fmt.Sprintf("status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: %q}]}", ago(5*time.Minute+10*time.Second)))
-	holds := []string{"KubeletSilent for 5m", "a is down and holds the volume", "out-of-service"}
+	dead := nodeObject("a", "linux", fmt.Sprintf("status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: %q}]}", ago(30*time.Minute)))
+	holds := []string{"KubeletSilent for 3", "a is down and holds the volume", "out-of-service"}
 	attaches, old := csiDriver(disk, "{attachRequired: true}"), created(appPod("a", usesClaim, creating), 70*time.Second)
 	checkSituations(t, map[string]situation{
 		"node dies under a pod": {
@@ -86,6 +86,10 @@ func TestNoAllClearWithoutProof(t *testing.T) {
 		"scheduler's extender refuses": {
 			objects: []string{unscheduled("0/3 nodes are available: 1 Insufficient cpu, 2 no replica of the volume.")}, questions: podAndSweep,
 			status: 2, texts: []string{"no replica of the volume", "!Storage is not the reason"},
+		},
+		"runtime cannot create the container": {
+			objects:   []string{appPod("a", usesClaim, strings.Replace(creating, "ContainerCreating", "CreateContainerError, message: relabel failed", 1))},
+			questions: podAndSweep, status: 2, texts: []string{"relabel failed", "!Storage is not the reason"},
 		},
 		"volume belongs to another user": {
 			objects: []string{crashedWith("mkdir /data/db: permission denied")}, questions: podAndSweep, status: 1, texts: []string{"VolumeUnusable", "fsGroup"},
@@ -117,6 +121,23 @@ func TestEvidence(t *testing.T) {
 			logs:      map[string]string{"disk-a/driver": logged(time.Hour, "error: long ago") + logged(time.Minute, "error 1: third", "error 1: third", "error: once")},
 			questions: []string{"why db"}, status: 2,
 			texts: []string{"status 1: first Warning BackendSlow for db", "| second Log of driver", "| error 1: third Warning Unhealthy for disk-a", "!long ago", "!once"},
+		},
+		"hung mount logs no error": {
+			logs:      map[string]string{"disk-a/driver": logged(time.Hour, "error: long ago", "checking the file system of vol-1", "request for vol-1 with secrets: a", "probe")},
+			questions: podAndSweep, status: 2, texts: []string{"| checking the file system of vol-1", "!long ago", "!secrets"},
+		},
+		"slow call, and an error in the log": {
+			objects: []string{
+				fastClass, handedTo(disk, "{storageClassName: fast}"), controllerPod(running),
+				event("shop/data", "ProvisioningFailed", "rpc error: code = DeadlineExceeded desc = context deadline exceeded", 2*time.Minute),
+			},
+			logs: map[string]string{"ctl/plugin": "error: no credentials"}, questions: []string{"why db", "why pod/db pvc/data"}, status: 2, texts: []string{"| error: no credentials"},
+		},
+		"no capacity is published": {
+			objects: []string{
+				fastClass + "\nvolumeBindingMode: WaitForFirstConsumer", pendingClaim("{storageClassName: fast}"), controllerPod(running), unscheduled("1 node(s) did not have enough free storage"),
+			},
+			logs: map[string]string{"ctl/csi-provisioner": "csistoragecapacities is forbidden"}, questions: podAndSweep, status: 1, texts: []string{"| csistoragecapacities is forbidden"},
 		},
 		"helper of the driver is down": {
 			objects:   []string{mountEvent("rpc error: no provider", 0), "kind: Pod\nmetadata: {name: provider, namespace: kube-system}\nspec: {nodeName: a}\nstatus: " + crashing("vault")},

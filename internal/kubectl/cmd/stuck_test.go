@@ -221,7 +221,7 @@ func TestStuck(t *testing.T) {
 		},
 
 		"move has just begun": {
-			objects: []string{attaches, csiNode("b", disk), diskPod("b", ready), nodeObject("b", "linux", inUse), attachmentOfVolume("b", "", "{attached: true}"), created(appPod("a", usesClaim, creating), 90*time.Second)},
+			objects: []string{attaches, csiNode("b", disk), diskPod("b", ready), nodeObject("b", "linux", inUse), attachmentOfVolume("b", "", "{attached: true}"), created(appPod("a", usesClaim, creating), 61*time.Second)},
 			args:    "-A", texts: []string{"Nothing is stuck", "not for longer than is normal: Pod shop/db"},
 		},
 		"old node is down": {

@@ -60,14 +60,21 @@ type LogError struct {
 }
 
 // findError prefers recent lines, then those about the topic, then those that repeat, and then the latest.
+// A call that hangs logs no error, so the last mention of the topic is the last resort.
 func (t Topic) findError(lines []string) (best LogError) {
 	isError := func(line string) bool { return errorWords.MatchString(noError.ReplaceAllString(line, "")) }
 	occurrences := map[string][]int{}
 	for i, raw := range lines {
 		at, line := sidecarlog.CutTime(raw)
 		failed, recent, pod := isError(line), at.IsZero() || !at.Before(t.Since), podPath.FindStringSubmatch(line)
-		if !failed && (!recent || !warningWords.MatchString(line)) ||
-			pod != nil && t.PodUID != "" && pod[1] != t.PodUID || t.Known != "" && strings.Contains(line, t.Known) {
+		switch {
+		case pod != nil && t.PodUID != "" && pod[1] != t.PodUID, t.Known != "" && strings.Contains(line, t.Known):
+			continue
+		case failed, recent && warningWords.MatchString(line):
+		case best.rank <= 1 && t.isNamedIn(line) && !strings.Contains(strings.ToLower(line), "secret"): // a request can hold credentials
+			best = LogError{Evidence: report.Evidence{Time: at, Text: line}, rank: 1, indexes: []int{i}}
+			continue
+		default:
 			continue
 		}
 		key := report.GroupingKey(line)
@@ -83,9 +90,9 @@ func (t Topic) findError(lines []string) (best LogError) {
 		case e.Named:
 			e.rank = 3 * maxRepeats
 		case e.Recent:
-			e.rank = maxRepeats + e.Repeats
+			e.rank = maxRepeats + 1 + e.Repeats
 		case recent:
-			e.rank = e.Repeats
+			e.rank = 1 + e.Repeats
 		}
 		if e.rank >= best.rank {
 			best = e
@@ -111,7 +118,7 @@ func (inv *Inventory) LogErrors(pod *Pod, topic Topic, all bool) (found []LogErr
 			e = topic.findError(lines)
 			return e.indexes
 		})
-		if e.Text != "" && (main || e.Named || e.rank > 0 && e.Repeats > 1) {
+		if e.Text != "" && (main || e.Named || e.rank > 1 && e.Repeats > 1) {
 			e.Source, e.Command = "log of "+c.Name+" in "+pod.String(), pod.logsCommand(c.Name)
 			e.Text = text.Clip(e.Text, text.MaxLen/2)
 			found = append(found, e)

@@ -147,8 +147,11 @@ func (f Finding) SameCause(other Finding) bool {
 	return f.Code == other.Code && cmp.Or(f.groupingKey, f.Message) == cmp.Or(other.groupingKey, other.Message)
 }
 
-// Evidence has to fit on a screen, and only the largest groups of a report get any.
-const maxEvidence, maxEvidenceLen, maxInvestigated = 6, 600, 10
+// MaxInvestigated is how many findings of one report get evidence.
+const MaxInvestigated = 10
+
+// Evidence has to fit on a screen.
+const maxEvidence, maxEvidenceLen = 6, 600
 
 // Investigated returns the finding with its Evidence in the order of time, without what the message has already.
 func (f Finding) Investigated() Finding {
@@ -211,7 +214,7 @@ func Merge(findings []Finding) []Group {
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Or(int(b.State-a.State), len(b.Subjects)-len(a.Subjects)) })
-	for i := maxInvestigated; i < len(groups); i++ {
+	for i := MaxInvestigated; i < len(groups); i++ {
 		groups[i].Investigate = nil
 	}
 	return cluster.Map(groups, func(g Group) Group { return Group{g.Investigated(), g.Severity, g.Subjects} })

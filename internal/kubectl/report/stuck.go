@@ -24,7 +24,8 @@ type Stuck struct {
 // Waiter is an object that waits. Message says for what, unless a sweep has come across the object.
 type Waiter struct {
 	Ref
-	Message string `json:"message,omitempty"`
+	Message  string     `json:"message,omitempty"`
+	Evidence []Evidence `json:"evidence,omitempty"`
 }
 
 // Conclusion returns the result.
@@ -55,6 +56,7 @@ func (r *Stuck) render(p *page) {
 			p.section()
 			p.line("%s %s is waiting:", w.Kind, w.Ref)
 			p.message("  ", w.Message)
+			p.evidence("  ", w.Evidence)
 		}
 	}
 	p.objects("Waiting, but not for longer than is normal:", passing)

@@ -50,7 +50,7 @@ func volumeRules() []rule {
 type outcome struct {
 	result report.StepResult
 	detail string
-	// cause is set for a failure, and for a warning that needs more than its detail.
+	// cause is set for a failure, for a warning that needs more than its detail, and for a wait on another object.
 	cause *report.Finding
 	// reported is the time of the Event that the cause comes from. It is zero if objects show the cause.
 	reported time.Time
@@ -72,7 +72,7 @@ func outcomeOf(v report.Finding, failure string) outcome {
 		return fail(v, failure)
 	}
 	o := step(report.Wait, "%s", firstLine(v.Message))
-	o.blocks, o.pending = true, v.State == report.Waiting
+	o.blocks, o.pending, o.cause = true, v.State == report.Waiting, &v
 	return o
 }
 

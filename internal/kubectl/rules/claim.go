@@ -269,7 +269,7 @@ func (a diagnoser) claimDeletion(claim *corev1.PersistentVolumeClaim) report.Fin
 func (a diagnoser) heldByFinalizer(noun string, object metav1.Object) report.Finding {
 	f := found(report.FinalizerPresent, "the %s %s is being deleted, and waits for the finalizer %s", noun, object.GetName(),
 		strings.Join(object.GetFinalizers(), ", ")).GroupedBy(object.GetFinalizers()...)
-	return a.stuckAfter(retryTime, object.GetDeletionTimestamp().Time, f)
+	return a.investigate(a.stuckAfter(retryTime, object.GetDeletionTimestamp().Time, f), trail{objects: []metav1.Object{object}})
 }
 
 // uncreatedClaim covers the pod that a StatefulSet does not create, because it cannot create its claim.

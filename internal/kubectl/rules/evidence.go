@@ -3,6 +3,7 @@ package rules
 import (
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -93,6 +94,9 @@ func (a diagnoser) evidence(t trail) []report.Evidence {
 func (a diagnoser) warnings(object metav1.Object) (found []report.Evidence) {
 	seen := sets.New("BackOff", "FailedScheduling") // the statuses say the same
 	for i, e := range a.eventsOf(object) {
+		if !e.Warning && strings.Contains(e.Reason, "Succe") { // as in VolumeResizeSuccessful: the earlier failures are over
+			break
+		}
 		if key := e.Reason + report.GroupingKey(e.Message); e.Warning && (i == 0 || a.isRecent(&e)) && !seen.HasAny(e.Reason, key) && !isAboutFixedClaim(e) {
 			seen.Insert(key)
 			found = append(found, report.Evidence{Source: "warning " + e.Reason + " for " + object.GetName(), Time: e.Last, Text: e.Message})

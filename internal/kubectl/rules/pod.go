@@ -123,6 +123,10 @@ func (p *podCheck) trails() []trail {
 	return trails
 }
 
+func isNotCreated(s corev1.ContainerStatus) bool {
+	return s.State.Waiting != nil && s.State.Waiting.Reason == "CreateContainerError"
+}
+
 // hasFailed says whether a container has run and failed. Only its log could rule the volumes out.
 func (p *podCheck) hasFailed() bool {
 	return slices.ContainsFunc(plugins.Statuses(p.pod), func(status corev1.ContainerStatus) bool {
@@ -135,7 +139,7 @@ func (p *podCheck) hasFailed() bool {
 func (p *podCheck) pointsToDriver(blocker string) bool {
 	// The parts of a driver also record Warnings, under reasons of their own.
 	foreign := p.events.Latest(func(e cluster.Event) bool {
-		return e.Warning && p.isRecent(&e) && e.Source != "" && e.Source != "kubelet" && e.Reason != "FailedScheduling" && storageWords.MatchString(e.Source+e.Reason)
+		return e.Warning && p.isRecent(&e) && e.Source != "" && e.Source != "kubelet" && e.Reason != "FailedScheduling" && (storageWords.MatchString(e.Source+e.Reason) || strings.Contains(e.Reason, "Secret"))
 	})
 	return slices.ContainsFunc(p.volumes, func(v *podVolume) bool {
 		inline := v.ClaimName == "" && v.Handle == "" // such a driver may create Secrets from its volume
@@ -165,6 +169,10 @@ func (p *podCheck) conclude(chains []chain) report.Finding {
 		return fine("The volumes were mounted, and no error names them, but %s", p.elsewhere)
 	case p.elsewhere != "" && !plugins.Ended(p.pod) && p.pointsToDriver(p.elsewhere):
 		return noCause("The volumes are mounted, but their driver may be the reason why %s", p.elsewhere)
+	case p.usesStorage() && slices.ContainsFunc(plugins.Statuses(p.pod), isNotCreated):
+		f := noCause("The volumes are mounted, but the container runtime also works on them, as for SELinux labels, and %s", p.elsewhere)
+		f.OnRequest = !slices.ContainsFunc(p.runtimeErrors(), storageWords.MatchString)
+		return f
 	case p.elsewhere != "":
 		return notStorage(p.elsewhere)
 	case p.mounted:
@@ -194,6 +202,9 @@ func (p *podCheck) withoutCause(chains []chain) report.Finding {
 	for _, c := range chains {
 		if i := slices.IndexFunc(c.Steps, func(s report.Step) bool { return s.Result == report.Wait }); i >= 0 && sentences == nil {
 			sentences = []string{fmt.Sprintf("The volume %s is waiting at the step %s: %s.", c.Name, c.Steps[i].Name, c.Steps[i].Detail), advice}
+			if c.cause != nil {
+				v.Investigate = c.cause.Investigate
+			}
 		}
 	}
 	if p.changesOwnership() && p.pod.Spec.NodeName != "" {
@@ -219,7 +230,7 @@ func waitingSince(pod *corev1.Pod) time.Time {
 	return since
 }
 
-var storageWords, missingSecret = regexp.MustCompile(`(?i)csi|volume|storage|disk|secret|mount`), regexp.MustCompile(`secret "\S+" not found`)
+var storageWords, missingSecret = regexp.MustCompile(`(?i)csi|volume|storage|disk|mount|relabel|xattr`), regexp.MustCompile(`secret "\S+" not found`)
 
 // attachLimitExceeded is the reason of a pod that the kubelet has ended before it mounted anything.
 const attachLimitExceeded = "VolumeAttachmentLimitExceeded"

@@ -57,7 +57,11 @@ func (a diagnoser) resize(claim *corev1.PersistentVolumeClaim) report.Finding {
 			f = f.WithFix("The storage administrator has to act: the driver calls this error final, and a smaller request cannot undo the growth. " +
 				"Fix the error on the node, or copy the data to a new claim.")
 		}
-		return f.Quoting(cmp.Or(nodeError, string(status))).GroupedBy(v.Driver, report.GroupingKey(nodeError, v.EventName, v.Handle))
+		if users, _ := a.usersOf(claim.Namespace, claim.Name, cluster.Query{}); len(users) > 0 { // the view records the gap
+			t.role, t.node = "", users[0].Spec.NodeName
+		}
+		f.Driver = v.Driver
+		return a.investigate(f.Quoting(cmp.Or(nodeError, string(status))).GroupedBy(v.Driver, report.GroupingKey(nodeError, v.EventName, v.Handle)), t)
 	}
 	if pending != nil || strings.HasPrefix(string(status), "NodeResize") {
 		return a.resizeOnNode(v, pending).AsCauseOf("%s", subject)
@@ -73,7 +77,7 @@ func (a diagnoser) resize(claim *corev1.PersistentVolumeClaim) report.Finding {
 		return a.controllerError(f, t, cmp.Or(controllerError, string(status)))
 	}
 	if v.Driver == "" {
-		return noCause("%s, and no CSI driver was found that would resize it", subject)
+		return a.investigate(noCause("%s, and no CSI driver was found that would resize it", subject), t)
 	}
 	started := claimCondition(claim, corev1.PersistentVolumeClaimResizing)
 	if asked := events.LatestOf("ExternalExpanding"); started != nil {

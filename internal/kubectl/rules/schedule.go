@@ -83,6 +83,9 @@ func (p *podCheck) scheduling() report.Finding {
 	if p.events.LatestOf("TriggeredScaleUp", "Nominated") != nil {
 		v.NormalUntil = latest(v.NormalUntil, waitingSince(p.pod).Add(backendTime))
 	}
+	if v.Investigate == nil && slices.Contains([]report.Code{report.ClaimUnbound, report.DriverResourceMissing, report.CauseUnknown}, v.Code) {
+		*v = p.investigate(*v, p.provisioningTrails()...)
+	}
 	if v.Since.IsZero() {
 		v.Since = scheduled.LastTransitionTime.Time
 	}
@@ -97,7 +100,8 @@ func (p *podCheck) storageReason(message string) *report.Finding {
 	}
 	for _, match := range missingResource.FindAllStringSubmatch(message, -1) {
 		// Some drivers count their capacity as a resource, which a webhook adds to the pod.
-		if domain, _, _ := strings.Cut(match[1], "/"); slices.Contains(p.providers(), domain) {
+		domain, _, _ := strings.Cut(match[1], "/")
+		if slices.Contains(p.drivers(), domain) || slices.ContainsFunc(p.provisioningTrails(), func(t trail) bool { return t.driver == domain }) {
 			f := found(report.DriverResourceMissing, "the pod is not scheduled, because no node offers enough of %s, a resource of its volume's driver", match[1])
 			f.Driver = domain
 			return new(f.Quoting(message).GroupedBy(match[1]))
@@ -121,17 +125,16 @@ func (p *podCheck) storageReason(message string) *report.Finding {
 	return nil
 }
 
-// providers returns the drivers of the pod's volumes, also of those that are yet to be created.
-func (p *podCheck) providers() []string {
-	names := p.drivers()
+// provisioningTrails lead to the provisioners of the volumes that are yet to be created.
+func (p *podCheck) provisioningTrails() (trails []trail) {
 	for _, v := range p.volumes {
-		if v.Claim != nil && v.PV == nil {
+		if v.Claim != nil && v.Claim.Spec.VolumeName == "" {
 			if class, _ := cluster.Get(p.view, cluster.StorageClasses, "", classOf(v.Claim)); class != nil { // the view records the gap
-				names = append(names, class.Provisioner)
+				trails = append(trails, p.trailOf(v.Claim, class.Provisioner, plugins.Provisioner))
 			}
 		}
 	}
-	return names
+	return trails
 }
 
 // staticVolume looks for a volume that was meant for one of the pod's claims.

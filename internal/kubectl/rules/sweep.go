@@ -229,7 +229,10 @@ func (s *survey) report() *report.Stuck {
 		case a.State == report.Warning || seen.Has(a.Subject):
 			continue
 		case a.State == report.Waiting:
-			r.Waiting = append(r.Waiting, report.Waiter{Ref: a.Subject, Message: a.Message})
+			if a.Message != "" && s.view.Age(a.waiting) >= retryTime && len(r.Waiting) < report.MaxInvestigated {
+				a.Finding = a.Investigated()
+			}
+			r.Waiting = append(r.Waiting, report.Waiter{Ref: a.Subject, Message: a.Message, Evidence: a.Evidence})
 		default:
 			a.Investigate = nil
 			r.Objects = append(r.Objects, a.From(cmp.Or(a.Since, a.waiting)))

@@ -135,6 +135,8 @@ func (p *podCheck) deletion(chains []chain) report.Finding {
 	since, stopped := unmountingSince(p.pod)
 	mayBeBusy := stopped && len(p.volumes) > 0 && p.view.Age(since) > backendTime // even a Secret's mount can be
 	switch overdue := p.view.Age(p.pod.DeletionTimestamp.Time) > 0; {
+	case isReleased(p.pod) && slices.ContainsFunc(p.pod.Finalizers, p.pointsToDriver):
+		return p.heldByFinalizer("pod", p.pod)
 	case isReleased(p.pod) && len(p.pod.Finalizers) > 0:
 		return notStorage("the pod is being deleted, and waits for the finalizer " + strings.Join(p.pod.Finalizers, ", ") + ".")
 	case len(chains)+len(p.pod.Spec.ResourceClaims) == 0 && !mayBeBusy:

@@ -47,7 +47,11 @@ func (a diagnoser) volume(pv *corev1.PersistentVolume) report.Finding {
 	}
 	byProvisioner := slices.ContainsFunc(pv.Finalizers, func(name string) bool { return strings.HasPrefix(name, "external-provisioner") })
 	if pv.DeletionTimestamp != nil && !byProvisioner {
-		return a.heldByFinalizer("volume", pv)
+		f := a.heldByFinalizer("volume", pv)
+		if slices.ContainsFunc(pv.Finalizers, func(name string) bool { return strings.HasPrefix(name, "external-attacher") }) {
+			return a.investigate(f, a.trailOf(pv, v.Driver, plugins.Attacher, v.Handle))
+		}
+		return f
 	}
 	return a.reclaim(v, since)
 }
