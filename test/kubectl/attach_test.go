@@ -48,10 +48,10 @@ func TestAttachedElsewhere(t *testing.T) {
 	d := newDriver("elsewhere")
 	d.CSIDriver = false
 	d.install(t).await(t, success())
-	node.Apply(t, absentNode("node2")+"---"+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user",
-		claimOf(d.ID), "nodeName: node2"))
-	answerAttachment(t, d, "node2", `{"attached": true}`)
+	node.Apply(t, absentNode("far-away")+"---"+boundClaim(d.ID, "csi: {driver: "+d.Name+", volumeHandle: vol-"+d.ID+"}")+"---"+pod("first-user",
+		claimOf(d.ID), "nodeName: far-away"))
+	answerAttachment(t, d, "far-away", `{"attached": true}`)
 
 	node.Apply(t, pod("second-user", claimOf(d.ID), onNode))
-	await(t, failure("AttachedElsewhere", "node2", "first-user"), "why", "second-user")
+	await(t, failure("AttachedElsewhere", "far-away", "first-user"), "why", "second-user")
 }

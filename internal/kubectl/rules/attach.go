@@ -154,7 +154,7 @@ func (l volumeCheck) attachedElsewhere(other *storagev1.VolumeAttachment) report
 	case len(users) == 0:
 		v = l.awaitDetach(other, since)
 	case l.silentNode(node) != nil:
-		v = nodeDown(l.silentNode(node))
+		v = nodeDown(l.silentNode(node)).AsCauseOf("the pod %s has it there", podNames(users))
 	case len(staying) == 0:
 		v = l.leaving(users).AsCauseOf("the pod %s is being deleted there", podNames(users))
 	default:
