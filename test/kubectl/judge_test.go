@@ -20,8 +20,7 @@ func statefulSet(name, volume, spec string) string {
 	return set + "\n  volumeClaimTemplates: [{metadata: {name: data}, spec: {" + claimSpec + "}}]\n"
 }
 
-func TestNodeDies(t *testing.T) {
-	t.Parallel()
+func nodeDies(t *testing.T) {
 	const tolerations = "[{key: doomed, operator: Exists}, {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30}]"
 	doomed := node.Add(t, 1, "--register-with-taints=doomed=:NoSchedule")[0]
 	d := newFaultyDriver("mortal")
@@ -54,6 +53,7 @@ func TestNodeDies(t *testing.T) {
 func TestKubernetesIsTheJudge(t *testing.T) {
 	t.Parallel()
 	together(t, map[string]func(*testing.T){
+		"node dies": nodeDies,
 		"quota refuses a claim": func(t *testing.T) {
 			node.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: frugal}}\n---\n"+
 				`{apiVersion: v1, kind: ResourceQuota, metadata: {name: none, namespace: frugal}, spec: {hard: {persistentvolumeclaims: "0"}}}`)
