@@ -62,7 +62,7 @@ spec:
             # The same socket, as the kubelet sees it.
             - --kubelet-registration-path=$(KUBELET_ROOT)/plugins/sample.example.com/csi.sock
             - --http-endpoint=:9808
-            # The previous pod's driver, which may still serve the socket, does not make this pod ready.
+            # Another pod's driver never makes this pod ready. With maxSurge, use ../variants/surge.
             - --driver-in-pod
           env:
             - name: KUBELET_ROOT
@@ -76,7 +76,8 @@ spec:
               port: registrar
             timeoutSeconds: 5
           # The pod is Ready once the kubelet has accepted the driver, so a rollout that
-          # breaks registration stops at the first node.
+          # breaks registration stops at the first node. Give this probe no initial delay:
+          # a sidecar that nothing has asked for readiness exits when it is rejected.
           readinessProbe:
             httpGet:
               path: /readyz

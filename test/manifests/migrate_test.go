@@ -65,9 +65,9 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 	t.Parallel()
 	const imageFlag = "--image=" + node.RegistrarImage
 	for set, c := range map[daemonSet]struct {
-		values                            string
-		route                             route
-		keepsLivenessprobe, lacksFeatures bool
+		values             string
+		route              route
+		keepsLivenessprobe bool
 	}{
 		"from-file": {
 			values: "hostNetwork=true,port=29600",
@@ -92,14 +92,6 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 			values:             "port=9808",
 			route:              helmRoute(helm4, "--set", "registrarImage="+node.RegistrarImage+",livenessprobeImage="+livenessprobeImage),
 			keepsLivenessprobe: true,
-			lacksFeatures:      true,
-		},
-		"csi-node": { // the name in the deprecated component
-			values: "port=9808",
-			route: applyRoute(func(t *testing.T, manifest string, _ ...string) string {
-				return mustKustomize(t, manifest, bothComponents)
-			}),
-			lacksFeatures: true,
 		},
 	} {
 		t.Run(string(set), func(t *testing.T) {
@@ -117,7 +109,7 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 				count = 3
 			}
 			pod := expectWorking(t, set, count, node.RegistrarImage)
-			if !c.lacksFeatures {
+			if !c.keepsLivenessprobe {
 				set.taintNode(t, "PreferNoSchedule")
 				set.awaitTaintGone(t)
 			}
@@ -189,26 +181,55 @@ func TestMigratedNativeSidecarWithNoPortRuns(t *testing.T) {
 	}
 }
 
-// Nothing has ever called these drivers' Probe, and they mount well.
+// withUnusedProbe returns a migrated driver with a fault in its Probe, which nothing has called before.
+func withUnusedProbe(t *testing.T, fault string) string {
+	t.Helper()
+	manifest := replace(t, read(t, "testdata/native-sidecar.yaml"), "args: [", "args: ["+fault+", ", "native.example.com", "sample.example.com", "native", "sample-csi")
+	return migrate(t, manifest) + "---\n" + read(t, manifests+"/csi-driver/csidriver.yaml")
+}
+
 func TestMigrationDoesNotStallOnAnUnusedProbe(t *testing.T) {
 	t.Parallel()
-	for set, fault := range map[daemonSet]string{
-		"slow-probe": "--probe-delay=4s", "failing-probe": "--probe-error=broken", "no-probe": "--probe-unimplemented",
-	} {
+	// The delay is longer than the readiness probe's timeout.
+	for set, fault := range map[daemonSet]string{"slow-probe": "--probe-delay=6s", "no-probe": "--probe-unimplemented"} {
 		t.Run(string(set), func(t *testing.T) {
 			t.Parallel()
-			manifest := replace(t, read(t, "testdata/native-sidecar.yaml"), "args: [", "args: ["+fault+", ", "native", "sample-csi")
-			manifest = replace(t, manifest, "sample-csi.example.com", "sample.example.com")
-			set.run(t, migrate(t, manifest)+"---\n"+read(t, manifests+"/csi-driver/csidriver.yaml"))
+			set.run(t, withUnusedProbe(t, fault))
 			node.Mount(t, set.driver())
 		})
 	}
 }
 
+func TestProbeThatSaysNoStopsAMigration(t *testing.T) {
+	t.Parallel()
+	const set = daemonSet("unready-probe")
+	entry := node.WatchEntry(t, set.driver())
+	set.deploy(t, withUnusedProbe(t, "--not-ready"))
+	entry.Await(node.Entry.Present)
+
+	out, err := set.pod(t).Exec("registrar", "/registrar", "check", "ready")
+	if err == nil || !strings.Contains(out+err.Error(), "DriverNotReady") {
+		t.Errorf("the readiness probe of a registered driver that is not ready gives %v\n%s", err, out)
+	}
+}
+
+// renderSnippet renders a chart that uses manifests/migrate/helm.
+func renderSnippet(t *testing.T, set daemonSet, values string) string {
+	t.Helper()
+	chart := t.TempDir()
+	testutil.Check(t, os.CopyFS(chart, os.DirFS("testdata/chart")))
+	write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
+	write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
+	rendered := node.Run(t, helm4, "template", string(set), chart, "--set", values,
+		"--set", "registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/"+string(set)+"/csi.sock")
+	testutil.Check(t, validate(rendered))
+	return rendered
+}
+
 func TestHelmSnippetRuns(t *testing.T) {
 	t.Parallel()
 	for set, c := range map[daemonSet]struct{ values, endpoint, portName, rendered string }{
-		"snippet": {"registrar.loopback=false", ":9900", "registrar", "readOnlyRootFilesystem: true"},
+		"snippet": {"registrar.csiAddress=unix:///csi/csi.sock", ":9900", "registrar", "readOnlyRootFilesystem: true"},
 		"snippet-values": {
 			"registrar.loopback=true,registrar.socketVolume=socket-dir,registrar.registrationVolume=registry,registrar.securityContext.runAsUser=0",
 			"localhost:9900", "healthz", "securityContext:\n            runAsUser: 0\n          volumeMounts",
@@ -216,13 +237,7 @@ func TestHelmSnippetRuns(t *testing.T) {
 	} {
 		t.Run(string(set), func(t *testing.T) {
 			t.Parallel()
-			chart := t.TempDir()
-			testutil.Check(t, os.CopyFS(chart, os.DirFS("testdata/chart")))
-			write(t, chart+"/values.yaml", read(t, manifests+"/migrate/helm/values.yaml"))
-			write(t, chart+"/templates/_registrar.tpl", read(t, manifests+"/migrate/helm/_registrar.tpl"))
-			rendered := node.Run(t, helm4, "template", string(set), chart, "--set", c.values,
-				"--set", "registrar.port=9900,registrar.probeTimeout=2s,registrar.kubeletRegistrationPath=/var/lib/kubelet/plugins/"+string(set)+"/csi.sock")
-			testutil.Check(t, validate(rendered))
+			rendered := renderSnippet(t, set, c.values+",registrar.port=9900,registrar.probeTimeout=2s")
 			if !strings.Contains(rendered, c.rendered) {
 				t.Errorf("%q is missing from:\n%s", c.rendered, rendered)
 			}

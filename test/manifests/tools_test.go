@@ -3,6 +3,7 @@ package manifests
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,11 +38,14 @@ func kustomize(t *testing.T, manifest, fields string) (string, error) {
 	return filter("", "kubectl", "kustomize", dir)
 }
 
+// nullField matches a key with no value, which a merge patch drops and the API server ignores.
+var nullField = regexp.MustCompile(`(?m)^ *\w+: null\n`)
+
 func mustKustomize(t *testing.T, manifest, fields string) string {
 	t.Helper()
 	out, err := kustomize(t, manifest, fields)
 	testutil.Check(t, err)
-	return out
+	return nullField.ReplaceAllString(out, "")
 }
 
 // newHelm returns a function that runs Helm with plugins of its own, and kubectl-registrar on its PATH.

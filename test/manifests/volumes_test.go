@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
@@ -95,20 +94,4 @@ func TestClaimIsAttachedThenStagedThenPublished(t *testing.T) {
 		}
 		answer(`{"attached": true, "attachError": null}`)
 	})
-}
-
-func TestPodsKeepMountingThroughASurgeUpdate(t *testing.T) {
-	t.Parallel()
-	const set = daemonSet("surge")
-	entry := node.WatchEntry(t, set.driver())
-	set.run(t, render(t, "variants/surge"))
-	entry.Await(node.Entry.Present)
-
-	start := time.Now()
-	set.restart(t, func() { node.Mount(t, set.driver()) })
-	node.Mount(t, set.driver())
-
-	if gap := entry.Absence(start); gap > 0 {
-		t.Errorf("the driver was missing from CSINode for %v", gap)
-	}
 }

@@ -45,6 +45,9 @@ If a workload cannot be converted safely, it prints the reason and no manifests.
   kubectl registrar migrate --image IMAGE -f driver.yaml -n NAMESPACE \
     --metrics-port=9809 --emit-events --startup-taint=disk.example.com/agent-not-ready > migrated.yaml
 
+  # Updates with no gap
+  kubectl registrar migrate --image IMAGE -f driver.yaml --surge > migrated.yaml
+
   # A running DaemonSet
   kubectl get daemonset csi-node -o yaml | kubectl registrar migrate --image IMAGE | kubectl replace -f -
 

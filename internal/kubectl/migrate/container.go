@@ -109,16 +109,22 @@ func (c *container) socketPath(address string) string {
 // every container of the pod: a path on the host, or in a volume.
 func (c *container) locate(address string) string {
 	socket := c.socketPath(address)
-	location, longest := socket, -1
-	for _, mount := range c.Items("volumeMounts") {
-		dir := strings.TrimSuffix(cleanPath(mount.Text("mountPath")), "/")
-		rest, isInside := strings.CutPrefix(socket+"/", dir+"/")
-		if !isInside || len(dir) <= longest {
-			continue
-		}
-		location, longest = path.Join(c.sourceOf(mount), rest), len(dir)
+	mount := c.mountOf(socket)
+	if !mount.Exists() {
+		return socket
 	}
-	return location
+	return path.Join(c.sourceOf(mount), strings.TrimPrefix(socket, cleanPath(mount.Text("mountPath"))))
+}
+
+// mountOf returns the innermost volume mount that holds a path of this container.
+func (c *container) mountOf(file string) (innermost manifest.Node) {
+	longest := -1
+	for _, mount := range c.Items("volumeMounts") {
+		if dir := cleanPath(mount.Text("mountPath")); isWithin(file, dir) && len(dir) > longest {
+			innermost, longest = mount, len(dir)
+		}
+	}
+	return innermost
 }
 
 // sourceOf returns the location of what a volume mount shows.

@@ -10,11 +10,14 @@ import (
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
 	"github.com/registrar/registrar/internal/shared/config"
-	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/pkg/api"
 )
 
-const defaultGracePeriod = 30 * time.Second
+const (
+	defaultGracePeriod = 30 * time.Second
+	// slowProbeTimeout is as long as the kubelet waits for a driver's answer.
+	slowProbeTimeout = "2m"
+)
 
 // driverAddress returns the driver's socket in the sidecar's container.
 func (s *sidecar) driverAddress() string {
@@ -38,13 +41,18 @@ func (s *sidecar) findDriver() (driver *container, isOutside bool) {
 		if !c.keepsRunning() || c == s.container || c.isCSISidecar() {
 			continue
 		}
-		if c.names(socket) || c.mountsVolumes() && slices.Contains(c.mountedDirs(), path.Dir(socket)) {
+		if c.names(socket) || c.mayServe(socket) {
 			return c, false
 		}
 		// One directory of the host can have several names, so any container that mounts volumes may be the driver.
 		isOutside = isOutside && !c.mounts(socket) && !c.mountsVolumes() && !c.isHostProcess()
 	}
 	return nil, isOutside
+}
+
+// mayServe reports whether the container has the mounts of the driver that serves a socket.
+func (c *container) mayServe(socket string) bool {
+	return c.keepsRunning() && c.mountsVolumes() && slices.Contains(c.mountedDirs(), path.Dir(socket))
 }
 
 // isCSISidecar recognizes the driver's clients, such as external-provisioner, by the flag that they all take.
@@ -87,7 +95,7 @@ func (c *container) names(location string) bool {
 // setLifecycleFlags tells the sidecar whether the driver starts and stops with this pod, and how long the pod has to stop.
 func (s *sidecar) setLifecycleFlags() {
 	driver, isOutside := s.findDriver()
-	if driver != nil && !s.flags().has("driver-in-pod") {
+	if driver != nil && !s.flags().has("driver-in-pod") && !s.pod.isRollingDeployment() {
 		s.enableFlag("driver-in-pod")
 	}
 
@@ -101,23 +109,26 @@ func (s *sidecar) setLifecycleFlags() {
 	if isOutside || driver != nil && driver.startsBefore(s.container) && !driver.Get("lifecycle", "preStop").Exists() {
 		timeout = 0
 	}
-	if timeout != config.DefaultShutdownTimeout && !s.flags().has("shutdown-timeout") {
+	// The default applies only to a sidecar that is probed.
+	if (timeout != config.DefaultShutdownTimeout || !s.isProbed()) && !s.flags().has("shutdown-timeout") {
 		s.setFlag("shutdown-timeout", strconv.Itoa(int(timeout.Seconds()))+"s")
 	}
 }
 
-// skipUnusedProbe keeps a new readiness probe from stalling the rollout. Without livenessprobe, nothing has called
-// the driver's Probe so far, and it may be slow or fail in a driver that works.
-func (s *sidecar) skipUnusedProbe() {
+// isRollingDeployment reports whether the old pod may wait on a node for the new one, although both have one socket.
+// With --driver-in-pod, the new pod would wait for the old one too.
+func (w *workload) isRollingDeployment() bool {
+	return w.Text("kind") == "Deployment" && w.Text("spec", "strategy", "type") != "Recreate" &&
+		!isZero(w.Text("spec", "strategy", "rollingUpdate", "maxSurge"))
+}
+
+// allowSlowProbe keeps a new readiness probe from stalling the rollout. Without livenessprobe, nothing has called the
+// driver's Probe so far, and it may be slow in a driver that works. A Probe that fails still stops the rollout.
+func (s *sidecar) allowSlowProbe() {
 	line := s.flags()
 	isUsed := s.livenessprobe != nil || line.has("probe-timeout") || line.has("probe-driver") ||
 		slices.ContainsFunc(s.pod.spec.Find("httpGet"), func(get manifest.Node) bool { return get.Text("path") == api.PathDriverHealthz })
-	if isUsed || line.has("plugin-name") {
-		return
-	}
-	s.setFlag("probe-driver", "false")
-	// The probe then calls GetPluginInfo, which is what --timeout is for.
-	if timeout, _ := time.ParseDuration(s.expand(line.value("timeout"))); timeout > plugintype.DefaultProbeTimeout {
-		s.setFlag("probe-timeout", line.value("timeout"))
+	if !isUsed && !line.has("plugin-name") {
+		s.setFlag("probe-timeout", slowProbeTimeout)
 	}
 }

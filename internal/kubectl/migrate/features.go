@@ -17,6 +17,7 @@ type features struct {
 	metricsPort              int
 	emitEvents, watchCSINode bool
 	startupTaints            []string
+	surge, allowFUSERestart  bool
 	// namespace is where the workloads that name none will be installed.
 	namespace string
 }
@@ -27,6 +28,8 @@ func (f *features) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.startupTaints, "startup-taint", nil,
 		"remove the taint with this `key` once the driver is ready, and add the toleration, role and admission policy for that")
 	flags.BoolVar(&f.watchCSINode, "watch-csinode", false, "restore a lost CSINode entry, and add the ClusterRole for that")
+	flags.BoolVar(&f.surge, "surge", false, "update with no gap: set maxSurge to 1, and give each pod's driver a socket of its own")
+	flags.BoolVar(&f.allowFUSERestart, "allow-fuse-restart", false, "convert a driver that runs FUSE in its pod, although the rollout breaks its mounts")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "the namespace that the driver is installed in, if its manifests name none")
 }
 
@@ -62,6 +65,7 @@ func (s *sidecar) enable(in *input, f features) error {
 		if err := s.openMetricsPort(in, f.metricsPort); err != nil {
 			return err
 		}
+		s.probeOverHTTP()
 	}
 	needsNode := f.watchCSINode || len(f.startupTaints) > 0
 	if !needsNode && !f.emitEvents {

@@ -195,6 +195,21 @@ func TestFeaturesCanBeAddedOneByOne(t *testing.T) {
 	}
 }
 
+func TestMetricsPortGivesTheSameResultInASecondRun(t *testing.T) {
+	for _, edits := range [][]string{
+		{"livenessprobe:v2.19.0", noLivenessprobe},
+		{"#probe-flag", "- --http-endpoint=localhost:9808"},
+		{"#probe-flag", "- --http-endpoint=localhost:9808", "#pod", "hostNetwork: true"},
+	} {
+		once, _ := convert(t, edit(t, edits...), metrics)
+		plain, _ := convert(t, edit(t, edits...))
+		twice, _ := convert(t, plain, metrics)
+		if asKubernetesReads(t, twice) != asKubernetesReads(t, once) || strings.Contains(twice, "exec") {
+			t.Errorf("two runs give:\n%s\nwant, with no exec probe:\n%s", twice, once)
+		}
+	}
+}
+
 func TestWorkloadsOfOneAccountShareItsObjects(t *testing.T) {
 	first := edit(t, "#pod", ownAccount)
 	output, _ := convert(t, accountObject+first+strings.Replace(first, "name: node,", "name: twin,", 1), allFeatures...)

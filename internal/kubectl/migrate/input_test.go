@@ -21,20 +21,21 @@ func TestEveryWayToSaveAManifestGivesTheSameResult(t *testing.T) {
 	indented, _ := json.MarshalIndent(json.RawMessage(compact), "", "\t")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	for name, input := range map[string]string{
-		"CRLF":                 strings.ReplaceAll(plain, "\n", "\r\n"),
-		"BOM":                  "\uFEFF" + plain,
-		"BOM in a second file": "# first\n---\n\uFEFF" + plain,
-		"UTF-16":               utf16,
-		"empty documents":      "---\n\n--- # nothing\nnull\n---\n" + plain + "---",
-		"no final newline":     strings.Split(plain, "\n            #probe-flag")[0],
-		"end marker":           strings.Replace(plain, "\n---\n", "\n...\n---\n", 1),
-		"dash on its own line": strings.ReplaceAll(plain, "- name:", "-\n          name:"),
-		"duplicate key":        strings.Replace(plain, "- name: registrar\n", "- name: registrar\n          image: overridden\n", 1),
-		"merge keys":           strings.Replace(plain, "image: registry.example/disk:v1", "image: a\n          <<: [{image: registry.example/disk:v1}, {image: b}]", 1),
-		"JSON":                 compact,
-		"JSON with tabs":       string(indented),
-		"JSON with escapes":    strings.Replace(compact, "😀/", `\ud83d\ude00\/`, 1),
-		"JSON after a comment": "# saved\n" + compact,
+		"CRLF":                  strings.ReplaceAll(plain, "\n", "\r\n"),
+		"BOM":                   "\uFEFF" + plain,
+		"BOM in a second file":  "# first\n---\n\uFEFF" + plain,
+		"UTF-16":                utf16,
+		"empty documents":       "---\n\n--- # nothing\nnull\n---\n" + plain + "---",
+		"no final newline":      strings.Split(plain, "\n            #probe-flag")[0],
+		"end marker":            strings.Replace(plain, "\n---\n", "\n...\n---\n", 1),
+		"dash on its own line":  strings.ReplaceAll(plain, "- name:", "-\n          name:"),
+		"duplicate key":         strings.Replace(plain, "- name: registrar\n", "- name: registrar\n          image: overridden\n", 1),
+		"merge keys":            strings.Replace(plain, "image: registry.example/disk:v1", "image: a\n          <<: [{image: registry.example/disk:v1}, {image: b}]", 1),
+		"a number with a point": strings.Replace(plain, "containerPort: 9808", "containerPort: 9808.0", 1),
+		"JSON":                  compact,
+		"JSON with tabs":        string(indented),
+		"JSON with escapes":     strings.Replace(compact, "😀/", `\ud83d\ude00\/`, 1),
+		"JSON after a comment":  "# saved\n" + compact,
 	} {
 		t.Run(name, func(t *testing.T) {
 			output, _ := convert(t, input)
@@ -96,6 +97,7 @@ func TestUnreadableInputIsRejected(t *testing.T) {
 		"truncated JSON":    {`{"kind": "Pod", "spec": {`, "invalid YAML"},
 		"text":              {"Error: chart not found\n---\nNOTES\n", "line 3: this is not a Kubernetes object"},
 		"inline separator":  {"a: b\n--- {c: d}\n", "on a line of its own"},
+		"joined files":      {"a: b\n---\n" + strings.Repeat(read(t, "testdata/from-cluster.yaml"), 2), `line 3: the key "kind" is repeated`},
 		"size":              {strings.Repeat("#", manifest.MaxSize+1), "larger than 16 MiB"},
 		"tiny values":       {"a: [" + strings.Repeat("a,", 3<<20), "2 million values"},
 		"nested aliases":    {aliases, "larger than 16 MiB"},

@@ -123,5 +123,8 @@ func FuzzMigrate(f *testing.F) {
 		if _, _, err := execute(strings.NewReader(input), append([]string{"--image", image}, allFeatures...)...); err == nil {
 			convert(t, input, allFeatures...)
 		}
+		if _, _, err := execute(strings.NewReader(input), "--image", image, surge); err == nil {
+			convert(t, input, surge)
+		}
 	})
 }

@@ -19,7 +19,7 @@ func (s *sidecar) openMetricsPort(in *input, port int) error {
 		return err
 	}
 	if s.pod.usesHostNetwork() && s.pod.surges() {
-		return errors.New("with hostNetwork, the two pods of a surge update cannot share a port; leave out --metrics-port, or set maxSurge to 0")
+		return errors.New("with hostNetwork, the two pods of a surge update cannot share a port; leave out --metrics-port, or " + withoutSurge)
 	}
 	isReachable := old.port != 0 && !old.isLoopback()
 	if user := in.userOfPort(s.pod, port, isReachable); user != "" && port != old.port {
@@ -122,5 +122,9 @@ func (c *container) mentionsPort(port int) bool {
 	for _, exec := range c.Find("exec") {
 		values = append(values, texts(exec.Items("command"))...)
 	}
+	return mentionsPort(values, port)
+}
+
+func mentionsPort(values []string, port int) bool {
 	return slices.ContainsFunc(values, regexp.MustCompile(fmt.Sprintf(`(^|[:= ])%d($|[\s/,"'])`, port)).MatchString)
 }

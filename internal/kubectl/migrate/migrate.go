@@ -43,18 +43,36 @@ func migrate(objects []manifest.Object, image string, f features) (report []stri
 }
 
 func (w *workload) convert(in *input, image string, f features) error {
+	if len(w.sidecars) == 0 {
+		return nil
+	}
+	if f.surge {
+		if err := w.enableSurge(); err != nil {
+			return err
+		}
+	}
 	for _, s := range w.sidecars {
 		if err := s.convert(in, image, f); err != nil {
 			return fmt.Errorf("container %s: %w", s.name(), err)
 		}
 	}
+	if err := w.checkFUSE(f.allowFUSERestart); err != nil {
+		return err
+	}
+	if w.surges() {
+		if err := w.checkOverlap(); err != nil {
+			return fmt.Errorf("%w; or %s", err, withoutSurge)
+		}
+	}
 	if w.Changed() {
-		w.warnOfRollout()
+		w.warnOfCleanupHook()
+		w.warnOfLiveObject()
 	}
 	return nil
 }
 
 // convert turns one registrar, and its livenessprobe if it has one, into our sidecar.
+// The features come after the plain conversion, so adding one in a second run gives the same result.
 func (s *sidecar) convert(in *input, image string, f features) error {
 	s.setImage(image)
 	if err := s.removeHooks(); err != nil {
@@ -67,14 +85,16 @@ func (s *sidecar) convert(in *input, image string, f features) error {
 		}
 	}
 	s.setVolumeLimitFlag(in)
+	s.addProbes()
 	s.setLifecycleFlags()
 	if err := s.enable(in, f); err != nil {
 		return err
 	}
-	if err := s.checkFlags(); err != nil {
-		return err
+	if s.pod.surges() {
+		if err := s.prepareForSurge(in); err != nil {
+			return fmt.Errorf("%w; or %s", err, withoutSurge)
+		}
 	}
-	s.addProbes()
 	s.checkMemoryLimit()
-	return nil
+	return s.checkFlags()
 }

@@ -87,8 +87,11 @@ type conversion struct {
 	want, absent []string
 }
 
-func (c conversion) test(t *testing.T) {
-	output, report := convert(t, edit(t, c.edits...), c.flags...)
+func (c conversion) test(t *testing.T) { c.check(t, edit(t, c.edits...)) }
+
+func (c conversion) check(t *testing.T, input string) {
+	t.Helper()
+	output, report := convert(t, input, c.flags...)
 	got := asKubernetesReads(t, output) + "\n" + report
 	expectContains(t, got, c.want...)
 	for _, text := range c.absent {
@@ -157,24 +160,36 @@ func TestConversions(t *testing.T) {
 			want:   []string{`"ports":[{"containerPort":9808,"hostPort":19808,"name":"registrar"}]`},
 			absent: []string{`"name":"healthz"`},
 		},
-		"a surge update gets no new host port": {
-			edits: []string{
-				"#spec", "updateStrategy: {rollingUpdate: {maxSurge: 1}}", "#pod", "hostNetwork: true",
-				"ports: [{name: healthz, containerPort: 9808}]", "", "port: healthz", "port: 9808",
-			},
-			want: []string{"/healthz/driver"}, absent: []string{"containerPort"},
-		},
 		"a registrar with a port and no livenessprobe": {
 			edits: []string{"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", "- --health-port=9809"},
 			want:  []string{`{"path":"/readyz","port":9809}`, `{"path":"/healthz","port":"healthz"}`, "other:v1"},
 		},
 		"nothing has called the driver's Probe": {
 			edits: []string{"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", "- --timeout=10s"},
-			want:  []string{`"--probe-driver=false","--probe-timeout=10s"`},
+			want:  []string{`"--probe-timeout=2m"`}, absent: []string{"probe-driver"},
+		},
+		"the user has turned the Probe off": {
+			edits: []string{"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", "- --probe-driver=false"},
+			want:  []string{`"--probe-driver=false"`}, absent: []string{"probe-timeout"},
+		},
+		"a late readiness probe of the open port": {
+			edits: []string{
+				"livenessprobe:v2.19.0", "other:v1", "#registrar-flag", registrarPort, "#registrar-field",
+				"readinessProbe: {tcpSocket: {port: 9809}, initialDelaySeconds: 30}\n          startupProbe: {tcpSocket: {port: 9809}}",
+			},
+			want:   []string{`"readinessProbe":{"httpGet":{"path":"/readyz","port":9809},"periodSeconds":5,"timeoutSeconds":5}`},
+			absent: []string{`"startupProbe"`, "shutdown-timeout"},
+		},
+		"a sidecar that nothing asks for readiness gets its timeout in writing": {
+			edits: []string{"#registrar-field", "readinessProbe: {tcpSocket: {port: 8080}}"},
+			want:  []string{`"--shutdown-timeout=25s"`},
+		},
+		"the token has the Node's name": {
+			edits: []string{"#registrar-flag", "- --watch-csinode"}, absent: []string{"NODE_NAME"},
 		},
 		"the driver's own probe calls it through the sidecar": {
 			edits:  []string{"livenessprobe:v2.19.0", "other:v1", "path: /healthz", "path: /healthz/driver"},
-			absent: []string{"probe-driver"},
+			absent: []string{"probe-timeout"},
 		},
 		"after the two Helm values": {
 			edits:  []string{"csi-node-driver-registrar:v2.17.0", "registrar:v1", "livenessprobe:v2.19.0", "registrar:v1-livenessprobe"},

@@ -120,7 +120,7 @@ func (s *sidecar) movePort(old, listener endpoint, keepName string) {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return isTaken[name] && name != keepName })
 	// A new host port would keep the new pod of a surge update off the node until the old pod is gone.
-	if moved.Exists() || !s.pod.usesHostNetwork() || !s.pod.surges() {
+	if keepName != "" || !s.pod.usesHostNetwork() || !s.pod.surges() {
 		s.declarePort(cmp.Or(names...), listener.port, moved)
 	}
 	for _, d := range removed {

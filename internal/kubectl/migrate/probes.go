@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,7 +16,21 @@ import (
 // probeSeconds is the timeout of the sidecar's probes, and the period of its readiness probe.
 const probeSeconds = 5
 
-var probeKinds = []string{"startupProbe", "livenessProbe", "readinessProbe"}
+var (
+	probeKinds = []string{"startupProbe", "livenessProbe", "readinessProbe"}
+	hookKinds  = []string{"postStart", "preStop"}
+)
+
+// handlers yields the container's probes and hooks, each with its key.
+func (c *container) handlers() iter.Seq2[string, manifest.Node] {
+	return func(yield func(string, manifest.Node) bool) {
+		for _, kind := range slices.Concat(probeKinds, hookKinds) {
+			if handler := cmp.Or(c.Get(kind), c.Get("lifecycle", kind)); handler.Exists() && !yield(kind, handler) {
+				return
+			}
+		}
+	}
+}
 
 // redirectProbes updates every probe and hook that uses livenessprobe's port or the registrar's old one.
 func (s *sidecar) redirectProbes(old, listener endpoint) error {
@@ -24,8 +39,7 @@ func (s *sidecar) redirectProbes(old, listener endpoint) error {
 		if c == s.livenessprobe {
 			continue
 		}
-		for _, kind := range append(slices.Clone(probeKinds), "postStart", "preStop") {
-			handler := cmp.Or(c.Get(kind), c.Get("lifecycle", kind))
+		for kind, handler := range c.handlers() {
 			redirected, err := s.redirect(c, kind, handler, old, listener)
 			if err != nil {
 				return err
@@ -130,8 +144,7 @@ func (s *sidecar) addProbes() {
 	if err != nil {
 		listener = endpoint{} // exec probes work with any port
 	}
-	line := s.flags()
-	if !s.isReachable(listener) && line.has("admin-socket") {
+	if !s.isReachable(listener) && s.flags().has("admin-socket") {
 		return // a sidecar that was set up by hand; its probes need the same flag
 	}
 	for _, kind := range probeKinds {
@@ -141,16 +154,45 @@ func (s *sidecar) addProbes() {
 		case !probe.Exists() && kind != "startupProbe":
 			probe = manifest.Map()
 			s.setAction(probe, kind, listener)
-			if kind == "readinessProbe" {
-				probe.Set("periodSeconds", manifest.Int(probeSeconds))
-			}
 			s.Set(kind, probe)
 		case command != "" && (!s.runsOurProgram(probe) || strings.Contains(command, "kubelet-registration-probe")):
 			s.setAction(probe, kind, listener)
-		case kind == "readinessProbe" && probe.Text("httpGet", "path") == api.PathHealthz && resolvePort(probe.Text("httpGet", "port"), s.container) == listener.port:
-			s.setAction(probe, kind, listener) // our /healthz passes before the driver is registered
+		case kind == "readinessProbe" && s.usesPort(probe, listener.port) && !asksForReadiness(probe):
+			s.setAction(probe, kind, listener) // our port is open, and /healthz passes, before the driver is registered
 		}
 	}
+}
+
+// isProbed reports whether the sidecar's own readiness probe asks for its readiness. Only then does it outlast a fault.
+func (s *sidecar) isProbed() bool { return asksForReadiness(s.Get("readinessProbe")) }
+
+func asksForReadiness(probe manifest.Node) bool {
+	path, _, _ := strings.Cut(probe.Text("httpGet", "path"), "?")
+	return path == api.PathReadyz || path == api.PathDriverHealthz ||
+		strings.Contains(strings.Join(texts(probe.Items("exec", "command")), " "), " check ready")
+}
+
+// usesPort reports whether one of the container's probes or hooks connects to a port.
+func (c *container) usesPort(handler manifest.Node, port int) bool {
+	action := cmp.Or(handler.Get("httpGet"), handler.Get("tcpSocket"))
+	return port != 0 && resolvePort(action.Text("port"), c) == port
+}
+
+// probeOverHTTP replaces the exec probes of setAction once the sidecar has a port. Each exec starts a process.
+func (s *sidecar) probeOverHTTP() {
+	listener, _ := s.endpoint()
+	for _, kind := range probeKinds {
+		if probe := s.Get(kind); slices.Equal(texts(probe.Items("exec", "command")), s.checkCommand(kind)) {
+			s.setAction(probe, kind, listener)
+		}
+	}
+}
+
+func (s *sidecar) checkCommand(kind string) []string {
+	if kind == "readinessProbe" {
+		return []string{s.programs()[0], "check", "ready"}
+	}
+	return []string{s.programs()[0], "check", "live"}
 }
 
 // isReachable reports whether the kubelet can connect to the endpoint.
@@ -161,25 +203,42 @@ func (s *sidecar) isReachable(e endpoint) bool {
 // setAction makes a probe check the sidecar. With no port to use it runs the check command, since
 // no port is known to be free.
 func (s *sidecar) setAction(probe manifest.Node, kind string, listener endpoint) {
-	path, check := api.PathHealthz, "live"
-	if kind == "readinessProbe" {
-		path, check = api.PathReadyz, "ready"
-		s.skipUnusedProbe()
+	if kind == "readinessProbe" && !asksForReadiness(probe) {
+		s.allowSlowProbe()
 	}
 	for _, action := range []string{"exec", "httpGet", "tcpSocket"} {
 		probe.Delete(action)
 	}
+	s.pod.retract(s.name() + ": set the " + kind + " to ")
 	if s.isReachable(listener) {
-		action := manifest.Map()
+		path, action := api.PathHealthz, manifest.Map()
+		if kind == "readinessProbe" {
+			path = api.PathReadyz
+		}
 		setHTTPGet(action, listener.probeHost(), path, listener.port)
 		probe.Set("httpGet", action)
 		s.changed("set the %s to %s on port %d", kind, path, listener.port)
 	} else {
-		program := s.programs()[0]
-		probe.Set("exec", manifest.Map().Set("command", manifest.List(manifest.String(program), manifest.String("check"), manifest.String(check))))
-		s.changed("set the %s to run %s check %s", kind, program, check)
+		probe.Set("exec", manifest.Map().Set("command", manifest.Strings(s.checkCommand(kind)...)))
+		s.changed("set the %s to run %s", kind, strings.Join(s.checkCommand(kind), " "))
 	}
 	if seconds, _ := strconv.Atoi(probe.Text("timeoutSeconds")); seconds < probeSeconds {
 		probe.Set("timeoutSeconds", manifest.Int(probeSeconds))
+	}
+	if kind == "readinessProbe" {
+		s.probeEarly(probe)
+	}
+}
+
+// probeEarly lets the first readiness probe arrive in time. A sidecar that nothing has probed exits when it is rejected.
+func (s *sidecar) probeEarly(readiness manifest.Node) {
+	readiness.Delete("initialDelaySeconds")
+	if seconds, _ := strconv.Atoi(readiness.Text("periodSeconds")); seconds == 0 || seconds > probeSeconds {
+		readiness.Set("periodSeconds", manifest.Int(probeSeconds))
+	}
+	if startup := s.Get("startupProbe"); startup.Exists() && !asksForReadiness(startup) {
+		s.Delete("startupProbe")
+		s.pod.retract(s.name() + ": set the startupProbe to ")
+		s.changed("removed the startupProbe, which would delay the readinessProbe")
 	}
 }

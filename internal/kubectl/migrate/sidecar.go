@@ -85,7 +85,7 @@ func (s *sidecar) checkFlags() error {
 	var args []string
 	isComplete := true
 	for _, f := range s.flags().flags {
-		value := s.expand(f.value)
+		value := s.withSampleUID(s.expand(f.value))
 		for _, name := range references(value) {
 			if !s.variable(name).Exists() && len(s.Items("envFrom")) == 0 {
 				return fmt.Errorf("--%s uses $(%s), which the container does not define; add it to env", f.name, name)
@@ -102,7 +102,7 @@ func (s *sidecar) checkFlags() error {
 		goos = "windows"
 	}
 	getenv := func(name string) string {
-		if !s.variable(name).Exists() {
+		if !s.variable(name).Exists() && name != "KUBERNETES_SERVICE_HOST" { // which the kubelet sets in every container
 			return ""
 		}
 		return cmp.Or(s.variable(name).Text("value"), "set-at-start")

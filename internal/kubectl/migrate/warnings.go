@@ -12,50 +12,33 @@ import (
 )
 
 var (
-	// fuseWord matches the device, and a file system type such as fuse.rclone.
-	fuseWord = regexp.MustCompile(`/dev/fuse\b|(^|\s)fuse\.\w|^--enable-blobfuse-proxy=false$`)
 	// removal matches a shell command that deletes files, and captures its arguments.
 	removal = regexp.MustCompile(`\b(?:rm|rmdir|unlink|del)\s([^;&|\n]*)`)
 	// managerName matches the value of a managed-by label that an operator or a cloud provider has set.
 	managerName = regexp.MustCompile(`(?i)operator|manager$|^(eks|aks)$`)
 )
 
-// warnOfRollout says what applying the changed workload will break, or what will undo it.
-func (w *workload) warnOfRollout() {
-	if i := slices.IndexFunc(w.containers, (*container).runsFUSE); i >= 0 {
-		rollout := ", this rollout included; use the update strategy OnDelete, and"
-		if w.Text("spec", "updateStrategy", "type") == "OnDelete" {
-			rollout = ";"
-		}
-		w.warn("container %s runs FUSE, so any restart of this pod breaks the running mounts on its node%s "+
-			"drain each node before you delete the driver's pod there", w.containers[i].name(), rollout)
-	}
-	w.warnOfCleanupHook()
-	w.warnOfLiveObject()
-}
-
-// runsFUSE misses a privileged driver that opens the device without naming it.
-func (c *container) runsFUSE() bool {
-	values := slices.Concat(c.settings(), c.hookCommand("postStart"), c.hookCommand("preStop"), c.mountedDirs(), texts(c.Find("mountPath")))
-	isFUSEDevice := func(resource string) bool { return path.Base(resource) == "fuse" }
-	return c.keepsRunning() &&
-		(slices.ContainsFunc(values, fuseWord.MatchString) || slices.ContainsFunc(c.Get("resources", "limits").Keys(), isFUSEDevice))
-}
-
 func (c *container) hookCommand(hook string) []string {
 	return texts(c.Items("lifecycle", hook, "exec", "command"))
 }
 
 func (w *workload) warnOfCleanupHook() {
+	if c, target := w.findCleanupHook(); c != nil {
+		w.warn("the preStop hook of %s removes %s, which breaks the unmounts while the pod stops; "+
+			"remove that hook, since the sidecar cleans up after itself", c.name(), target)
+	}
+}
+
+// findCleanupHook returns a container whose preStop hook deletes something that a sidecar needs, and that path.
+func (w *workload) findCleanupHook() (*container, string) {
 	for _, c := range w.containers {
 		for _, target := range c.removedAtStop() {
 			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c.locate(strings.TrimSuffix(target, "*"))) }) {
-				w.warn("the preStop hook of %s removes %s, which breaks a surge update, and the unmounts while the pod stops; "+
-					"remove that hook, since the sidecar cleans up after itself", c.name(), target)
-				return
+				return c, target
 			}
 		}
 	}
+	return nil, ""
 }
 
 // removedAtStop returns the paths that the container's preStop hook deletes.
@@ -69,7 +52,7 @@ func (c *container) removedAtStop() (targets []string) {
 }
 
 // needs reports whether a location is in the kubelet's registry, or holds the driver's socket. The socket alone does
-// not count: most drivers remove it when they exit, and the sidecar puts the next driver's back.
+// not count: most drivers remove it when they exit.
 func (s *sidecar) needs(location string) bool {
 	registry := s.locate(cmp.Or(s.flags().value("plugin-registration-path"), "/registration"))
 	return strings.HasSuffix(location, "-reg.sock") || isWithin(location, registry) || isWithin(path.Dir(s.locate(s.driverAddress())), location)

@@ -7,13 +7,11 @@ import (
 
 func TestWarningsOfWhatARolloutBreaks(t *testing.T) {
 	const (
-		fuse    = "breaks the running mounts"
-		cleanup = "breaks a surge update"
+		cleanup = "breaks the unmounts"
 		volumes = `volumes:
         - {name: plugins, hostPath: {path: /var/lib/kubelet/plugins}}
         - {name: socket, hostPath: {path: /var/lib/kubelet/plugins/disk}}
-        - {name: registry, hostPath: {path: /var/lib/kubelet/plugins_registry}}
-        - {name: device, hostPath: {path: /dev/fuse}}`
+        - {name: registry, hostPath: {path: /var/lib/kubelet/plugins_registry}}`
 	)
 	hook := func(script string) []string {
 		return []string{"#driver", `lifecycle: {preStop: {exec: {command: [sh, -c, '` + script + `']}}}
@@ -27,26 +25,20 @@ func TestWarningsOfWhatARolloutBreaks(t *testing.T) {
 		edits []string
 		want  string
 	}{
-		"an ordinary driver":         {},
-		"a mount of the FUSE device": {[]string{"#driver", "volumeMounts: [{name: device, mountPath: /fuse}]"}, fuse},
-		"a FUSE device plugin":       {[]string{"#driver", "resources: {limits: {smarter-devices/fuse: 1}}"}, fuse},
-		"a hook for FUSE mounts":     {hook("umount -a -t fuse.rclone"), fuse},
-		"FUSE in another process":    {[]string{"#driver", "args: [--enable-blobfuse-proxy=true, --name=gcsfuse.csi.example]"}, ""},
-		"the directory and socket":   {hook("rm -rf /plugins/disk /r/disk-reg.sock"), "removes /plugins/disk, which " + cleanup},
-		"the registry's files":       {hook("sleep 1; rm -f /r/*"), cleanup},
-		"a directory by a variable":  {hook(`rm -rf "/plugins/${NAME}/"`), cleanup},
-		"the directory's files":      {hook("rm -rf /plugins/disk/*"), cleanup},
-		"FUSE with OnDelete": {
-			[]string{"#driver", "args: [/dev/fuse]", "#spec", "updateStrategy: {type: OnDelete}"}, "on its node; drain each node",
-		},
-		"only the driver's socket": {hook("rm -f /plugins/disk/socket"), ""},
-		"other files":              {hook("rm -rf /plugins/disk2 /tmp/x && ls /plugins/disk"), ""},
-		"an operator's object":     {metadata("uid: a, ownerReferences: [{kind: Driver, name: rbd}]"), "operator of Driver rbd"},
-		"one with only a label":    {metadata("uid: a, labels: {longhorn.io/managed-by: longhorn-manager}"), "will revert"},
-		"an add-on":                {metadata("uid: a, labels: {addonmanager.kubernetes.io/mode: Reconcile}"), "will revert"},
-		"Helm's object":            {metadata("uid: a, annotations: {meta.helm.sh/release-name: nfs}"), "the Helm release nfs"},
-		"the output of a chart":    {metadata("labels: {app.kubernetes.io/managed-by: Helm}"), ""},
-		"nobody's object":          {metadata("uid: a"), "kubectl replace"},
+		"an ordinary driver":        {},
+		"FUSE in another process":   {[]string{"#driver", "args: [--enable-blobfuse-proxy=true, --name=gcsfuse.csi.example]"}, ""},
+		"the directory and socket":  {hook("rm -rf /plugins/disk /r/disk-reg.sock"), "removes /plugins/disk, which " + cleanup},
+		"the registry's files":      {hook("sleep 1; rm -f /r/*"), cleanup},
+		"a directory by a variable": {hook(`rm -rf "/plugins/${NAME}/"`), cleanup},
+		"the directory's files":     {hook("rm -rf /plugins/disk/*"), cleanup},
+		"only the driver's socket":  {hook("rm -f /plugins/disk/socket"), ""},
+		"other files":               {hook("rm -rf /plugins/disk2 /tmp/x && ls /plugins/disk"), ""},
+		"an operator's object":      {metadata("uid: a, ownerReferences: [{kind: Driver, name: rbd}]"), "operator of Driver rbd"},
+		"one with only a label":     {metadata("uid: a, labels: {longhorn.io/managed-by: longhorn-manager}"), "will revert"},
+		"an add-on":                 {metadata("uid: a, labels: {addonmanager.kubernetes.io/mode: Reconcile}"), "will revert"},
+		"Helm's object":             {metadata("uid: a, annotations: {meta.helm.sh/release-name: nfs}"), "the Helm release nfs"},
+		"the output of a chart":     {metadata("labels: {app.kubernetes.io/managed-by: Helm}"), ""},
+		"nobody's object":           {metadata("uid: a"), "kubectl replace"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mounts := "volumeMounts: [{name: socket, mountPath: /run/csi}, {name: registry, mountPath: /registration}]"

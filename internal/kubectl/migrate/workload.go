@@ -3,6 +3,7 @@ package migrate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
 )
@@ -51,11 +52,6 @@ func newWorkload(object manifest.Object) *workload {
 
 func (w *workload) usesHostNetwork() bool { return w.spec.IsTrue("hostNetwork") }
 
-// surges reports whether an update starts a node's new pod before it stops the old one.
-func (w *workload) surges() bool {
-	return !slices.Contains([]string{"", "0", "0%"}, w.Text("spec", "updateStrategy", "rollingUpdate", "maxSurge"))
-}
-
 // removeContainer also removes the annotations that name the container. The API server rejects a
 // pod with an AppArmor profile for a container that it does not have.
 func (w *workload) removeContainer(c *container) error {
@@ -82,6 +78,11 @@ func (w *workload) removeContainer(c *container) error {
 
 func (w *workload) changed(format string, args ...any) {
 	w.changes = append(w.changes, fmt.Sprintf(format, args...))
+}
+
+// retract drops the changes that start with a text from the report, because a later change replaces them.
+func (w *workload) retract(prefix string) {
+	w.changes = slices.DeleteFunc(w.changes, func(change string) bool { return strings.HasPrefix(change, prefix) })
 }
 
 func (w *workload) note(format string, args ...any) {

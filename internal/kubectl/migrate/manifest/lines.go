@@ -23,6 +23,16 @@ func (e lineEditor) collection(before, after *yaml.Node, from, to int) (out []st
 		return nil, false
 	}
 	pairs, margin := align(before, after), ""
+	if pairs[0].before == nil { // a new first entry goes above the old one's comment
+		start := before.Content[0].Line - 1
+		if margin, ok = e.prefix(entries(before)[0], start); !ok || !isBlank(margin) || start < from {
+			return nil, false
+		}
+		for start > from && e.isSpacing(start-1, pairs[0].after, len(margin)) {
+			start--
+		}
+		out, from = append(out, e.lines[from:start]...), start
+	}
 	for i, p := range pairs {
 		if p.before == nil {
 			out = e.appendEntry(out, p.after, margin, margin)

@@ -86,10 +86,13 @@ func (n Node) index(key string) int {
 
 // Text returns the scalar at a path of keys, or "" if there is none.
 func (n Node) Text(path ...string) string {
-	if n = n.Get(path...); n.is(yaml.ScalarNode) {
-		return n.y.Value
+	if n = n.Get(path...); !n.is(yaml.ScalarNode) {
+		return ""
 	}
-	return ""
+	if number, err := strconv.ParseFloat(n.y.Value, 64); err == nil && n.y.Tag == yaml.NodeTagFloat {
+		return strconv.FormatFloat(number, 'f', -1, 64) // kubectl reads 9808.0 as 9808
+	}
+	return n.y.Value
 }
 
 // IsTrue reports whether Kubernetes reads the scalar at a path of keys as true.
@@ -163,6 +166,15 @@ func (n Node) Append(key string, item Node) {
 	}
 }
 
+// Prepend is Append for the start of the sequence.
+func (n Node) Prepend(key string, item Node) {
+	if list := n.Get(key); list.is(yaml.SequenceNode) {
+		list.y.Content = slices.Insert(list.y.Content, 0, item.y)
+	} else {
+		n.Set(key, List(item))
+	}
+}
+
 // Remove takes an item out of the sequence under a key of a mapping. The last item takes the key with it.
 func (n Node) Remove(key string, item Node) {
 	if list := n.Get(key); list.is(yaml.SequenceNode) {
@@ -213,9 +225,15 @@ func entries(collection *yaml.Node) (all []entry) {
 type pair struct{ before, after entry }
 
 // align pairs the entries of a collection with those of its edited copy, by their place in the
-// input. Edits remove entries and append new ones, but never reorder them.
+// input. Edits remove entries and add new ones at either end, but never reorder them.
 func align(before, after *yaml.Node) (pairs []pair) {
 	rest := entries(after)
+	if first := slices.IndexFunc(rest, func(a entry) bool { return a[0].Line != 0 }); first > 0 {
+		for _, a := range rest[:first] {
+			pairs = append(pairs, pair{after: a})
+		}
+		rest = rest[first:]
+	}
 	for _, b := range entries(before) {
 		if len(rest) > 0 && rest[0][0].Line == b[0].Line && rest[0][0].Column == b[0].Column {
 			pairs, rest = append(pairs, pair{b, rest[0]}), rest[1:]

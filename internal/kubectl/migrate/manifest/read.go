@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -106,6 +107,9 @@ func (s *Stream) add(d *document, limit *budget) error {
 func (d *document) parse(limit *budget) error {
 	root, err := decodeOne(d.text)
 	if err == nil && root != nil {
+		err = checkOneObject(root)
+	}
+	if err == nil && root != nil {
 		d.indirect = map[*yaml.Node]bool{}
 		d.before, err = expander{limit, d.indirect}.expand(root, 0)
 	}
@@ -116,6 +120,16 @@ func (d *document) parse(limit *budget) error {
 		d.after = clone(d.before)
 	}
 	return err
+}
+
+// checkOneObject rejects files that were joined with no separator. The last value of a key counts, so only the last
+// object would be left. Other keys may repeat, as they do in published charts.
+func checkOneObject(root *yaml.Node) error {
+	kinds := slices.DeleteFunc(entries(root), func(e entry) bool { return len(e) != 2 || e[0].Value != "kind" })
+	if len(kinds) > 1 {
+		return errors.New(`the key "kind" is repeated, so these are several objects; put a --- line between them`)
+	}
+	return nil
 }
 
 // decodeOne returns the only value in the text, or nil if there is none.

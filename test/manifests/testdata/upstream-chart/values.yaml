@@ -4,3 +4,4 @@ hostNetwork: false
 # livenessprobe's address. The registrar listens on the next port.
 host: ""
 port: 9808
+startupProbe: true

@@ -112,6 +112,6 @@ spec:
 #   removed the container liveness-probe
 #   removed the annotation container.apparmor.security.beta.kubernetes.io/liveness-probe
 #   node-driver-registrar: set --track-volume-limit=false
+#   node-driver-registrar: set the readinessProbe to /readyz on port 9808
 #   node-driver-registrar: set --driver-in-pod
 #   node-driver-registrar: set --shutdown-timeout=115s
-#   node-driver-registrar: set the readinessProbe to /readyz on port 9808

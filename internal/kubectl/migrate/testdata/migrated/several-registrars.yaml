@@ -16,38 +16,26 @@ spec:
           livenessProbe: {httpGet: {path: /healthz, port: healthz}}
         - name: disk-registrar
           image: registry.example/registrar:v1
-          args: [--csi-address=/csi/disk/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/disk.example.com/csi.sock, --track-volume-limit=false, --probe-driver=false]
+          args: [--csi-address=/csi/disk/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/disk.example.com/csi.sock, --track-volume-limit=false, --probe-timeout=2m]
           livenessProbe:
             exec:
-              command:
-                - /registrar
-                - check
-                - live
+              command: [/registrar, check, live]
             timeoutSeconds: 5
           readinessProbe:
             exec:
-              command:
-                - /registrar
-                - check
-                - ready
+              command: [/registrar, check, ready]
             timeoutSeconds: 5
             periodSeconds: 5
         - name: nas-registrar
           image: registry.example/registrar:v1
-          args: [--csi-address=/csi/nas/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/nas.example.com/csi.sock, --probe-driver=false]
+          args: [--csi-address=/csi/nas/csi.sock, --kubelet-registration-path=/var/lib/kubelet/csi-plugins/nas.example.com/csi.sock, --probe-timeout=2m]
           livenessProbe:
             exec:
-              command:
-                - /registrar
-                - check
-                - live
+              command: [/registrar, check, live]
             timeoutSeconds: 5
           readinessProbe:
             exec:
-              command:
-                - /registrar
-                - check
-                - ready
+              command: [/registrar, check, ready]
             timeoutSeconds: 5
             periodSeconds: 5
         - name: liveness-prometheus
@@ -68,9 +56,9 @@ spec: {}
 #   disk-registrar: set the image to registry.example/registrar:v1
 #   disk-registrar: set --track-volume-limit=false
 #   disk-registrar: set the livenessProbe to run /registrar check live
-#   disk-registrar: set --probe-driver=false
+#   disk-registrar: set --probe-timeout=2m
 #   disk-registrar: set the readinessProbe to run /registrar check ready
 #   nas-registrar: set the image to registry.example/registrar:v1
 #   nas-registrar: set the livenessProbe to run /registrar check live
-#   nas-registrar: set --probe-driver=false
+#   nas-registrar: set --probe-timeout=2m
 #   nas-registrar: set the readinessProbe to run /registrar check ready

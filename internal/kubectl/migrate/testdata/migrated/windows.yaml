@@ -94,20 +94,14 @@ spec:
       containers:
         - name: node-driver-registrar
           image: registry.example/registrar:v1
-          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock, --shutdown-timeout=0s, --probe-driver=false]
+          args: [--kubelet-registration-path=/var/lib/kubelet/plugins/smb/csi.sock, --probe-timeout=2m, --shutdown-timeout=0s]
           livenessProbe:
             exec:
-              command:
-                - registrar.exe
-                - check
-                - live
+              command: [registrar.exe, check, live]
             timeoutSeconds: 5
           readinessProbe:
             exec:
-              command:
-                - registrar.exe
-                - check
-                - ready
+              command: [registrar.exe, check, ready]
             timeoutSeconds: 5
             periodSeconds: 5
 ---
@@ -118,9 +112,9 @@ spec:
 #   plugin: removed the port 29603
 #   node-driver-registrar: declared the port 29603 with the name "registrar"
 #   removed the container liveness-probe
-#   node-driver-registrar: set --driver-in-pod
 #   node-driver-registrar: set the livenessProbe to /healthz on port 29603
 #   node-driver-registrar: set the readinessProbe to /readyz on port 29603
+#   node-driver-registrar: set --driver-in-pod
 # DaemonSet hostprocess:
 #   node-driver-registrar: set the image to registry.example/registrar:v1
 #   node-driver-registrar: set --http-endpoint=:9808
@@ -131,7 +125,7 @@ spec:
 # warning: DaemonSet hostprocess: found no probe that uses liveness-probe; a script or client that calls port 9808 must use /healthz/driver in place of /healthz
 # DaemonSet hostprocess-portless:
 #   node-driver-registrar: set the image to registry.example/registrar:v1
-#   node-driver-registrar: set --shutdown-timeout=0s
 #   node-driver-registrar: set the livenessProbe to run registrar.exe check live
-#   node-driver-registrar: set --probe-driver=false
+#   node-driver-registrar: set --probe-timeout=2m
 #   node-driver-registrar: set the readinessProbe to run registrar.exe check ready
+#   node-driver-registrar: set --shutdown-timeout=0s

@@ -47,14 +47,18 @@ spec:
             - {name: registration-dir, mountPath: /registration}
         - name: csi-driver
           image: localhost/sample-plugin:local
-          args: [--name={{ .Release.Name }}.example.com, --overrides=/csi/overrides]
+          args: [--name={{ .Release.Name }}.example.com, --overrides=/csi/overrides, --endpoint=$(CSI_ENDPOINT)]
+          env:
+            - {name: CSI_ENDPOINT, value: "unix:///csi/csi.sock"}
           securityContext: {privileged: true}
           ports: [{name: healthz, containerPort: {{ .Values.port }}, protocol: TCP}]
+          {{- if .Values.startupProbe }}
           startupProbe:
             httpGet: {host: "{{ .Values.host }}", path: /healthz, port: healthz}
             periodSeconds: 1
             timeoutSeconds: 10
             failureThreshold: 100
+          {{- end }}
           readinessProbe:
             httpGet: {host: "{{ .Values.host }}", path: /healthz, port: {{ .Values.port }}}
             periodSeconds: 1
