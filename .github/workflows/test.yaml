@@ -83,6 +83,12 @@ jobs:
           go-version: "1.26"
           check-latest: true
       - run: .ci/step unit
+      - name: Run registrar.exe against the kubelet's plugin manager
+        # The tests' directory has to be on the drive of the working directory, as the kubelet's default root is.
+        run: |
+          go test -C test -c -o "$RUNNER_TEMP/pluginmanager.test.exe" ./pluginmanager
+          scripts/build "$RUNNER_TEMP/registrar.exe"
+          cd /c && "$RUNNER_TEMP/pluginmanager.test.exe" -test.v -binary "$RUNNER_TEMP/registrar.exe"
 
   # Not a step of .ci/run, because its result changes with the Go vulnerability database.
   vulnerabilities:

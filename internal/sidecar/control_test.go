@@ -35,8 +35,6 @@ func TestControlSocketIsKeptUp(t *testing.T) {
 
 	testutil.Check(t, os.Remove(node.Control))
 	awaitStatus(t, node, "")
-	if socket.Native().TrustMode {
-		testutil.DeadSocket(t, node.Control)
-		awaitStatus(t, node, "")
-	}
+	testutil.DeadSocket(t, node.Control)
+	awaitStatus(t, node, "")
 }

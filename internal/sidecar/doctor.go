@@ -29,7 +29,7 @@ func (s *Sidecar) describeSelf() {
 }
 
 func (s *Sidecar) newDoctor() *doctor.Doctor {
-	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: (*health.Monitor)(s.driver), Reword: s.overlay.Reword, KubeletMissesRemovals: runtime.GOOS == "windows"}
+	doc := &doctor.Doctor{Registrar: s.Registrar, Driver: (*health.Monitor)(s.driver), Reword: s.overlay.Reword, Windows: runtime.GOOS == "windows"}
 	if s.config.WatchCSINode {
 		doc.Cluster = s.cluster
 	}

@@ -69,7 +69,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 			emit(c.taint, prometheus.GaugeValue, oneIf(taint.State == api.TaintPresent), taint.Key)
 		}
 	}
-	out <- driverhttp.Histogram(c.duration, status.Totals.Duration, status.Name)
+	out <- prometheus.MustNewConstHistogram(c.duration, status.Totals.DurationCount, status.Totals.DurationSum, status.Totals.DurationBuckets, status.Name)
 	out <- prometheus.MustNewConstMetric(c.buildInfo, prometheus.GaugeValue, 1, c.build.Version, c.build.Commit, c.build.GoVersion)
 	c.operations.Collect(out)
 }

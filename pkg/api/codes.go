@@ -54,16 +54,3 @@ const (
 	PortInUse      ProblemCode = "PortInUse"
 	PortOnLoopback ProblemCode = "PortOnLoopback"
 )
-
-// Problems that only the kubectl plugin reports, because they show in the cluster's objects.
-const (
-	ClaimMissing        ProblemCode = "ClaimMissing"
-	ClaimUnbound        ProblemCode = "ClaimUnbound"
-	DriverNotInstalled  ProblemCode = "DriverNotInstalled"
-	DriverPodMissing    ProblemCode = "DriverPodMissing"
-	DriverPodNotRunning ProblemCode = "DriverPodNotRunning"
-	DriverNotRegistered ProblemCode = "DriverNotRegistered"
-	StartupTaintPresent ProblemCode = "StartupTaintPresent"
-	AttachedElsewhere   ProblemCode = "AttachedElsewhere"
-	MountFailed         ProblemCode = "MountFailed"
-)

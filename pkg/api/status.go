@@ -1,10 +1,6 @@
 package api
 
-import (
-	"time"
-
-	"github.com/registrar/registrar/internal/core/histogram"
-)
+import "time"
 
 // State is the step that a registration has reached.
 type State string
@@ -97,6 +93,9 @@ type Totals struct {
 	Accepted, Rejected int
 	// Repairs counts how often the registration socket was created again. Every reason has an entry.
 	Repairs map[string]int
-	// Duration runs from the creation of the socket, or from a GetInfo that the kubelet started, to an acceptance.
-	Duration histogram.Seconds
+	// These are a histogram of the seconds from the creation of the socket, or from a GetInfo that the kubelet started,
+	// to an acceptance. DurationBuckets counts the durations at or under each bound.
+	DurationCount   uint64
+	DurationSum     float64
+	DurationBuckets map[float64]uint64
 }

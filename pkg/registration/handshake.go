@@ -66,7 +66,8 @@ func (r *reconciler) handleKubeletEvent(event regsocket.Event) {
 	case regsocket.EventAccepted:
 		r.totals.Accepted++
 		if current {
-			r.totals.Duration.Observe(k.accept(h, now))
+			r.durations.Observe(k.accept(h, now))
+			r.totals = withDurations(r.totals, r.durations)
 			k.staleConn = event.Conn - 1 // after a pause, the end of an earlier handshake may still be on its way
 			s.proven = true
 			s.node.Accept(h.instance)

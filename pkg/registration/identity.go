@@ -78,7 +78,7 @@ func (r *reconciler) openSocket(ctx context.Context, info regsocket.Info) {
 	c, path := &r.settings, r.settings.socketPath(info.Name)
 	s := &namedSocket{path: path, desired: info, service: regsocket.NewService(info, r.wake)}
 	s.Socket = r.open(path, s.service)
-	s.setup = &diagnose.Setup{Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: cmp.Or(r.overlay.Link, r.driver.Address)}
+	s.setup = &diagnose.Setup{Name: info.Name, Socket: path, Endpoint: c.Endpoint, DriverSocket: cmp.Or(r.overlay.Link, r.driver.Address), Windows: r.system.Windows}
 	s.follower = peer.Follower{Socket: s.Socket, Tasks: &r.tasks}
 	s.node.Config = nodeinfo.Config{
 		Ask: r.askNodeInfo, ReadNode: c.ReadNode, IgnoreVolumeLimit: c.IgnoreVolumeLimit, Setup: s.setup, Tasks: &r.tasks,

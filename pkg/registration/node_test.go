@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"k8s.io/klog/v2"
 
+	"github.com/registrar/registrar/internal/core/monitor"
 	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/core/socket"
@@ -18,7 +19,6 @@ import (
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
-	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
 )
 
@@ -143,9 +143,9 @@ func (n *node) startAt(address string, asProgram func(*overlay.Overlay), changes
 	for _, change := range changes {
 		change(&config)
 	}
-	monitor, err := health.New(health.Config{Type: config.Type, Address: address})
+	driver, err := monitor.New(monitor.Config{Type: config.Type, Address: address, System: &n.system})
 	testutil.Check(n, err)
-	config.Driver = monitor
+	config.Driver = driver
 	registrar, err := registration.New(config)
 	testutil.Check(n, err)
 
@@ -154,7 +154,7 @@ func (n *node) startAt(address string, asProgram func(*overlay.Overlay), changes
 	sys := regsocket.Native()
 	sys.System, sys.Links = n.system, n.seamless
 	registrar.UseSystem(s.wrap(sys))
-	stopMonitor := testutil.Go(n, func(ctx context.Context) { monitor.Run(klog.NewContext(ctx, klog.Logger{})) })
+	stopMonitor := testutil.Go(n, func(ctx context.Context) { driver.Run(klog.NewContext(ctx, klog.Logger{})) })
 	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
 		if err := registrar.Run(klog.NewContext(overlay.NewContext(ctx, &s.overlay), klog.Logger{})); err != nil && !s.killed.Load() {
 			n.Errorf("Run: %v", err)

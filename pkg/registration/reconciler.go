@@ -10,6 +10,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/registrar/registrar/internal/core/drivername"
+	"github.com/registrar/registrar/internal/core/histogram"
 	"github.com/registrar/registrar/internal/core/history"
 	"github.com/registrar/registrar/internal/core/overlay"
 	"github.com/registrar/registrar/internal/core/regsocket"
@@ -42,6 +43,7 @@ type reconciler struct {
 	lastFailure string
 	request     *request
 	totals      api.Totals
+	durations   histogram.Seconds
 }
 
 func newReconciler(ctx context.Context, registrar *Registrar) *reconciler {

@@ -84,8 +84,9 @@ func TestRepairsItsSocket(t *testing.T) {
 func TestKeepsFilesThatAreNotOurs(t *testing.T) {
 	t.Parallel()
 	for name, create := range map[string]func(*node) error{
-		"file":      func(n *node) error { return os.WriteFile(n.Socket, []byte("precious"), 0o600) },
-		"directory": func(n *node) error { return os.Mkdir(n.Socket, 0o700) },
+		"file":       func(n *node) error { return os.WriteFile(n.Socket, []byte("precious"), 0o600) },
+		"empty file": func(n *node) error { return os.WriteFile(n.Socket, nil, 0o600) },
+		"directory":  func(n *node) error { return os.Mkdir(n.Socket, 0o700) },
 		"link": func(n *node) error {
 			if runtime.GOOS == "windows" {
 				n.Skip("a symlink needs a privilege on Windows")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/histogram"
 	"github.com/registrar/registrar/internal/core/peer"
 	"github.com/registrar/registrar/internal/core/regsocket"
 	"github.com/registrar/registrar/internal/shared/problem"
@@ -33,8 +34,13 @@ func firstStatus(s settings) api.Status {
 		Endpoint:          s.Endpoint,
 		SupportedVersions: append([]string{}, s.versionsOf(api.DriverState{})...),
 		Problems:          []api.Problem{},
-		Totals:            api.Totals{Repairs: repairs},
+		Totals:            withDurations(api.Totals{Repairs: repairs}, histogram.Seconds{}),
 	}
+}
+
+func withDurations(t api.Totals, durations histogram.Seconds) api.Totals {
+	t.DurationCount, t.DurationSum, t.DurationBuckets = durations.Read()
+	return t
 }
 
 // withRepair copies the map, because snapshots share it.

@@ -29,8 +29,9 @@ func (n *node) startUpstream() *upstream {
 	if _, err := os.Stat(n.Socket); err == nil {
 		testutil.Check(n, os.Remove(n.Socket))
 	}
-	_, err := u.server.Listen(n.Socket)
+	listener, err := socket.Listen(n.Socket)
 	testutil.Check(n, err)
+	u.server.Start(listener)
 	testutil.Eventually(n, "upstream is registered", u.accepted.Load)
 	return u
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/registrar/registrar/internal/shared/problem"
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -96,6 +97,7 @@ func followsTheRegistration(b *browser, n *node) {
 func keepsTheSelectionThroughRetries(b *browser, n *node) {
 	b.call("Emulation.setTimezoneOverride", object{"timezoneId": "Asia/Tokyo"}, nil)
 	defer b.call("Emulation.setTimezoneOverride", object{"timezoneId": ""}, nil)
+	n = newNode(b.t, n.binary, func(c *fakekubelet.Config) { c.Release = fakekubelet.From137 })
 	n.Collide()
 	n.startSidecar()
 	b.open(n.url())

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/registrar/registrar/internal/testing/fakekubelet"
 	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -25,10 +26,10 @@ type node struct {
 	sidecar          *process.Process
 }
 
-func newNode(t *testing.T, binary string) *node {
+func newNode(t *testing.T, binary string, options ...func(*fakekubelet.Config)) *node {
 	address, err := process.FreeAddress()
 	testutil.Check(t, err)
-	return &node{Node: testnode.New(t), t: t, binary: binary, address: address, pod: "disk-x7k2p"}
+	return &node{Node: testnode.New(t, options...), t: t, binary: binary, address: address, pod: "disk-x7k2p"}
 }
 
 // secondPod is another sidecar for the same driver and the same kubelet.

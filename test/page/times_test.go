@@ -83,7 +83,8 @@ func namesThePodThatWasRejected(b *browser, n *node) {
 	b.awaitText(".standby", second.pod)
 
 	rejection := time.Now()
-	n.Driver.Set(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New("no metadata") })
+	n.Restart(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New("no metadata") })
+	b.awaitText(".problem", "NodeInfoFailed")
 	testutil.Check(b.t, n.Kubelet.Restart())
 	b.awaitText(".state", "Rejected")
 	b.awaitText(".component.kubelet", "called the pod storage/"+second.pod+" at ")

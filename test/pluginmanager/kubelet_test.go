@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 package pluginmanager
 
@@ -47,23 +47,32 @@ type kubelet struct {
 }
 
 func startKubelet(t *testing.T) *kubelet {
+	return startKubeletWatching(t, func(registry string) string { return registry })
+}
+
+// startKubeletWatching gives the plugin manager its directory as spell writes it.
+func startKubeletWatching(t *testing.T, spell func(registry string) string) *kubelet {
 	t.Parallel()
 	k := &kubelet{Node: fakekubelet.NewNode(), t: t, root: testutil.Dir(t)}
 	testutil.Check(t, os.Mkdir(k.registry(), 0o755))
 	k.recordEvents()
 
 	k.driver = sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "1", NodeID: "n1", Topology: map[string]string{zoneKey: "a"}})
-	server, err := sampleplugin.Serve(k.driverSocket(), k.driver)
-	testutil.Check(t, err)
-	t.Cleanup(server.Stop)
+	k.serve(k.driverSocket(), k.driver)
 
-	manager := pluginmanager.NewPluginManager(k.registry(), nil)
+	manager := pluginmanager.NewPluginManager(spell(k.registry()), nil)
 	manager.AddHandler(registerapi.CSIPlugin, handler{fakekubelet.NewCSIHandler(k.Node, fakekubelet.From136), &k.attempts})
 	ctx := t.Context()
 	var running sync.WaitGroup
 	running.Go(func() { manager.Run(ctx, nil, ctx.Done()) })
 	t.Cleanup(running.Wait)
 	return k
+}
+
+func (k *kubelet) serve(path string, driver *sampleplugin.CSIDriver) {
+	server, err := sampleplugin.Serve(path, driver)
+	testutil.Check(k.t, err)
+	k.t.Cleanup(server.Stop)
 }
 
 func (k *kubelet) registry() string     { return filepath.Join(k.root, "plugins_registry") }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 // Package pluginmanager tests the built sidecar against the real plugin manager
 // of Kubernetes 1.37, which retries a rejected registration. It needs no root.
@@ -15,7 +15,7 @@ import (
 	"github.com/registrar/registrar/test/process"
 )
 
-var binary string
+var binary = flag.String("binary", "", "the sidecar's `file`; by default it is built")
 
 func TestMain(m *testing.M) {
 	// The tests mostly sleep, so all can run at once on any machine.
@@ -29,8 +29,10 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	if binary, err = process.Build(dir); err != nil {
-		log.Panic(err)
+	if *binary == "" {
+		if *binary, err = process.Build(dir); err != nil {
+			log.Panic(err)
+		}
 	}
 	m.Run()
 }

@@ -1,15 +1,19 @@
-//go:build linux
+//go:build linux || windows
 
 package pluginmanager
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/registrar/registrar/internal/testing/sampleplugin"
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
@@ -32,7 +36,38 @@ func TestDeletedSocketIsRepaired(t *testing.T) {
 	s.awaitReady()
 }
 
+func TestSecondDriverOnThePathDecidesReadiness(t *testing.T) {
+	k, s := startRegistered(t)
+	k.serve(k.driverSocket(), sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, NodeID: "n2", NotReady: true}))
+	s.awaitProblem("DriverNotReady")
+	s.await("/healthz/driver", http.StatusInternalServerError, "")
+	testutil.Eventually(t, "the kubelet has the second driver's node ID", func() bool {
+		plugin, _ := k.Plugin(driverName)
+		return plugin.NodeID == "n2"
+	})
+}
+
+func TestEmptyFilesAreLeft(t *testing.T) {
+	k := startKubelet(t)
+	files := []string{filepath.Join(k.registry(), socketName), filepath.Join(k.root, "admin")}
+	for _, file := range files {
+		testutil.Check(t, os.WriteFile(file, nil, 0o600))
+	}
+	s := k.startSidecar("--admin-socket=" + files[1])
+	s.awaitProblem("SocketPathOccupied")
+	testutil.Eventually(t, "the log reports the second file", func() bool { return strings.Contains(s.Log(), "Cannot create the control socket") })
+	testutil.Check(t, s.Stop())
+	for _, file := range files {
+		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+			t.Errorf("%s was removed or replaced: %v", file, err)
+		}
+	}
+}
+
 func TestHandoverShowsNoEvent(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("on Windows each update registers again")
+	}
 	for name, rollBack := range map[string]bool{"update": false, "rollback": true} {
 		t.Run(name, func(t *testing.T) {
 			k, stopping := startRegistered(t)

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 package pluginmanager
 
@@ -78,7 +78,7 @@ func TestWrongEndpoint(t *testing.T) {
 	k := startKubelet(t)
 	wrong := filepath.Join(k.root, "wrong.sock")
 	k.wantNoNewSocket(k.startSidecar("--kubelet-registration-path="+wrong), "WrongEndpointPath", func() {
-		testutil.Check(t, os.Symlink(k.driverSocket(), wrong))
+		k.serve(wrong, k.driver)
 	})
 }
 

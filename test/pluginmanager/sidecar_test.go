@@ -1,9 +1,10 @@
-//go:build linux
+//go:build linux || windows
 
 package pluginmanager
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os/exec"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
-	"github.com/registrar/registrar/test/node"
 	"github.com/registrar/registrar/test/process"
 )
 
@@ -27,7 +27,7 @@ func (k *kubelet) startSidecar(flags ...string) *sidecar {
 	t := k.t
 	address, err := process.FreeAddress()
 	testutil.Check(t, err)
-	cmd := exec.Command(binary,
+	cmd := exec.Command(*binary,
 		"--csi-address="+k.driverSocket(),
 		"--kubelet-registration-path="+k.driverSocket(),
 		"--plugin-registration-path="+k.registry(),
@@ -52,12 +52,22 @@ func (k *kubelet) startSidecar(flags ...string) *sidecar {
 func (s *sidecar) await(route string, status int, fragment string) {
 	s.t.Helper()
 	testutil.Await(s.t, waitTimeout, func() error {
-		code, body, err := node.Fetch(s.url+route, 5*time.Second)
+		code, body, err := fetch(s.url + route)
 		if err == nil && (code != status || !strings.Contains(body, fragment)) {
 			return fmt.Errorf("%s answers %d %q; want %d with %q", route, code, body, status, fragment)
 		}
 		return err
 	})
+}
+
+func fetch(url string) (status int, body string, err error) {
+	response, err := (&http.Client{Timeout: 5 * time.Second}).Get(url)
+	if err != nil {
+		return 0, "", err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(content), err
 }
 
 func (s *sidecar) awaitReady() {

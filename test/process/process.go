@@ -9,7 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
+	"runtime"
 	"time"
 )
 
@@ -23,6 +23,9 @@ func Build(dir string) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(dir, "registrar")
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
 	build := exec.Command("sh", "scripts/build", binary)
 	build.Dir = repository
 	if output, err := build.CombinedOutput(); err != nil {
@@ -61,6 +64,7 @@ func Start(dir string, cmd *exec.Cmd) (*Process, error) {
 	}
 	defer log.Close()
 	cmd.Env, cmd.Stdout, cmd.Stderr = append([]string{}, cmd.Env...), log, log
+	prepare(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -86,7 +90,7 @@ func (p *Process) Stop() error {
 		return nil
 	}
 	// These fail only if the process has ended, and Wait tells how.
-	_ = p.cmd.Process.Signal(syscall.SIGTERM)
+	_ = terminate(p.cmd.Process)
 	defer time.AfterFunc(stopLimit, func() { _ = p.cmd.Process.Kill() }).Stop()
 	return p.cmd.Wait()
 }

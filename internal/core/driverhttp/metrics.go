@@ -9,7 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
 
-	"github.com/registrar/registrar/internal/core/histogram"
 	"github.com/registrar/registrar/internal/core/monitor"
 )
 
@@ -51,17 +50,12 @@ func (o operations) Collect(out chan<- prometheus.Metric) {
 	}
 	name := o.name()
 	for _, calls := range o.driver.Calls() {
+		count, sum, buckets := calls.Duration.Read()
 		switch {
 		case calls.Anonymous:
-			out <- Histogram(o.desc, calls.Duration, UnknownName, calls.Method, calls.Code.String())
+			out <- prometheus.MustNewConstHistogram(o.desc, count, sum, buckets, UnknownName, calls.Method, calls.Code.String())
 		case name != UnknownName: // or the two series would collide, and fail the whole scrape
-			out <- Histogram(o.desc, calls.Duration, name, calls.Method, calls.Code.String())
+			out <- prometheus.MustNewConstHistogram(o.desc, count, sum, buckets, name, calls.Method, calls.Code.String())
 		}
 	}
-}
-
-// Histogram converts a histogram to a metric.
-func Histogram(desc *prometheus.Desc, h histogram.Seconds, labels ...string) prometheus.Metric {
-	count, sum, buckets := h.Read()
-	return prometheus.MustNewConstHistogram(desc, count, sum, buckets, labels...)
 }

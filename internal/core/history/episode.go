@@ -21,9 +21,9 @@ type presence int
 
 const (
 	absent   presence = iota
-	listed            // it is in Status.Problems
-	masked            // a listed problem hides it
-	replaced          // another problem of its group, or another rejection, has taken its place
+	listed            // in Status.Problems
+	masked            // hidden by a listed problem
+	replaced          // by another problem of its group, or by another rejection
 )
 
 // episode is one problem, from when it is first seen until it is cleared.
@@ -108,7 +108,7 @@ func (r *Recorder) clearEpisodes(now time.Time, ready bool) (wake time.Time) {
 			return false
 		}
 		if len(e.entries) == 0 {
-			return true // it was never listed
+			return true // the problem was never listed
 		}
 		if due := e.absentSince.Add(clearDelay); now.Before(due) && (!ready || e.wasMasked) {
 			wake = earliest(wake, due)

@@ -166,7 +166,7 @@ func (c *socketConnector) watchDir(ctx context.Context) {
 	var seen fs.FileInfo
 	watch.Dir(ctx, filepath.Dir(c.address), func(name string) bool { return name == filepath.Base(c.address) }, func() {
 		file, _ := c.system.Describe(c.address) // nil if it is missing
-		if !c.system.TrustMode || !socket.Same(file, seen) && (file != nil || seen != nil) {
+		if c.system.Windows && !socket.IsSocket(file) || !socket.Same(file, seen) && (file != nil || seen != nil) {
 			c.dropIfReplaced(file)
 			c.signal.Raise()
 		}

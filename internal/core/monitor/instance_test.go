@@ -15,71 +15,70 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-func newLinuxPod(t *testing.T) *pod {
-	t.Parallel()
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows cannot tell one socket file from the next")
-	}
-	return newPod(t, api.CSIPlugin, socket.Native())
-}
-
 func TestNodeInfoWaitsUntilTheNewProcessIsIdentified(t *testing.T) {
-	p := newLinuxPod(t)
-	p.serve(newDriver())
-	before := p.awaitReady()
-	next := sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, MaxVolumes: 20, InfoDelay: time.Hour})
-	p.serve(next)
+	withEachSystem(t, func(p *pod) {
+		p.serve(newDriver())
+		before := p.awaitReady()
+		next := sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, MaxVolumes: 20, InfoDelay: time.Hour})
+		p.serve(next)
 
-	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-	defer cancel()
-	if info, err := p.NodeInfo(ctx); !errors.Is(err, context.DeadlineExceeded) || next.Calls("NodeGetInfo") > 0 {
-		t.Fatalf("before the process was identified, NodeInfo returned %+v, %v", info, err)
-	}
-	next.Set(func(b *sampleplugin.Behavior) { b.InfoDelay = 0 })
-	info, err := p.NodeInfo(t.Context())
-	if state, _ := p.State(); err != nil || info.MaxVolumes != 20 || state.Instance == before.Instance {
-		t.Errorf("NodeInfo returned %+v, %v with the state %+v", info, err, state)
-	}
+		ctx, cancel := context.WithTimeout(p.Context(), 100*time.Millisecond)
+		defer cancel()
+		if info, err := p.NodeInfo(ctx); !errors.Is(err, context.DeadlineExceeded) || next.Calls("NodeGetInfo") > 0 {
+			p.Fatalf("before the process was identified, NodeInfo returned %+v, %v", info, err)
+		}
+		next.Set(func(b *sampleplugin.Behavior) { b.InfoDelay = 0 })
+		info, err := p.NodeInfo(p.Context())
+		if state, _ := p.State(); err != nil || info.MaxVolumes != 20 || state.Instance == before.Instance {
+			p.Errorf("NodeInfo returned %+v, %v with the state %+v", info, err, state)
+		}
+	})
 }
 
 func TestNodeInfoAsksAgainIfTheProcessIsReplacedDuringTheCall(t *testing.T) {
-	p := newLinuxPod(t)
-	p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, MaxVolumes: 10, OnCall: func(method string) {
-		if method == "NodeGetInfo" {
-			// In one step, because NodeInfo rightly fails while the path is missing.
-			beside := pod{T: t, path: p.path + ".new"}
-			beside.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "2", MaxVolumes: 20}))
-			if err := os.Rename(beside.path, p.path); err != nil {
-				t.Error(err)
-			}
-		}
-	}}))
-	p.awaitReady()
-	info, err := p.NodeInfo(t.Context())
-	if state, _ := p.State(); err != nil || info.MaxVolumes != 20 || state.VendorVersion != "2" {
-		t.Errorf("NodeInfo returned %+v, %v with the state %+v", info, err, state)
+	if runtime.GOOS == "windows" {
+		t.Skip("this test renames a socket")
 	}
+	withEachSystem(t, func(p *pod) {
+		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, MaxVolumes: 10, OnCall: func(method string) {
+			if method == "NodeGetInfo" {
+				// In one step, because NodeInfo rightly fails while the path is missing.
+				beside := pod{T: p.T, path: p.path + ".new"}
+				beside.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, VendorVersion: "2", MaxVolumes: 20}))
+				if err := os.Rename(beside.path, p.path); err != nil {
+					p.Error(err)
+				}
+			}
+		}}))
+		p.awaitReady()
+		info, err := p.NodeInfo(p.Context())
+		if state, _ := p.State(); err != nil || info.MaxVolumes != 20 || state.VendorVersion != "2" {
+			p.Errorf("NodeInfo returned %+v, %v with the state %+v", info, err, state)
+		}
+	})
 }
 
 func TestProbeResultBelongsToItsProcess(t *testing.T) {
 	t.Run("a failure is not the predecessor's", func(t *testing.T) {
-		p := newLinuxPod(t)
-		p.serve(newDriver())
-		p.awaitReady()
-		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, InfoDelay: time.Hour, NotReady: true}))
-		p.expectProbe(false)
-		if state, _ := p.State(); state.Problem != nil && state.Problem.Code == api.DriverNotReady {
-			t.Errorf("the state is %+v", state)
-		}
+		withEachSystem(t, func(p *pod) {
+			p.serve(newDriver())
+			p.awaitReady()
+			p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, InfoDelay: time.Hour, NotReady: true}))
+			p.expectProbe(false)
+			if state, _ := p.State(); state.Problem != nil && state.Problem.Code == api.DriverNotReady {
+				p.Errorf("the state is %+v", state)
+			}
+		})
 	})
 	t.Run("a success is not the successor's", func(t *testing.T) {
-		p := newLinuxPod(t)
-		p.serve(newDriver())
-		before := p.awaitReady()
-		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour}))
-		if state := p.await("is replaced", func(s api.DriverState) bool { return s.Instance != before.Instance }); state.Ready {
-			t.Errorf("the state is %+v", state)
-		}
+		withEachSystem(t, func(p *pod) {
+			p.serve(newDriver())
+			before := p.awaitReady()
+			p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour}))
+			if state := p.await("is replaced", func(s api.DriverState) bool { return s.Instance != before.Instance }); state.Ready {
+				p.Errorf("the state is %+v", state)
+			}
+		})
 	})
 }
 

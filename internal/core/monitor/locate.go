@@ -9,7 +9,7 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// locate returns the socket's file, which is nil where files cannot be compared. It fails if a new
+// locate returns the socket's file, or nil if no mode shows that the file is a socket. It fails if a new
 // connection would, because the kubelet makes one for each call.
 func (c *socketConnector) locate() (fs.FileInfo, error) {
 	if !c.isPath {
@@ -21,7 +21,7 @@ func (c *socketConnector) locate() (fs.FileInfo, error) {
 		c.file = nil // whatever listens next is a new start, even if its file looks the same
 	}
 	switch {
-	case found.Kind == socket.Live && c.system.TrustMode:
+	case found.Kind == socket.Live && socket.IsSocket(found.Info):
 		return found.Info, nil
 	case found.Kind == socket.Live:
 		return nil, nil
@@ -29,18 +29,20 @@ func (c *socketConnector) locate() (fs.FileInfo, error) {
 	if lost := c.mount.check(); lost != nil {
 		return nil, *lost
 	}
-	return nil, explainSocket(c.address, found)
+	return nil, c.explain(found)
 }
 
-// explainSocket says why no connection can be made to path.
-func explainSocket(path string, found socket.Finding) api.Problem {
-	switch {
+// explain says why no connection can be made.
+func (c *socketConnector) explain(found socket.Finding) api.Problem {
+	switch path := c.address; {
 	case found.Kind == socket.Missing:
 		return problem.New(api.DriverSocketMissing, "there is no socket file at %s", path)
 	case found.Kind == socket.NotSocket:
 		return problem.New(api.DriverSocketMissing, "there is no socket at %s, but another kind of file", path)
 	case found.Kind == socket.Dead:
 		return problem.New(api.DriverSocketRefused, "no process is listening on the socket %s", path)
+	case socket.IsDenied(found.Err) && c.system.Windows:
+		return problem.Denied(problem.New(api.DriverSocketDenied, "permission denied: this container's user may not open the socket %s", path), true)
 	case socket.IsDenied(found.Err):
 		return problem.New(api.DriverSocketDenied, "permission denied: this container (uid %d) may not open the socket %s", os.Getuid(), path)
 	}

@@ -41,6 +41,8 @@ type Config struct {
 	OnDemand bool
 	// SkipProbe is for a CSI driver whose Probe is slow or fails although it works. A probe then calls GetPluginInfo.
 	SkipProbe bool
+	// System is for tests. The default is the system that this program runs on.
+	System *socket.System
 }
 
 // Monitor watches one plugin. Its methods are safe for concurrent use.
@@ -84,7 +86,7 @@ func New(config Config) (*Monitor, error) {
 	config.Address = address
 	config.Timeout = cmp.Or(config.Timeout, plugintype.DefaultTimeout)
 	config.ProbeTimeout = cmp.Or(config.ProbeTimeout, plugintype.DefaultProbeTimeout)
-	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(address, isPath, socket.Native())}
+	m := &Monitor{config: config, kind: kind, timeout: config.Timeout, connector: newSocketConnector(address, isPath, *cmp.Or(config.System, new(socket.Native())))}
 	m.state.Store(api.DriverState{Address: address})
 	return m, nil
 }

@@ -46,9 +46,8 @@ func withEachSystem(t *testing.T, test func(*pod)) {
 
 func newPod(t *testing.T, pluginType api.Type, system socket.System) *pod {
 	path := filepath.Join(testutil.Dir(t), "plugin.sock")
-	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute})
+	monitor, err := New(Config{Type: pluginType, Address: "unix://" + path, ProbeTimeout: time.Minute, System: &system})
 	testutil.Check(t, err)
-	monitor.connector = newSocketConnector(monitor.config.Address, true, system)
 	testutil.Go(t, monitor.Run)
 	return &pod{t, monitor, path}
 }
@@ -165,15 +164,31 @@ func TestRestartIsANewInstance(t *testing.T) {
 }
 
 func TestSuccessorFreesACallThatHangs(t *testing.T) {
-	t.Parallel()
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows cannot tell one socket file from the next")
+	withEachSystem(t, func(p *pod) {
+		hung := sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour})
+		p.serve(hung)
+		testutil.Eventually(p, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
+		p.serve(newDriver())
+		p.awaitReady()
+	})
+}
+
+// The kubelet dials the path for each call, so it reaches the second driver while the first still runs.
+func TestSecondDriverOnThePathIsTheOneThatCounts(t *testing.T) {
+	withEachSystem(t, func(p *pod) {
+		p.serve(newDriver())
+		p.awaitReady()
+		p.serve(sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, NotReady: true}))
+		p.expectProbe(false)
+		p.awaitProblem(api.DriverNotReady)
+	})
+}
+
+func TestDeniedSocketOnWindowsNamesTheUser(t *testing.T) {
+	found := newSocketConnector("csi.sock", true, testutil.WindowsLike()).explain(socket.Finding{Kind: socket.Unreachable, Err: os.ErrPermission})
+	if all := found.Message + found.Fix; !strings.Contains(all, "runAsUserName") || strings.Contains(all, "uid") || strings.Contains(all, "SELinux") {
+		t.Errorf("got %#v", found)
 	}
-	p, hung := newPod(t, api.CSIPlugin, socket.Native()), sampleplugin.NewCSIDriver(sampleplugin.Behavior{Name: driverName, ProbeDelay: time.Hour})
-	p.serve(hung)
-	testutil.Eventually(t, "a probe hangs", func() bool { return hung.Calls("Probe") > 0 })
-	p.serve(newDriver())
-	p.awaitReady()
 }
 
 func TestProbeOfEachType(t *testing.T) {

@@ -3,6 +3,7 @@ package regsocket
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -14,13 +15,15 @@ import (
 // identifyTimeout keeps an exit within a second even if the socket's owner hangs.
 const identifyTimeout = 700 * time.Millisecond
 
-// directSocket is the Windows strategy: it binds the public name itself. It needs no links, no rename
-// and no inode numbers, and tells its own socket from another by asking who answers there.
+// directSocket is the Windows strategy: it binds the public name itself. It needs no links and no rename,
+// and tells its own socket from another by asking who answers there.
 // The kubelet sees every change of owner.
 type directSocket struct {
 	server
 	// owner is the instance that answered last, for when no answer comes in time.
 	owner string
+	// ownerFile is the socket on which owner answered, so that each socket is asked once.
+	ownerFile fs.FileInfo
 }
 
 func openDirect(sys System, path string, service *Service) Socket {
@@ -30,30 +33,25 @@ func openDirect(sys System, path string, service *Service) Socket {
 }
 
 func (s *directSocket) Inspect(ctx context.Context) PathState {
-	found := stateOf(s.sys.Inspect(s.path))
+	file := s.sys.Inspect(s.path)
+	found := stateOf(file)
 	if found.Kind != OtherSocket {
-		s.owner = ""
+		s.owner, s.ownerFile = "", nil
 		return found
 	}
-	instance, err := s.askInstance(ctx)
-	if code := status.Code(err); code != codes.DeadlineExceeded && code != codes.Canceled {
-		s.owner = instance
+	if !socket.IsSocket(file.Info) || !socket.Same(file.Info, s.ownerFile) {
+		switch _, instance, err := askOnce(ctx, s.path, identifyTimeout); {
+		case err == nil:
+			s.owner, s.ownerFile = instance, file.Info
+		case status.Code(err) != codes.DeadlineExceeded && status.Code(err) != codes.Canceled:
+			s.owner = ""
+		}
 	}
 	if s.owner == s.service.instance {
 		return PathState{Kind: OwnSocket}
 	}
 	found.instance = s.owner
 	return found
-}
-
-func (s *directSocket) askInstance(ctx context.Context) (instance string, err error) {
-	conn, err := socket.Client(s.path)
-	if err != nil {
-		return "", err
-	}
-	defer conn.Close()
-	_, instance, err = getInfo(ctx, conn, identifyTimeout)
-	return instance, err
 }
 
 func (s *directSocket) Create() error {
@@ -73,7 +71,7 @@ func (s *directSocket) unbind() error {
 		return err
 	}
 	s.stopListening()
-	s.owner = ""
+	s.owner, s.ownerFile = "", nil
 	return nil
 }
 

@@ -167,6 +167,16 @@ func receiveStatus(ctx context.Context, conn *grpc.ClientConn, report func(*Owne
 	}
 }
 
+// askOnce is getInfo on a connection of its own.
+func askOnce(ctx context.Context, path string, timeout time.Duration) (_ Info, instance string, _ error) {
+	conn, err := socket.Client(path)
+	if err != nil {
+		return Info{}, "", err
+	}
+	defer conn.Close()
+	return getInfo(ctx, conn, timeout)
+}
+
 // getInfo calls GetInfo. The instance is empty unless one of our sidecars answers.
 func getInfo(ctx context.Context, conn *grpc.ClientConn, timeout time.Duration) (_ Info, instance string, _ error) {
 	ctx, cancel := context.WithTimeout(socket.MarkCall(ctx), timeout)

@@ -27,7 +27,7 @@ func (sys System) removeLeftover(path, endpoint string, isOwnPath bool) bool {
 	if !linksTo(path, slot) {
 		return isOwnPath && sys.Inspect(path).Kind == socket.Dead && sys.Remove(path) == nil
 	}
-	private := privateSockets(slot, "")
+	private := privateSockets(slot)
 	ours := isOwnPath || slices.ContainsFunc(private, func(name string) bool { return strings.HasPrefix(name, privatePrefix(slot, endpoint)) })
 	slotIsDead := func() bool { return sys.Inspect(slot).Kind == socket.Dead }
 	// The second look is for a standby that has renamed its private socket to the slot in the meantime.

@@ -63,7 +63,7 @@ func (s *linkedSocket) Inspect(context.Context) PathState {
 func (s *linkedSocket) inspectSlot(slot fs.FileInfo) PathState {
 	found := stateOf(s.sys.Inspect(s.slot))
 	// We cannot dial another user's socket, but its owner removes the private name when it exits.
-	if found.Denied && !slices.ContainsFunc(privateSockets(s.slot, ""), func(path string) bool { return s.isAt(path, slot) }) {
+	if found.Denied && !slices.ContainsFunc(privateSockets(s.slot), func(path string) bool { return s.isAt(path, slot) }) {
 		found = PathState{Kind: DeadSocket}
 	}
 	found.Linked, found.file = true, slot
@@ -71,9 +71,9 @@ func (s *linkedSocket) inspectSlot(slot fs.FileInfo) PathState {
 	return found
 }
 
-// othersRun looks at the slot last, because in the middle of TakeOver that is a running sidecar's only name.
+// othersRun looks at the slot last, because in the middle of TakeOver a running sidecar has no other name.
 func (s *linkedSocket) othersRun() bool {
-	return slices.ContainsFunc(append(privateSockets(s.slot, ""), s.slot), func(path string) bool {
+	return slices.ContainsFunc(append(privateSockets(s.slot), s.slot), func(path string) bool {
 		return path != s.replaced && !s.isAt(path, s.bound) && s.sys.Inspect(path).Kind == socket.Live
 	})
 }
@@ -95,7 +95,7 @@ func (s *linkedSocket) create() error {
 	if !linksTo(s.path, s.slot) && s.sys.Inspect(s.path).Kind == socket.Live {
 		s.forgetReplaced()
 		s.replaced = s.slot + "-" + socket.NewID()
-		_ = s.sys.Link(s.path, s.replaced) // without it, GiveBack only frees the path
+		_ = s.sys.Link(s.path, s.replaced) // without this link, GiveBack only frees the path
 	}
 	if err := s.sys.removeIfPresent(s.path); err != nil {
 		return err
@@ -151,7 +151,7 @@ func (s *linkedSocket) Close() error {
 	// In a rollback, the upstream registrar that we replaced still runs.
 	if s.replaced != "" && s.sys.Inspect(s.replaced).Kind == socket.Live &&
 		s.Inspect(context.Background()).Kind == OwnSocket && !s.othersRun() {
-		_ = s.GiveBack() // or the path is removed below
+		_ = s.GiveBack() // if this fails, the path is removed below
 	}
 	s.forgetReplaced()
 	var err error
@@ -182,7 +182,7 @@ func (sys System) removeLinkAndSlot(path string) error {
 }
 
 // bind makes sure that our private socket exists. If it was deleted, the slot is
-// usually the only name left of the old one, and the caller replaces that next.
+// usually the only name left of the old one, and the caller replaces the slot next.
 func (s *linkedSocket) bind() (err error) {
 	if s.isAt(s.private, s.bound) {
 		return nil
@@ -198,20 +198,14 @@ func (s *linkedSocket) bind() (err error) {
 
 func (s *linkedSocket) forgetReplaced() {
 	if s.replaced != "" {
-		_ = s.sys.Remove(s.replaced) // or removeStale does, once it is dead
+		_ = s.sys.Remove(s.replaced) // if this fails, removeStale removes the link once its socket is dead
 		s.replaced = ""
 	}
 }
 
 // removeStale removes what killed processes left, and counts the private sockets that may be live.
 func (s *linkedSocket) removeStale() int {
-	for _, staging := range privateSockets(s.slot, stagingSuffix) {
-		owner := s.sys.Inspect(strings.TrimSuffix(staging, stagingSuffix)).Kind
-		if (owner == socket.Missing || owner == socket.Dead) && (linksTo(staging, s.slot) || s.sys.Inspect(staging).Kind == socket.Dead) {
-			_ = s.sys.Remove(staging) // the next call tries again
-		}
-	}
-	return len(s.sys.RemoveStale(privateSockets(s.slot, "")))
+	return len(s.sys.RemoveStale(privateSockets(s.slot)))
 }
 
 func (s *linkedSocket) isAt(path string, file fs.FileInfo) bool {

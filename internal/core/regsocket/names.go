@@ -14,8 +14,6 @@ const (
 	idLen = 8
 	// tagLen of a private socket's digits come from the endpoint, and the rest are random.
 	tagLen = 5
-	// stagingSuffix marks a temporary link that the first release leaves if it is killed.
-	stagingSuffix = ".new"
 )
 
 // slotFor uses a hash, because a name that just fits as a public name would not fit with a dot and an ID.
@@ -31,9 +29,9 @@ func newPrivateName(slot, endpoint string) string {
 	return privatePrefix(slot, endpoint) + socket.NewID()[tagLen:]
 }
 
-// privateSockets lists the private sockets of every sidecar for a slot, with an optional suffix.
-func privateSockets(slot, suffix string) []string {
-	return socket.ListWithID(filepath.Dir(slot), filepath.Base(slot)+"-", suffix)
+// privateSockets lists the private sockets of every sidecar for a slot.
+func privateSockets(slot string) []string {
+	return socket.ListWithID(filepath.Dir(slot), filepath.Base(slot)+"-", "")
 }
 
 func linksTo(path, slot string) bool {

@@ -2,25 +2,28 @@ package regsocket
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/registrar/registrar/internal/core/registry"
 	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
-// Advertised returns what each live registration socket in dir says, apart from the one at except.
+// Advertised returns what each live registration socket below dir says, apart from the one at except. Hung sockets are waited for together.
 func (sys System) Advertised(ctx context.Context, dir, except string) (found []Info) {
-	for _, path := range visibleFiles(dir) {
-		if path == except {
-			continue
-		}
-		if info, ok := sys.ask(ctx, path); ok {
-			found = append(found, info)
+	// Create reports a directory that cannot be used.
+	listing, _ := registry.List(ctx, sys.System, dir, func(path string) bool { return path == except })
+	for _, item := range listing.Sockets {
+		if item.Error == "" {
+			found = append(found, infoOf(item))
 		}
 	}
 	return found
+}
+
+func infoOf(item api.PluginSocket) Info {
+	return Info{item.Type, item.Name, item.Endpoint, item.SupportedVersions}
 }
 
 // FreeSpelling returns a device plugin's endpoint in a spelling that no other socket beside path advertises.
@@ -40,29 +43,4 @@ func (i Info) Respelled() Info {
 		i.Endpoint = dir + string(filepath.Separator) + name
 	}
 	return i
-}
-
-func (sys System) ask(ctx context.Context, path string) (Info, bool) {
-	if sys.Inspect(path).Kind != socket.Live {
-		return Info{}, false
-	}
-	conn, err := socket.Client(path)
-	if err != nil {
-		return Info{}, false
-	}
-	defer conn.Close()
-	info, _, err := getInfo(ctx, conn, peerTimeout)
-	return info, err == nil
-}
-
-func isVisible(name string) bool { return !strings.HasPrefix(name, ".") }
-
-func visibleFiles(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // Create reports a directory that cannot be used
-	for _, entry := range entries {
-		if isVisible(entry.Name()) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
 }

@@ -90,7 +90,7 @@ func (s *server) explain(err error) error {
 	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
 		err = cause
 	}
-	return problem.New(api.RegistryDirUnwritable, "cannot create the registration socket in %s: %v", dir, err)
+	return problem.Denied(problem.New(api.RegistryDirUnwritable, "cannot create the registration socket in %s: %v", dir, err), s.sys.Windows)
 }
 
 func (sys System) removeIfPresent(path string) error {

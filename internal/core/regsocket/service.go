@@ -2,7 +2,6 @@ package regsocket
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/registrar/registrar/internal/core/notify"
 	"github.com/registrar/registrar/internal/core/socket"
+	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/text"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -30,7 +30,7 @@ func (i Info) SamePlugin(other Info) bool { return i.Type == other.Type && i.Nam
 
 // SameEndpoint says whether both endpoints are spellings of one path.
 func (i Info) SameEndpoint(other Info) bool {
-	return filepath.Clean(i.Endpoint) == filepath.Clean(other.Endpoint)
+	return paths.Canonical(i.Endpoint) == paths.Canonical(other.Endpoint)
 }
 
 // Equal compares everything.

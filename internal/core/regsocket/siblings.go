@@ -10,12 +10,17 @@ import (
 	"time"
 
 	"github.com/registrar/registrar/internal/core/notify"
+	"github.com/registrar/registrar/internal/core/registry"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/core/socket/watch"
+	"github.com/registrar/registrar/internal/shared/paths"
 )
 
-// siblingPeriod is how often a sibling is checked. No file event tells that a process has ended.
-const siblingPeriod = 500 * time.Millisecond
+const (
+	// siblingPeriod is how often a sibling is checked. No file event tells that a process has ended.
+	siblingPeriod = 500 * time.Millisecond
+	siblingSettle = 100 * time.Millisecond
+)
 
 // WatchSiblings calls ended when another instance of the plugin, with a registration socket of its own beside path,
 // ends or removes that socket. address is our own endpoint as this process sees it. It returns when ctx ends.
@@ -23,7 +28,7 @@ func (sys System) WatchSiblings(ctx context.Context, path string, plugin Info, a
 	changed := notify.NewSignal()
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() { watch.Dir(ctx, filepath.Dir(path), isVisible, changed.Raise) })
+	watching.Go(func() { watch.Dir(ctx, filepath.Dir(path), registry.IsVisible, changed.Raise) })
 
 	s := siblings{sys: sys, path: path, plugin: plugin, address: address, asked: map[string]fs.FileInfo{}, sockets: map[string]socket.Kind{}}
 	var tick <-chan time.Time
@@ -38,6 +43,9 @@ func (sys System) WatchSiblings(ctx context.Context, path string, plugin Info, a
 			tick = nil
 			s.discover(ctx)
 			if s.anyEnded() {
+				// A pod that stops closes and removes two sockets. Those steps count as one end.
+				time.Sleep(siblingSettle)
+				s.anyEnded()
 				ended()
 			}
 			if !s.anyLive() {
@@ -65,28 +73,26 @@ type siblings struct {
 }
 
 func (s *siblings) discover(ctx context.Context) {
-	present := visibleFiles(filepath.Dir(s.path))
-	maps.DeleteFunc(s.asked, func(path string, _ fs.FileInfo) bool { return !slices.Contains(present, path) })
-	s.unanswered = false
-	for _, path := range present {
-		file, err := s.sys.Describe(path)
-		if err != nil || path == s.path || socket.Same(file, s.asked[path]) {
-			continue
+	askedBefore := s.asked
+	s.asked, s.unanswered = map[string]fs.FileInfo{}, false
+	listing, _ := registry.List(ctx, s.sys.System, filepath.Dir(s.path), func(path string) bool {
+		s.asked[path], _ = s.sys.Describe(path) // a file that cannot be described is asked each time
+		return path == s.path || socket.Same(s.asked[path], askedBefore[path])
+	})
+	for _, item := range listing.Sockets {
+		path, info := item.Socket, infoOf(item)
+		if item.Error != "" {
+			s.asked[path], s.unanswered = nil, true
 		}
-		info, ok := s.sys.ask(ctx, path)
-		if !ok {
-			s.unanswered = true
-			continue
-		}
-		if s.asked[path] = file; !info.SamePlugin(s.plugin) {
+		if !info.SamePlugin(s.plugin) {
 			continue
 		}
 		s.sockets[path] = socket.Live
-		// We can see its endpoint if that is in the directory that we mount for ours.
+		// We can see the sibling's endpoint if it is in the directory that we mount for ours.
 		endpoint := filepath.Join(filepath.Dir(s.address), filepath.Base(info.Endpoint))
 		// Where files cannot be compared we ask at every check, and an endpoint that has ended must not end again.
 		_, known := s.sockets[endpoint]
-		if !known && !info.SameEndpoint(s.plugin) && filepath.Dir(info.Endpoint) == filepath.Dir(s.plugin.Endpoint) {
+		if !known && !info.SameEndpoint(s.plugin) && paths.Canonical(filepath.Dir(info.Endpoint)) == paths.Canonical(filepath.Dir(s.plugin.Endpoint)) {
 			s.sockets[endpoint] = socket.Live
 		}
 	}

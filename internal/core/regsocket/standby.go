@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-
-	"github.com/registrar/registrar/internal/core/socket"
 )
 
 // HasStandby says whether an earlier sidecar of ours waits for the registration socket at path, and would advertise the
@@ -16,18 +14,13 @@ func (sys System) HasStandby(ctx context.Context, path string, plugin Info) bool
 	if err != nil {
 		return false
 	}
-	return slices.ContainsFunc(privateSockets(slot, ""), func(private string) bool {
+	return slices.ContainsFunc(privateSockets(slot), func(private string) bool {
 		// A newer sidecar takes the path as soon as it can, so one that still waits is held back by a fault.
 		if file, err := sys.Lstat(private); err != nil || os.SameFile(file, owner) || file.ModTime().After(owner.ModTime()) {
 			return false
 		}
-		conn, err := socket.Client(private)
-		if err != nil {
-			return false
-		}
-		defer conn.Close()
 		// The link to a replaced node-driver-registrar has such a name too, and gives no instance.
-		info, instance, err := getInfo(ctx, conn, peerTimeout)
+		info, instance, err := askOnce(ctx, private, peerTimeout)
 		return err == nil && instance != "" && info.Equal(plugin)
 	})
 }

@@ -39,13 +39,13 @@ type Finding struct {
 // the decisions made for Windows can be tested on Linux.
 type System struct {
 	Stat, Lstat func(path string) (fs.FileInfo, error)
-	// TrustMode says that the mode bits tell a socket from other files.
-	TrustMode bool
+	// Windows says that a file may be a socket although its mode does not show it. A mode that does show it is always trusted.
+	Windows bool
 }
 
 // Native describes the system that this program runs on.
 func Native() System {
-	return System{Stat: os.Stat, Lstat: os.Lstat, TrustMode: runtime.GOOS != "windows"}
+	return System{Stat: os.Stat, Lstat: os.Lstat, Windows: runtime.GOOS == "windows"}
 }
 
 // Describe tries Stat first, so that links are followed, and then Lstat,
@@ -57,31 +57,42 @@ func (s System) Describe(path string) (fs.FileInfo, error) {
 	return s.Lstat(path)
 }
 
-// CouldBeSocket says whether a file is worth dialing. Where the mode bits
-// cannot be trusted a socket looks like an empty file.
+// IsSocket says whether a file is known to be a socket. info may be nil.
+func IsSocket(info fs.FileInfo) bool { return info != nil && info.Mode()&fs.ModeSocket != 0 }
+
+// CouldBeSocket says whether a file is worth dialing. If a mount on Windows hides the mode, a socket looks like an empty file.
 func (s System) CouldBeSocket(info fs.FileInfo) bool {
-	return info.Mode()&fs.ModeSocket != 0 || !s.TrustMode && !info.IsDir() && info.Size() == 0
+	return IsSocket(info) || s.Windows && !info.IsDir() && info.Size() == 0
 }
 
 // Inspect finds out what is at path, by a connection that it closes at once.
+// Callers delete what is Dead, so a file is Dead only if its mode says that it is a socket.
 func (s System) Inspect(path string) Finding {
+	notSocket := errors.New(path + " is not a socket")
 	info, statErr := s.Describe(path)
 	if statErr == nil && !s.CouldBeSocket(info) {
-		return Finding{NotSocket, info, errors.New(path + " is not a socket")}
+		return Finding{NotSocket, info, notSocket}
 	}
 	conn, err := net.DialTimeout("unix", path, time.Second)
-	switch {
-	case err == nil:
+	if err == nil {
 		_ = conn.Close()
 		if statErr != nil {
-			info, _ = s.Describe(path) // it may have appeared just now
+			info, _ = s.Describe(path) // the socket may have appeared just now
 		}
 		return Finding{Live, info, nil}
+	}
+	if s.Windows && statErr == nil {
+		_, statErr = s.Describe(path) // Windows gives the same error for a socket that has just been removed as for a dead one
+	}
+	// Windows has several errors for a socket that nobody listens on.
+	refused := errors.Is(err, syscall.ECONNREFUSED) || s.Windows && !IsDenied(err) && !os.IsTimeout(err)
+	switch {
 	case errors.Is(statErr, fs.ErrNotExist), errors.Is(err, syscall.ENOENT):
 		return Finding{Missing, nil, err}
-	case errors.Is(err, syscall.ECONNREFUSED), !s.TrustMode && !IsDenied(err) && !os.IsTimeout(err):
-		// Windows has several errors for a socket that nobody listens on.
+	case refused && IsSocket(info):
 		return Finding{Dead, info, err}
+	case refused && info != nil:
+		return Finding{NotSocket, info, notSocket}
 	}
 	return Finding{Unreachable, info, err}
 }

@@ -34,7 +34,7 @@ type unixListener struct{ *net.UnixListener }
 // and exec, holds a copy of the descriptor. Cleanup would then take our own socket for another process's.
 func (l unixListener) Close() error {
 	if raw, err := l.SyscallConn(); err == nil {
-		_ = raw.Control(shutdown) // it fails only if the listener is closed already
+		_ = raw.Control(shutdown) // Control fails only if the listener is closed already
 	}
 	return l.UnixListener.Close()
 }
@@ -61,7 +61,7 @@ func ListWithID(dir, prefix, suffix string) []string {
 }
 
 // RemoveStale removes the dead sockets among paths, which killed processes left, and returns those that may be live.
-// That includes the sockets of other users, which cannot be tested.
+// The result includes the sockets of other users, which cannot be tested.
 func (s System) RemoveStale(paths []string) (live []string) {
 	for _, path := range paths {
 		switch s.Inspect(path).Kind {

@@ -29,20 +29,10 @@ func NewServer(options ...grpc.ServerOption) *Server {
 	)...)}
 }
 
-// Listen binds path and serves it until the listener is closed or the server stops.
-func (s *Server) Listen(path string) (net.Listener, error) {
-	listener, err := Listen(path)
-	if err != nil {
-		return nil, err
-	}
-	s.Start(listener)
-	return listener, nil
-}
-
 // Start serves listener until it is closed or the server stops.
 func (s *Server) Start(listener net.Listener) {
 	s.serving.Go(func() {
-		_ = s.Serve(closingListener{listener, s.running}) // it only ever reports that the listener was closed
+		_ = s.Serve(closingListener{listener, s.running}) // Serve only ever reports that the listener was closed
 	})
 }
 
@@ -53,7 +43,7 @@ func (s *Server) Stop() {
 	s.serving.Wait()
 }
 
-// closingListener closes its connections when running ends. Without it, gRPC's
+// closingListener closes its connections when running ends. Otherwise gRPC's
 // Stop waits two minutes for a client that connected and has sent nothing.
 type closingListener struct {
 	net.Listener

@@ -116,8 +116,12 @@ func (r *rawConfig) checkAdminSocket(rules paths.Rules) (err error) {
 
 func (r *rawConfig) checkTimes(env Environment) error {
 	r.InPod, r.ShutdownTimeoutGiven = env.InPod(), r.given["shutdown-timeout"]
-	if !r.ShutdownTimeoutGiven && !r.InPod {
+	switch {
+	case r.ShutdownTimeoutGiven:
+	case !r.InPod:
 		r.ShutdownTimeout = 0 // nothing stops the driver together with us
+	case env.Paths.Windows && env.Getenv("CONTAINER_SANDBOX_MOUNT_POINT") != "":
+		r.ShutdownTimeout = hostProcessShutdownTimeout
 	}
 	switch {
 	case r.ShutdownTimeout < 0:

@@ -194,3 +194,13 @@ func TestShutdownTimeoutIsOnByDefaultOnlyInAPod(t *testing.T) {
 	want.ShutdownTimeoutGiven = true
 	expectConfig(t, pod, []string{required, "--shutdown-timeout=25s"}, want)
 }
+
+func TestHostProcessStopsWithinItsFiveSeconds(t *testing.T) {
+	pod := windows
+	pod.Getenv = variables(map[string]string{"KUBERNETES_SERVICE_HOST": "203.0.113.1", "CONTAINER_SANDBOX_MOUNT_POINT": `C:\hpc`})
+	for flag, want := range map[string]time.Duration{"--v=0": 3 * time.Second, "--shutdown-timeout=20s": 20 * time.Second} {
+		if got, err := Parse([]string{required, flag}, pod); err != nil || got.ShutdownTimeout != want {
+			t.Errorf("with %s the timeout is %s, %v; want %s", flag, got.ShutdownTimeout, err, want)
+		}
+	}
+}

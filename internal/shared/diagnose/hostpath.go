@@ -50,7 +50,7 @@ func (s *Setup) guessRoot() string {
 func (s *Setup) guessDriverSocket() string {
 	m, root := s.table(), s.guessRoot()
 	if rest, belowRoot := m.belowRoot(m.driver); belowRoot {
-		if root+rest == s.Endpoint { // the kubelet did not find it there, so the guess of the root is wrong
+		if root+rest == s.Endpoint { // the kubelet found no socket at this path, so the guessed root is wrong
 			return unknownRoot + rest
 		}
 		return root + rest

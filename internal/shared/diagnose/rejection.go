@@ -20,6 +20,9 @@ type Plugin struct {
 func (s *Setup) ExplainRejection(kubeletError string, driverWasUp bool) api.Problem {
 	found := ReadRejection(kubeletError, Plugin{Name: s.Name, Endpoint: s.Endpoint})
 	switch {
+	case found.Code == api.DuplicateDriver && s.Windows:
+		return found.WithFix("Restart the kubelet, or go back to the earlier Config.SocketName: on Windows the kubelet can miss the removal of a socket. " +
+			"If the registry still has a live socket for this plugin under another name, stop the pod that serves it first.")
 	case found.Code != api.WrongEndpointPath:
 		return found
 	case driverWasUp:

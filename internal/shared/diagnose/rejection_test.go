@@ -99,6 +99,15 @@ func TestWindowsEndpointIsFoundInAQuotedError(t *testing.T) {
 	}
 }
 
+func TestOnWindowsADuplicateMayBeAMissedRemoval(t *testing.T) {
+	setup := outsideAPod()
+	setup.Windows = true
+	got := problem.WithFlags(setup.ExplainRejection(rejections["a second socket"].kubeletError, true))
+	if got.Code != api.DuplicateDriver || !strings.HasPrefix(got.Fix, "Restart the kubelet, or go back to the earlier --registration-socket-name") {
+		t.Errorf("got %#v", got)
+	}
+}
+
 // FuzzExplainRejection also checks that the kubelet's text never reaches a command.
 func FuzzExplainRejection(f *testing.F) {
 	for _, test := range rejections {

@@ -39,6 +39,8 @@ type Setup struct {
 	HostRegistryDir string
 	// WatchTest makes ExplainSilence more exact.
 	WatchTest WatchTest
+	// Windows is set on Windows, where the kubelet misses the removal of a socket under its default root.
+	Windows bool
 
 	mounts *mounts // read on first use
 }
@@ -59,8 +61,12 @@ func (s *Setup) ExplainSilence() api.Problem {
 	case Watched:
 		return problem.New(api.KubeletSilent, "the kubelet watches the directory, but has sent no result for %s", s.Socket).
 			WithFix("Wait: after earlier failures on this path the kubelet backs off for up to two minutes. Restarting the kubelet ends that at once.")
-	case NotWatched: // a new name has no backoff, so the test rules that out
-		return problem.New(api.KubeletSilent, "no kubelet answers a test socket in %s: it is stopped, or watches another directory", filepath.Dir(s.Socket)).
+	case NotWatched:
+		causes := "it is stopped, or watches another directory"
+		if s.Windows { // elsewhere each test has a new name, which has no backoff
+			causes += ", or backs off for up to two minutes after an earlier test"
+		}
+		return problem.New(api.KubeletSilent, "no kubelet answers a test socket in %s: %s", filepath.Dir(s.Socket), causes).
 			WithFix("Check that the kubelet is running, and that the registry volume is the hostPath plugins_registry under its --root-dir.")
 	default:
 		return problem.New(api.KubeletSilent,
@@ -77,7 +83,7 @@ func (s *Setup) SuspectRegistry() *api.Problem {
 	}
 	root := s.guessRoot()
 	if root+registryName == m.registry.Path {
-		root = unknownRoot // the same name on another disk, so that guess is wrong
+		root = unknownRoot // the wrong mount has this very path on another disk, so the guessed root is wrong
 	}
 	fix := "Set the hostPath of the volume at %s to %s" + registryName + ". The kubelet's --root-dir confirms the root."
 	if isPrivate(m.registry) {

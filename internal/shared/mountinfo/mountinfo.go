@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -111,19 +110,5 @@ func CutDir(name, dir string) (rest string, inside bool) {
 	return rest, inside && (rest == "" || rest[0] == '/')
 }
 
-// unescape undoes the kernel's octal escapes, such as \040 for a space.
-func unescape(field string) string {
-	const escapeLen = len(`\040`)
-	var out strings.Builder
-	for i := 0; i < len(field); i++ {
-		if field[i] == '\\' && i+escapeLen <= len(field) {
-			if b, err := strconv.ParseUint(field[i+1:i+escapeLen], 8, 8); err == nil {
-				out.WriteByte(byte(b))
-				i += escapeLen - 1
-				continue
-			}
-		}
-		out.WriteByte(field[i])
-	}
-	return out.String()
-}
+// unescape undoes the only escapes that the kernel writes in a path.
+var unescape = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"unicode"
 
@@ -136,16 +137,21 @@ func (r Rules) CheckSocketName(name string) error {
 	return err
 }
 
+// Canonical gives one result for all spellings of a path. Windows ignores case, and the kubelet assumes drive C.
+func (r Rules) Canonical(name string) string {
+	if r.Windows {
+		name = strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "c:")
+	}
+	return path.Clean(name)
+}
+
+// Canonical is Rules.Canonical for the system that this program runs on.
+func Canonical(name string) string { return Rules{Windows: runtime.GOOS == "windows"}.Canonical(name) }
+
 // IsVisibleIn says whether a kubelet that watches dir would find a socket. Both paths are results of Local.
 func (r Rules) IsVisibleIn(dir, socketPath string) bool {
-	canonical := func(p string) string {
-		if r.Windows {
-			p = strings.ToLower(strings.ReplaceAll(p, `\`, "/"))
-		}
-		return path.Clean(p)
-	}
-	socketPath = canonical(socketPath)
-	return strings.HasPrefix(socketPath, strings.TrimSuffix(canonical(dir), "/")+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
+	socketPath = r.Canonical(socketPath)
+	return strings.HasPrefix(socketPath, strings.TrimSuffix(r.Canonical(dir), "/")+"/") && !strings.HasPrefix(path.Base(socketPath), ".")
 }
 
 // CheckExpanded rejects a $(VAR) that Kubernetes did not expand.

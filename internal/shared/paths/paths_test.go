@@ -110,3 +110,20 @@ func TestForTakesTheDriveOfTheWorkingDirectory(t *testing.T) {
 		t.Errorf("on %s the rules for Windows are %+v", runtime.GOOS, got)
 	}
 }
+
+func TestSpellingsOfOneEndpoint(t *testing.T) {
+	const endpoint = `C:\var\lib\kubelet\plugins\disk\csi.sock`
+	for other, same := range map[string]bool{
+		`\var\lib\kubelet\plugins\disk\csi.sock`:    true,
+		`c:\var\lib\kubelet\plugins\DISK\\csi.sock`: true,
+		`/var/lib/kubelet/plugins/disk/csi.sock`:    true,
+		`D:\var\lib\kubelet\plugins\disk\csi.sock`:  false,
+	} {
+		if rules := (Rules{Windows: true}); (rules.Canonical(other) == rules.Canonical(endpoint)) != same {
+			t.Errorf("%s is the same endpoint: %t", other, !same)
+		}
+	}
+	if linux := (Rules{}); linux.Canonical("/a//B") != "/a/B" {
+		t.Errorf("on Linux, /a//B becomes %s", linux.Canonical("/a//B"))
+	}
+}

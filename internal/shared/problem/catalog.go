@@ -156,41 +156,4 @@ var catalog = []Entry{
 		Code: api.PortOnLoopback, Area: api.AreaPort, Warning: true,
 		Fix: "Remove the host from --http-endpoint, as in --http-endpoint=:9808, so that the kubelet's probes can connect.",
 	},
-
-	{
-		Code: api.ClaimMissing, Area: api.AreaCluster, KubectlOnly: true,
-		Fix: "Create the PersistentVolumeClaim in the pod's namespace, or correct claimName in the pod.",
-	},
-	{
-		Code: api.ClaimUnbound, Area: api.AreaCluster, KubectlOnly: true,
-		Fix: "Read the claim's Events. Check that its StorageClass exists, and that the driver's controller runs with the external-provisioner.",
-	},
-	{
-		Code: api.DriverNotInstalled, Area: api.AreaDriver, KubectlOnly: true,
-		Fix: "Install the driver's node plugin, or correct the driver's name in the volume or its StorageClass.",
-	},
-	{
-		Code: api.DriverPodMissing, Area: api.AreaDriver, KubectlOnly: true,
-		Fix: "Change the tolerations, nodeSelector or affinity of the driver's workload so that it runs on this node, or keep pods that need the driver off the node.",
-	},
-	{
-		Code: api.DriverPodNotRunning, Area: api.AreaDriver, KubectlOnly: true,
-		Fix: "Read the Events of the driver's pod, and the log of its failing container with --previous.",
-	},
-	{
-		Code: api.DriverNotRegistered, Area: api.AreaRegistration, KubectlOnly: true,
-		Fix: "Read the log of the container that registers the driver, and the kubelet's log. Deleting the driver's pod makes it register again.",
-	},
-	{
-		Code: api.StartupTaintPresent, Area: api.AreaTaint, KubectlOnly: true,
-		Fix: "Make the driver ready on the node, so that the taint is removed. If it is ready, check that something removes this taint key.",
-	},
-	{
-		Code: api.AttachedElsewhere, Area: api.AreaCluster, KubectlOnly: true,
-		Fix: "Stop the pod that uses the volume on the other node, and wait for the detach. If that node is shut down permanently, delete its Node object.",
-	},
-	{
-		Code: api.MountFailed, Area: api.AreaDriver, KubectlOnly: true,
-		Fix: "Fix the error that the driver reported, and read the driver's log on that node. The kubelet retries the mount automatically.",
-	},
 }

@@ -9,13 +9,6 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-func allCodes() (codes []api.ProblemCode) {
-	for _, entry := range Entries() {
-		codes = append(codes, entry.Code)
-	}
-	return codes
-}
-
 func TestEveryCodeHasAnEntry(t *testing.T) {
 	source, err := os.ReadFile("../../../pkg/api/codes.go")
 	if err != nil {
@@ -25,8 +18,8 @@ func TestEveryCodeHasAnEntry(t *testing.T) {
 	for _, match := range regexp.MustCompile(`Code = "(\w+)"`).FindAllSubmatch(source, -1) {
 		declared = append(declared, api.ProblemCode(match[1]))
 	}
-	if !slices.Equal(declared, allCodes()) {
-		t.Errorf("declared:\n%v\nin the catalog:\n%v", declared, allCodes())
+	if !slices.Equal(declared, Codes()) {
+		t.Errorf("declared:\n%v\nin the catalog:\n%v", declared, Codes())
 	}
 }
 
@@ -42,8 +35,8 @@ func TestEntriesAreConsistent(t *testing.T) {
 }
 
 func TestSomeCauseIsAlwaysShown(t *testing.T) {
-	for _, a := range allCodes() {
-		for _, b := range allCodes() {
+	for _, a := range Codes() {
+		for _, b := range Codes() {
 			if causes, _ := SplitSymptoms([]api.Problem{New(a, "a"), New(b, "b")}); len(causes) == 0 {
 				t.Errorf("%s and %s hide each other", a, b)
 			}

@@ -64,8 +64,8 @@ func TestGuideHasEachCodeWithItsFix(t *testing.T) {
 	}
 	guide := strings.ReplaceAll(string(content), "\r\n", "\n")
 	generated, documented := withFixes(guide)
-	if !slices.Equal(documented, allCodes()) {
-		t.Errorf("the guide has sections for:\n%v\nthe catalog has:\n%v", documented, allCodes())
+	if !slices.Equal(documented, Codes()) {
+		t.Errorf("the guide has sections for:\n%v\nthe catalog has:\n%v", documented, Codes())
 	}
 	switch {
 	case generated == guide:

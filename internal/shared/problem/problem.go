@@ -1,4 +1,4 @@
-// Package problem is the one catalog of what can be wrong. The log, the probes, the JSON, the metrics,
+// Package problem is the one catalog of what a sidecar can find wrong. The log, the probes, the JSON, the metrics,
 // the status page, doctor, the kubectl plugin and the troubleshooting guide all read it.
 //
 // To add a problem, declare its code in pkg/api, give it an Entry in catalog.go and a section in
@@ -28,19 +28,9 @@ type Entry struct {
 	// Grace is how long the problem must last before it is logged as an error or recorded as an Event.
 	// Problems of one area with the same Grace count as one fault, so one that replaces another does not start it again.
 	Grace time.Duration
-	// KubectlOnly is set for the kubectl plugin's own codes, which a sidecar never reports.
-	KubectlOnly bool
 
 	// Fix uses the library's names, which Wording replaces. Only a problem that the library cannot have names a flag.
 	Fix string
-}
-
-// Severity returns how serious the problem is.
-func (e Entry) Severity() api.Severity {
-	if e.Warning {
-		return api.SeverityWarning
-	}
-	return api.SeverityError
 }
 
 // Entries lists the catalog.
@@ -60,10 +50,22 @@ func New(code api.ProblemCode, format string, args ...any) api.Problem {
 	return Classify(api.Problem{Code: code, Message: message, Fix: Lookup(code).Fix})
 }
 
+// Denied gives a problem of permissions the fix for Windows, which has no root and no SELinux.
+func Denied(p api.Problem, onWindows bool) api.Problem {
+	if !onWindows {
+		return p
+	}
+	return p.WithFix(`Mount the volume without readOnly, and set securityContext.windowsOptions.runAsUserName to a user who may write there: ` +
+		`ContainerAdministrator, or NT AUTHORITY\SYSTEM in a HostProcess pod.`)
+}
+
 // Classify fills in the area and the severity of a problem whose code is in the catalog.
 func Classify(p api.Problem) api.Problem {
 	if entry := Lookup(p.Code); entry.Code != "" {
-		p.Area, p.Severity = entry.Area, entry.Severity()
+		p.Area, p.Severity = entry.Area, api.SeverityError
+		if entry.Warning {
+			p.Severity = api.SeverityWarning
+		}
 	}
 	return p
 }
@@ -92,13 +94,10 @@ func SplitSymptoms(problems []api.Problem) (causes, symptoms []api.Problem) {
 // FailsLiveness says whether only a restart of the container can fix the problem.
 func FailsLiveness(p api.Problem) bool { return Lookup(p.Code).FailsLiveness }
 
-// Codes lists the codes that a sidecar can report. Entries also has those of the kubectl plugin.
-func Codes() []api.ProblemCode {
-	var codes []api.ProblemCode
+// Codes lists the catalog's codes.
+func Codes() (codes []api.ProblemCode) {
 	for _, entry := range catalog {
-		if !entry.KubectlOnly {
-			codes = append(codes, entry.Code)
-		}
+		codes = append(codes, entry.Code)
 	}
 	return codes
 }

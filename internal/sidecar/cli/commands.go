@@ -11,13 +11,13 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/registry"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/config"
 	"github.com/registrar/registrar/internal/shared/paths"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/shared/version"
 	"github.com/registrar/registrar/internal/sidecar/control"
-	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -85,23 +85,17 @@ func (c *command) parseWithOutput(args []string) error {
 	return c.parse(args)
 }
 
-func (c *command) call(ctx context.Context, method, route string, result any) error {
-	path, err := c.findSidecar()
+func (c *command) call(ctx context.Context, method, route string, result any) (err error) {
+	var path string
+	if c.adminSocket == config.AutomaticSocket {
+		path, err = c.location.Find()
+	} else if path, err = paths.For(runtime.GOOS).Socket(c.adminSocket); err != nil {
+		err = fmt.Errorf("--admin-socket: %w", err)
+	}
 	if err != nil {
 		return err
 	}
 	return control.Client(path).Call(ctx, method, route, result)
-}
-
-func (c *command) findSidecar() (string, error) {
-	if c.adminSocket == config.AutomaticSocket {
-		return c.location.Find()
-	}
-	path, err := paths.For(runtime.GOOS).Socket(c.adminSocket)
-	if err != nil {
-		return "", fmt.Errorf("--admin-socket: %w", err)
-	}
-	return path, nil
 }
 
 // overview is what status shows.
@@ -110,25 +104,29 @@ type overview struct {
 	Events []api.Event  `json:"events"`
 }
 
-// fetchRegistrations returns at least one, or an error.
-func (c *command) fetchRegistrations(ctx context.Context, route string) ([]api.Status, error) {
+// fetchStatus asks for a new Probe of the driver if probe is set.
+func (c *command) fetchStatus(ctx context.Context, probe bool) (api.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
 	var registrations api.List[api.Status]
-	err := c.call(ctx, http.MethodGet, route, &registrations)
-	if err == nil && len(registrations.Items) == 0 {
-		err = errors.New("the sidecar lists no registration")
+	if err := c.call(ctx, http.MethodGet, fmt.Sprint(api.PathRegistrations, "?probe=", probe), &registrations); err != nil {
+		return api.Status{}, err
 	}
-	return registrations.Items, err
+	if len(registrations.Items) == 0 {
+		return api.Status{}, errors.New("the sidecar lists no registration")
+	}
+	return registrations.Items[0], nil
 }
 
 func (c *command) fetchOverview(ctx context.Context) (overview, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var events api.List[api.Event]
-	registrations, err := c.fetchRegistrations(ctx, api.PathRegistrations)
+	status, err := c.fetchStatus(ctx, true)
 	if err == nil {
 		err = c.call(ctx, http.MethodGet, api.PathEvents, &events)
 	}
-	return overview{registrations, events.Items}, err
+	return overview{[]api.Status{status}, events.Items}, err
 }
 
 func (c *command) status(ctx context.Context, args []string) error {
@@ -174,17 +172,10 @@ func (c *command) check(ctx context.Context, args []string) error {
 	if what != "live" && what != "ready" {
 		return config.Syntax("say what to check: registrar check live, or registrar check ready")
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	route := api.PathRegistrations
-	if what == "live" {
-		route += "?" + control.NoProbe // liveness does not depend on the driver's health
-	}
-	registrations, err := c.fetchRegistrations(ctx, route)
+	status, err := c.fetchStatus(ctx, what == "ready") // liveness does not depend on the driver's health
 	if err != nil {
 		return err
 	}
-	status := registrations[0]
 	if what == "live" && status.Live || what == "ready" && status.Ready {
 		c.out.line("ok")
 		return nil
@@ -255,18 +246,19 @@ func scanWithoutSidecar(ctx context.Context, dir string) (api.PluginsReport, err
 			dir = nodeRegistry
 		}
 	}
-	var report scan.Report
+	var listing registry.Listing
 	dir, err := paths.For(runtime.GOOS).Local(dir)
 	if err == nil {
-		report, err = scan.Dir(ctx, socket.Native(), dir)
+		listing, err = registry.List(ctx, socket.Native(), dir, nil)
 	}
 	if err != nil {
-		return report.PluginsReport, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
+		return api.PluginsReport{}, fmt.Errorf("%w; give the kubelet's plugins_registry with --dir", err)
 	}
+	report := listing.Report()
 	for i, found := range report.Problems {
 		report.Problems[i] = problem.WithFlags(found)
 	}
-	return report.PluginsReport, nil
+	return report, nil
 }
 
 func (c *command) reregister(ctx context.Context, args []string) error {
@@ -274,9 +266,8 @@ func (c *command) reregister(ctx context.Context, args []string) error {
 		return err
 	}
 	// If the sidecar cannot be read, the next call says why.
-	now, err := c.fetchRegistrations(ctx, api.PathRegistrations+"?"+control.NoProbe)
-	if err == nil && !now[0].Kubelet.NextAttempt.IsZero() && !now[0].Kubelet.Withdrawn {
-		c.out.line("%s Only a restart of the kubelet makes it try sooner. Waiting for its result.", describeNextAttempt(now[0].Kubelet))
+	if now, _ := c.fetchStatus(ctx, false); !now.Kubelet.NextAttempt.IsZero() && !now.Kubelet.Withdrawn {
+		c.out.line("%s Only a restart of the kubelet makes it try sooner. Waiting for its result.", describeNextAttempt(now.Kubelet))
 	}
 	var status api.Status
 	if err := c.call(ctx, http.MethodPost, api.PathReregister, &status); err != nil {

@@ -23,13 +23,13 @@ func ListenAt(path string) (net.Listener, error) {
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	l := &listener{Listener: bound, open: ctx, cancel: cancel, watched: make(chan struct{})}
-	created, _ := system.Describe(path) // if it is already gone, the watch finds that
+	created, _ := system.Describe(path) // the watch notices a file that is gone already
 	go func() {
 		defer close(l.watched)
 		isSocket := func(name string) bool { return name == filepath.Base(path) }
 		watch.Dir(ctx, filepath.Dir(path), isSocket, func() {
 			now, err := system.Describe(path)
-			if errors.Is(err, fs.ErrNotExist) || err == nil && system.TrustMode && !socket.Same(created, now) {
+			if errors.Is(err, fs.ErrNotExist) || err == nil && socket.IsSocket(created) && !socket.Same(created, now) {
 				cancel(fmt.Errorf("%s %w", path, ErrSocketLost))
 				_ = bound.Close()
 			}

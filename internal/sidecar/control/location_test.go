@@ -98,7 +98,7 @@ func TestListenAtReplacesADeadSocketAndNothingElse(t *testing.T) {
 	dir := testutil.Dir(t)
 	path, file := filepath.Join(dir, "control.sock"), filepath.Join(dir, "notes")
 	testutil.DeadSocket(t, path)
-	testutil.Check(t, os.WriteFile(file, []byte("keep"), 0o600))
+	testutil.Check(t, os.WriteFile(file, nil, 0o600))
 	listener, err := ListenAt(path)
 	testutil.Check(t, err)
 	defer listener.Close()

@@ -13,7 +13,6 @@ import (
 	"github.com/registrar/registrar/internal/shared/httpserver"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
-	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/pkg/api"
@@ -47,7 +46,7 @@ func TestRoutesOverTheSocket(t *testing.T) {
 	if err := client.Call(t.Context(), http.MethodGet, "/api/v1/registrations", &list); err != nil || !list.Items[0].Ready {
 		t.Errorf("the registrations are %+v, %v", list, err)
 	}
-	var plugins scan.Report
+	var plugins api.PluginsReport
 	if err := client.Call(t.Context(), http.MethodGet, "/api/v1/plugins", &plugins); err != nil || len(plugins.Items) != 1 || plugins.Items[0].Socket != node.Socket {
 		t.Errorf("the plugins are %+v, %v", plugins, err)
 	}

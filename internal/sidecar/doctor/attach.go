@@ -130,7 +130,7 @@ func (a *attachCheck) explainSilence(ctx context.Context) error {
 		silence = problem.New(api.AttachUnanswered, "%s; the CSIDriver object %s is missing, which means that attach is required", message, a.driver).
 			WithFix("Run the external-attacher for this driver. If the driver needs no attach, create the CSIDriver %s with attachRequired: false.", a.driver)
 	case required != nil && !*required:
-		return nil // they date from before that setting, and hold up no new pod
+		return nil // the attachments are older than attachRequired: false, and hold up no new pod
 	}
 	a.add(a.oldest.CreationTimestamp, silence)
 	return err

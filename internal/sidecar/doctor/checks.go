@@ -5,16 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/registrar/registrar/internal/core/plugin"
+	"github.com/registrar/registrar/internal/core/registry"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/diagnose"
+	"github.com/registrar/registrar/internal/shared/plugintype"
 	"github.com/registrar/registrar/internal/shared/problem"
-	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/pkg/api"
 )
 
@@ -27,11 +25,6 @@ func (r *run) take(area api.Area) (taken []api.Problem) {
 		return p.Area == area
 	})
 	return taken
-}
-
-// without drops problems for which a check has better evidence than the status.
-func without(problems []api.Problem, codes ...api.ProblemCode) []api.Problem {
-	return slices.DeleteFunc(slices.Clone(problems), func(p api.Problem) bool { return slices.Contains(codes, p.Code) })
 }
 
 func (r *run) checkDriver(probeErr error) api.Check {
@@ -50,8 +43,9 @@ func (r *run) checkDriver(probeErr error) api.Check {
 func (r *run) checkRegistry(testSocket string, testErr error) api.Check {
 	const area = api.AreaRegistry
 	reported := r.take(area)
-	// These two are what the sidecar concludes from silence, and the test socket shows more.
-	if certain := without(reported, api.WrongRegistryDir, api.KubeletSilent); len(certain) > 0 {
+	// The sidecar only infers these two codes from silence, so the test socket is better evidence.
+	isInferred := func(p api.Problem) bool { return p.Code == api.WrongRegistryDir || p.Code == api.KubeletSilent }
+	if certain := slices.DeleteFunc(slices.Clone(reported), isInferred); len(certain) > 0 {
 		return newCheck(area, "", certain...)
 	}
 	test := r.setup
@@ -73,25 +67,21 @@ func (r *run) checkRegistry(testSocket string, testErr error) api.Check {
 		return newCheck(area, "", r.setup.ExplainSilence())
 	case len(reported) > 0:
 		return newCheck(area, "", reported...)
-	// The sidecar finds these two too, but only once the driver has given its name.
-	case isMissing(r.status.RegistryDir):
-		return newCheck(area, "", problem.New(api.WrongRegistryDir, "there is no directory %s in this container", r.status.RegistryDir))
+	// The sidecar finds the remaining faults too, but only once the driver has given its name.
 	case len(testSocket) > socket.MaxPath:
 		return newCheck(area, "", r.setup.ExplainLength(testSocket))
 	}
-	return newCheck(area, "", problem.New(api.RegistryDirUnwritable, "cannot create a test socket: %v", testErr))
-}
-
-func isMissing(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
+	if failure, ok := errors.AsType[api.Problem](testErr); ok {
+		return newCheck(area, "", failure)
+	}
+	return withResult(area, api.CheckFail, testErr.Error())
 }
 
 func (r *run) checkEndpoint() api.Check {
 	const area = api.AreaEndpoint
 	found := merge(r.take(area), r.setup.Warnings())
-	kind, _ := plugin.KindOf(r.status.Type) // the Registrar has checked it
-	if r.status.Registered && kind.Traits().DialsEndpoint {
+	traits, _ := plugintype.TraitsOf(r.status.Type) // the Registrar has checked the type
+	if r.status.Registered && traits.DialsEndpoint {
 		return newCheck(area, "the kubelet has reached "+r.status.Endpoint, found...)
 	}
 	// The kubelet has told the test its root, so this suggestion is better than the one in the status.
@@ -103,12 +93,15 @@ func (r *run) checkEndpoint() api.Check {
 
 func (r *run) checkPlugins(ctx context.Context) api.Check {
 	const area = api.AreaPlugins
-	report, err := scan.Dir(ctx, socket.Native(), r.status.RegistryDir)
+	listing, err := registry.List(ctx, socket.Native(), r.status.RegistryDir, nil)
 	if err != nil {
 		return skipUnless(area, err.Error(), r.take(area)...)
 	}
-	return newCheck(area, fmt.Sprintf("no conflict among the registry's sockets (%d)", len(report.Items)),
-		merge(report.ProblemsOf(r.status.Socket), r.take(area))...)
+	var found []api.Problem
+	if r.status.Socket != "" {
+		found = listing.ProblemsOf(r.status.Socket)
+	}
+	return newCheck(area, fmt.Sprintf("no conflict among the registry's sockets (%d)", len(listing.Sockets)), merge(found, r.take(area))...)
 }
 
 func (r *run) checkPort() api.Check {

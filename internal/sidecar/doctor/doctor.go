@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/registry"
 	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/diagnose"
 	"github.com/registrar/registrar/internal/sidecar/kube"
-	"github.com/registrar/registrar/internal/sidecar/scan"
 	"github.com/registrar/registrar/pkg/api"
 	"github.com/registrar/registrar/pkg/health"
 	"github.com/registrar/registrar/pkg/registration"
@@ -28,9 +28,9 @@ type Doctor struct {
 	Reword func(api.Problem) api.Problem
 	// Timeout is how long the kubelet has to answer a new socket. The default is 10 s, ten passes of its loop.
 	Timeout time.Duration
-	// KubeletMissesRemovals is set on Windows, where the kubelet may dial a removed socket until it restarts.
+	// Windows is set on Windows, where the kubelet may dial a removed socket until it restarts.
 	// The test socket then has one fixed name, and is not created beside a registered plugin.
-	KubeletMissesRemovals bool
+	Windows bool
 
 	fixedName sync.Mutex // held while the test socket with the fixed name exists
 }
@@ -45,7 +45,7 @@ type run struct {
 }
 
 // errNotTested means that the test socket could not show whether a kubelet watches the directory.
-var errNotTested = errors.New("not tested, because a kubelet on Windows may keep dialing a removed test socket, and backs off on a reused name")
+var errNotTested = errors.New("not tested, because a kubelet on Windows may keep dialing a removed test socket")
 
 // Run runs the checks in the order of the chain from the driver to a mounted volume.
 func (d *Doctor) Run(ctx context.Context) api.DoctorReport {
@@ -69,20 +69,22 @@ func (d *Doctor) Run(ctx context.Context) api.DoctorReport {
 		Endpoint:        status.Endpoint,
 		HostRegistryDir: hostDir,
 		WatchTest:       watchTest,
+		Windows:         d.Windows,
 	}}
-	driver, registry := r.checkDriver(probeErr), r.checkRegistry(testSocket, testErr)
-	return r.report(driver, registry, r.checkEndpoint(), r.checkPlugins(ctx), r.checkPort(), r.checkCluster(ctx), r.checkTaints(),
-		r.checkRegistration(registry.Result == api.CheckPass))
+	driver, watched := r.checkDriver(probeErr), r.checkRegistry(testSocket, testErr)
+	return r.report(driver, watched, r.checkEndpoint(), r.checkPlugins(ctx), r.checkPort(), r.checkCluster(ctx), r.checkTaints(),
+		r.checkRegistration(watched.Result == api.CheckPass))
 }
 
 // Plugins lists the sockets in the sidecar's registry directory.
 func (d *Doctor) Plugins(ctx context.Context) (api.PluginsReport, error) {
-	report, err := scan.Dir(ctx, socket.Native(), d.Registrar.Status().RegistryDir)
+	listing, err := registry.List(ctx, socket.Native(), d.Registrar.Status().RegistryDir, nil)
+	report := listing.Report()
 	for i, found := range report.Problems {
 		// The operator is reading the output of the command that the fix would offer.
 		report.Problems[i] = d.Reword(found).WithCommand("")
 	}
-	return report.PluginsReport, err
+	return report, err
 }
 
 func (d *Doctor) timeout() time.Duration { return cmp.Or(d.Timeout, 10*time.Second) }
@@ -91,18 +93,14 @@ func (d *Doctor) timeout() time.Duration { return cmp.Or(d.Timeout, 10*time.Seco
 func (d *Doctor) testRegistry(ctx context.Context, testSocket string) (hostDir string, err error) {
 	status := d.Registrar.Status()
 	RemoveStaleTestSockets(status.RegistryDir)
-	if !d.KubeletMissesRemovals {
-		return probeWatcher(ctx, testSocket, d.timeout())
+	if d.Windows {
+		d.fixedName.Lock()
+		defer d.fixedName.Unlock()
+		if status.Registered || socket.Native().Inspect(testSocket).Kind != socket.Missing { // another sidecar's test, or a file that is not ours
+			return "", errNotTested
+		}
 	}
-	d.fixedName.Lock()
-	defer d.fixedName.Unlock()
-	if status.Registered || socket.Native().Inspect(testSocket).Kind == socket.Live { // the latter is another sidecar's test
-		return "", errNotTested
-	}
-	if hostDir, err = probeWatcher(ctx, testSocket, d.timeout()); errors.Is(err, errNoAnswer) {
-		return "", errNotTested // the kubelet may be backing off after an earlier test
-	}
-	return hostDir, err
+	return probeWatcher(ctx, testSocket, d.timeout())
 }
 
 // awaitResult gives a registration that has just begun, as after reregister, its normal time to end.

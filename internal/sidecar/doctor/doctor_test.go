@@ -306,7 +306,7 @@ func TestOneTestSocketNameWhereTheKubeletMissesRemovals(t *testing.T) {
 	f := &fixture{T: t, Node: testnode.New(t)}
 	f.Collide()
 	f.start(testnode.In(api.Rejected))
-	f.doctor.KubeletMissesRemovals = true
+	f.doctor.Windows = true
 	if first, second := f.doctor.testSocketPath(f.Registry), f.doctor.testSocketPath(f.Registry); first != second {
 		t.Errorf("the names differ: %s and %s", first, second)
 	}
@@ -318,6 +318,18 @@ func TestOneTestSocketNameWhereTheKubeletMissesRemovals(t *testing.T) {
 	testnode.Await(t, f.doctor.Registrar, testnode.Settled)
 	if report := f.doctor.Run(t.Context()); !report.OK || checkOf(report, api.AreaRegistry).Result != api.CheckSkip {
 		t.Errorf("beside a registered plugin the test is not skipped: %+v", report)
+	}
+}
+
+func TestOnWindowsAnUnansweredTestSaysWhatItFound(t *testing.T) {
+	t.Parallel()
+	f := &fixture{T: t, Node: testnode.New(t)}
+	f.Kubelet.Stop()
+	f.start(testnode.In(api.WaitingForKubelet))
+	f.doctor.Windows, f.doctor.Timeout = true, time.Millisecond
+	check := checkOf(f.doctor.Run(t.Context()), api.AreaRegistry)
+	if len(check.Problems) != 1 || !strings.Contains(check.Problems[0].Message, "no kubelet answers a test socket") || strings.Contains(check.Problems[0].Fix, "doctor") {
+		t.Errorf("the check gives %#v", check)
 	}
 }
 

@@ -68,7 +68,7 @@ func listAndWatch[T any](ctx context.Context, c *Client, collection string, time
 	}
 	defer body.Close()
 
-	// Not sooner, or an account that may list but not watch would alternate between an object and an error.
+	// The object is reported only once the watch is open. Otherwise an account that may list but not watch would alternate between an object and an error.
 	observe(Observation[T]{Known: true, Object: object})
 	for events := newDecoder(body); ; {
 		var event struct {

@@ -72,7 +72,7 @@ func DeadSocket(t testing.TB, path string) {
 	Check(t, os.Rename(hidden, path))
 }
 
-// WindowsLike misbehaves as Windows can: Stat fails on a socket, and no mode bit says that it is one.
+// WindowsLike misbehaves as Windows can: Stat fails on a socket, and a file without the socket bit is dialed too.
 func WindowsLike() socket.System {
 	return socket.System{
 		Stat: func(path string) (fs.FileInfo, error) {
@@ -82,17 +82,7 @@ func WindowsLike() socket.System {
 			}
 			return info, err
 		},
-		Lstat: func(path string) (fs.FileInfo, error) {
-			info, err := os.Lstat(path)
-			if err != nil {
-				return nil, err
-			}
-			return withoutSocketBit{info}, nil
-		},
+		Lstat:   os.Lstat,
+		Windows: true,
 	}
 }
-
-// withoutSocketBit also hides the inode number, since os.SameFile does not know the type.
-type withoutSocketBit struct{ fs.FileInfo }
-
-func (i withoutSocketBit) Mode() fs.FileMode { return i.FileInfo.Mode() &^ fs.ModeSocket }

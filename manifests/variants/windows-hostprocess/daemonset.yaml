@@ -53,7 +53,6 @@ spec:
             - --kubelet-registration-path=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
             - --plugin-registration-path=C:\var\lib\kubelet\plugins_registry
             - --http-endpoint=:9808 # on the node's network: pick a port that no other driver has
-            - --driver-in-pod
           # So that the command in a problem's fix can name this pod.
           env:
             - name: POD_NAME

@@ -47,7 +47,6 @@ spec:
             - --csi-address=C:\csi\csi.sock
             - --kubelet-registration-path=C:\var\lib\kubelet\plugins\sample.example.com\csi.sock
             - --http-endpoint=:9808
-            - --driver-in-pod
           # So that the command in a problem's fix can name this pod.
           env:
             - name: POD_NAME

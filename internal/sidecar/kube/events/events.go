@@ -92,7 +92,7 @@ func (c *controller) reconcile(ctx context.Context) time.Time {
 	next := c.nextWrite()
 	switch now := time.Now(); {
 	case next.at.IsZero() || now.Before(next.at):
-		// A later problem need not wait for the backoff. That has a cost, or one that comes and goes would never back off.
+		// A later problem need not wait for the backoff. Skipping it adds to the debt, or a flapping problem would never back off.
 		if now.Before(c.retryAt) && c.paidAt.Sub(now) < maxDebtForText {
 			c.retryAt = now
 			c.pay()

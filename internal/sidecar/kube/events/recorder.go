@@ -57,7 +57,7 @@ func (r *recorder) record(ctx context.Context, e event) error {
 			err = r.client.Patch(ctx, collection, name, kube.MergePatch, object)
 		}
 	} else if err = r.client.Patch(ctx, collection, name, kube.MergePatch, object); kube.IsNotFound(err) {
-		err = r.client.Create(ctx, collection, object) // it has expired
+		err = r.client.Create(ctx, collection, object) // the Event has expired
 	}
 	if err == nil {
 		r.series[e.reason] = s

@@ -102,7 +102,7 @@ func (c *controller) reconcile(ctx context.Context, current kube.Observation[nod
 
 func (c *controller) observe(current kube.Observation[node]) {
 	if current.Object != nil && current.Object == c.observed.Object {
-		return // it may be older than our own removal
+		return // the same observation again, which may be older than our own removal
 	}
 	c.observed, c.present = current, nil
 	if current.Object == nil {

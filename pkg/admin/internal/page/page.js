@@ -6,7 +6,7 @@ const BACKGROUND_POLL_MS = 30000;
 // The sidecar may wait 5 s for a frozen driver before it responds.
 const TIMEOUT_MS = 10000;
 const RECENT_EVENTS = 12;
-const SHORT_TEXT = 200;
+const SHORT_TEXT = 140;
 const MARKS = { ok: "✓", waiting: "…", broken: "✕", idle: "–" };
 // The areas that the link between the sidecar and the kubelet stands for.
 const KUBELET_AREAS = ["registry", "endpoint", "plugins", "registration"];
@@ -115,7 +115,7 @@ function readiness({ ready, readySince }) {
 }
 
 function whereabouts({ type, pod, nodeName }) {
-  return el("p", "whereabouts", [type, pod && `pod ${pod}`, nodeName && `node ${nodeName}`].filter(Boolean).join(" · "));
+  return el("p", "whereabouts", pod && el("span", "", `pod ${pod}`), nodeName && el("span", "", `node ${nodeName}`), el("span", "type", type));
 }
 
 function standbyNote({ ownerPod, registered }) {

@@ -1,4 +1,4 @@
-package scan
+package registry
 
 import (
 	"bytes"
@@ -23,8 +23,8 @@ func TestOwnPauseDoesNotMakeAPluginHung(t *testing.T) {
 	t.Parallel()
 	const dirVariable = "SCAN_THIS_DIR"
 	if dir := os.Getenv(dirVariable); dir != "" {
-		report, err := Dir(t.Context(), socket.Native(), dir)
-		fmt.Println(report.Items, err)
+		listing, err := List(t.Context(), socket.Native(), dir, nil)
+		fmt.Println(listing.Sockets, err)
 		return
 	}
 	dir := testutil.Dir(t)

@@ -1,4 +1,4 @@
-package scan
+package registry
 
 import (
 	"context"
@@ -22,8 +22,8 @@ const (
 	answerTimeout = 2 * time.Second
 	// deadline ends a call however long we were paused.
 	deadline = 5 * answerTimeout
-	// headStart is how long a call runs alone. Only calls that wait then overlap,
-	// so under a CPU limit they do not starve each other into looking hung.
+	// headStart is how long a call runs alone. So only slow calls overlap,
+	// and under a CPU limit fast ones do not starve each other into looking hung.
 	headStart = 10 * time.Millisecond
 	// maxCalls bounds the memory that hung sockets can tie up.
 	maxCalls = 64
@@ -35,7 +35,7 @@ const (
 )
 
 // askAll returns an item for each path that turns out to be a socket.
-func askAll(ctx context.Context, sys socket.System, paths []string) ([]api.PluginSocket, error) {
+func askAll(ctx context.Context, sys socket.System, paths []string) []api.PluginSocket {
 	items := make([]api.PluginSocket, len(paths))
 	slots := make(chan struct{}, maxCalls)
 	var calls sync.WaitGroup
@@ -56,10 +56,10 @@ func askAll(ctx context.Context, sys socket.System, paths []string) ([]api.Plugi
 		}
 	}
 	calls.Wait()
-	return slices.DeleteFunc(items, func(item api.PluginSocket) bool { return item.Socket == "" }), ctx.Err()
+	return slices.DeleteFunc(items, func(item api.PluginSocket) bool { return item.Socket == "" })
 }
 
-// ask returns the zero Item if path has gone, or is no socket after all.
+// ask returns the zero value if path has gone, or is no socket after all.
 func ask(ctx context.Context, sys socket.System, path string) api.PluginSocket {
 	switch found := sys.Inspect(path); {
 	case found.Kind == socket.Missing, found.Kind == socket.NotSocket:
@@ -98,8 +98,8 @@ func getInfo(ctx context.Context, path string) (*registerapi.PluginInfo, error) 
 	return registerapi.NewRegistrationClient(conn).GetInfo(ctx, &registerapi.InfoRequest{})
 }
 
-// waitForAnswerTimeout waits in steps. A CPU limit can pause this process for seconds,
-// and that then counts as one step, where a deadline would report the plugins as hung.
+// waitForAnswerTimeout waits in steps. A CPU limit can pause this process for seconds.
+// Such a pause counts as one step, where a deadline would report the plugins as hung.
 func waitForAnswerTimeout(ctx context.Context) {
 	const step = 200 * time.Millisecond
 	for range answerTimeout / step {

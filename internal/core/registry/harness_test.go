@@ -1,4 +1,4 @@
-package scan
+package registry
 
 import (
 	"context"
@@ -79,15 +79,20 @@ func (r registry) plugin(name string, kind api.Type, driver, endpoint string) {
 // live makes a CSI plugin whose name and endpoint no other has.
 func (r registry) live(name string) { r.plugin(name, api.CSIPlugin, name, "/"+name+"/csi.sock") }
 
-func (r registry) scan(sys socket.System) Report {
+func (r registry) scan(sys socket.System) report {
 	r.Helper()
-	report, err := Dir(r.Context(), sys, r.dir)
+	listing, err := List(r.Context(), sys, r.dir, nil)
 	testutil.Check(r, err)
-	return report
+	return report{listing.Report(), listing}
+}
+
+type report struct {
+	api.PluginsReport
+	Listing `json:"-"`
 }
 
 // expectItems compares each item as its name and its state.
-func (r registry) expectItems(report Report, want ...string) {
+func (r registry) expectItems(report report, want ...string) {
 	r.Helper()
 	var got []string
 	for _, item := range report.Items {

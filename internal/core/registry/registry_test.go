@@ -1,4 +1,4 @@
-package scan
+package registry
 
 import (
 	"context"
@@ -132,10 +132,10 @@ func TestWalkWhereSocketsAreHardToSee(t *testing.T) {
 		return os.Stat(path)
 	}
 	for name, sys := range map[string]socket.System{
-		"Stat fails":                      {Stat: failsOnSockets, Lstat: os.Lstat},
-		"no socket bit":                   {Stat: noSocketBit, Lstat: noSocketBit},
-		"Stat fails and Lstat has no bit": {Stat: failsOnSockets, Lstat: noSocketBit},
-		"both fail":                       {Stat: failsOnSockets, Lstat: failsOnSockets},
+		"Stat fails":                      {Windows: true, Stat: failsOnSockets, Lstat: os.Lstat},
+		"no socket bit":                   {Windows: true, Stat: noSocketBit, Lstat: noSocketBit},
+		"Stat fails and Lstat has no bit": {Windows: true, Stat: failsOnSockets, Lstat: noSocketBit},
+		"both fail":                       {Windows: true, Stat: failsOnSockets, Lstat: failsOnSockets},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRegistry(t)
@@ -143,7 +143,12 @@ func TestWalkWhereSocketsAreHardToSee(t *testing.T) {
 			r.live(".hidden.sock")
 			r.dead("dead.sock")
 			r.file("notes.txt", "no socket")
-			r.expectItems(r.scan(sys), "dead.sock dead", "sub/live.sock live")
+			r.file("empty", "")
+			if strings.Contains(name, "bit") { // then a dead socket cannot be told from an empty file
+				r.expectItems(r.scan(sys), "sub/live.sock live")
+			} else {
+				r.expectItems(r.scan(sys), "dead.sock dead", "sub/live.sock live")
+			}
 		})
 	}
 }
@@ -174,8 +179,8 @@ func TestLinkedDirectories(t *testing.T) {
 	report := r.scan(socket.Native())
 	r.expectItems(report, "linked/behind live", "plain live")
 	expect(t, "problems", codesOf(report.Problems), []api.ProblemCode{api.RegistryDirSymlinked, api.RegistryDirSymlinked})
-	expect(t, "problems behind the link", report.ProblemsOf(r.path("linked/behind")), report.Problems[1:])
-	expect(t, "problems beside it", report.ProblemsOf(r.path("plain")), nil)
+	expect(t, "problems behind the link", report.ProblemsOf(r.path("linked/behind"))[0].Message, report.Problems[1].Message)
+	expect(t, "problems beside it", codesOf(report.ProblemsOf(r.path("plain"))), nil)
 
 	// Windows mounts a volume as a link, so the registry itself may be one.
 	r.dir = r.path("linked")
@@ -225,7 +230,7 @@ func TestDuplicates(t *testing.T) {
 				return
 			}
 			expect(t, "problems", codesOf(report.Problems), []api.ProblemCode{api.DuplicateDriver})
-			expect(t, "the bystander's problems", report.ProblemsOf(r.path("bystander")), nil)
+			expect(t, "the bystander's problems", codesOf(report.ProblemsOf(r.path("bystander"))), nil)
 			for _, path := range []string{r.path("a"), r.path("sub/b")} {
 				if own := report.ProblemsOf(path); len(own) != 1 || !strings.Contains(own[0].Message, path) {
 					t.Errorf("the problems of %s do not name it: %v", path, own)
@@ -247,7 +252,7 @@ func TestSharedEndpoint(t *testing.T) {
 			t.Errorf("the problems of %s do not name the clash: %v", name, own)
 		}
 	}
-	expect(t, "the problems of another plugin", report.ProblemsOf(r.path("unrelated")), nil)
+	expect(t, "the problems of another plugin", codesOf(report.ProblemsOf(r.path("unrelated"))), nil)
 }
 
 func codesOf(problems []api.Problem) (codes []api.ProblemCode) {
@@ -265,7 +270,7 @@ func TestFailures(t *testing.T) {
 		r.file(fmt.Sprintf("large/%d/%d", i%2, i), "")
 	}
 	for dir, want := range map[string]error{"absent": fs.ErrNotExist, "file": errNotDir, "large": errTooManyFiles} {
-		if _, err := Dir(t.Context(), socket.Native(), r.path(dir)); !errors.Is(err, want) {
+		if _, err := List(t.Context(), socket.Native(), r.path(dir), nil); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", dir, err, want)
 		}
 	}
@@ -278,13 +283,13 @@ func TestCancel(t *testing.T) {
 		cancel()
 		return nil, ctx.Err()
 	})
-	if _, err := Dir(ctx, socket.Native(), r.dir); !errors.Is(err, context.Canceled) {
+	if _, err := List(ctx, socket.Native(), r.dir, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
-// BenchmarkDir scans 1,000 sockets, of which 100 are hung and 100 dead.
-func BenchmarkDir(b *testing.B) {
+// BenchmarkList scans 1,000 sockets, of which 100 are hung and 100 dead.
+func BenchmarkList(b *testing.B) {
 	r := newRegistry(b)
 	for i := range 1000 {
 		switch name := fmt.Sprintf("%04d.sock", i); i % 10 {
