@@ -29,7 +29,7 @@ func (p *plugin) startWatching(options ...option) node.Pod {
 func TestDeletedCSINode(t *testing.T) {
 	unwatched, driver, updated := newDriver(t), newDriver(t), newDriver(t)
 	unwatched.start()
-	old, pod := updated.startWatching(), driver.startWatching()
+	old, pod := updated.startWatching(ownSocket), driver.startWatching()
 	unwatched.entry.Await(node.Entry.Present)
 
 	deleted := time.Now()
@@ -37,7 +37,7 @@ func TestDeletedCSINode(t *testing.T) {
 	driver.entry.Await(func(entry node.Entry) bool { return !entry.Present() })
 
 	// A surge update replaces the only sidecar that has seen the entry.
-	successor := updated.startBeside(watchingAs(updated.ID))
+	successor := updated.startBeside(ownSocket, watchingAs(updated.ID))
 	updated.stop(old)
 
 	if took := driver.entry.Await(node.Entry.Present).Sub(deleted); took < 30*time.Second {

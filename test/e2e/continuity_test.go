@@ -50,7 +50,7 @@ func TestSurgeWithTheLatestRelease(t *testing.T) {
 		driver.expectWorking()
 		return successor
 	}
-	upgraded := replace(released)
+	upgraded := replace(released, ownSocket)
 	replace(upgraded, releasedSidecar)
 }
 
@@ -75,13 +75,13 @@ func TestUpstreamsHealthCheckCausesNoRegistration(t *testing.T) {
 
 func TestRejectedSuccessorGivesTheSocketBack(t *testing.T) {
 	t.Parallel()
-	for name, predecessor := range map[string]option{"to this version": func(*podSpec) {}, "to the latest release": releasedSidecar} {
+	for name, predecessor := range map[string]option{"to this version": ownSocket, "to the latest release": releasedSidecar} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			driver := newDriver(t)
 			first := driver.startRegistered(predecessor)
 			start := time.Now()
-			second := driver.startBeside(advertising(filepath.Join(driver.dir(), "cis.sock")))
+			second := driver.startBeside(ownSocket, advertising(filepath.Join(driver.dir()+"-typo", "csi.sock")))
 			awaitHTTP(t, second, "/readyz", http.StatusServiceUnavailable, "WrongEndpointPath")
 			time.Sleep(20 * time.Second) // long enough for the retries of a sidecar that keeps trying
 
@@ -132,7 +132,7 @@ func TestNewTopologyKey(t *testing.T) {
 
 func TestUntrackedVolumeLimit(t *testing.T) {
 	t.Parallel()
-	driver, untracked := newDriver(t), sidecarFlags("--track-volume-limit=false")
+	driver, untracked := newDriver(t), all(ownSocket, sidecarFlags("--track-volume-limit=false"))
 	first := driver.startRegistered(untracked, pluginFlags("--max-volumes=8"))
 
 	driver.override("--max-volumes=7")
@@ -223,13 +223,13 @@ func TestKubeletLogsNoErrorAboutOurFiles(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
 	registry := driver.privateRegistry()
-	first := driver.startRegistered(registryAt(registry))
+	first := driver.startRegistered(ownSocket, registryAt(registry))
 	for registrations := 2; registrations <= 3; registrations++ {
 		testutil.Check(t, os.Remove(filepath.Join(registry, driver.Name+"-reg.sock")))
 		driver.awaitRegistrations(registrations)
 		time.Sleep(settleTime)
 	}
-	driver.startBeside(registryAt(registry))
+	driver.startBeside(ownSocket, registryAt(registry))
 	driver.stop(first)
 	driver.expectWorking()
 

@@ -14,8 +14,8 @@ import (
 func TestBothPodsOfASurgeAreReady(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
-	first := driver.startRegistered()
-	second := driver.startBeside()
+	first := driver.startRegistered(ownSocket)
+	second := driver.startBeside(ownSocket)
 	expectHealthy(t, first)
 	expectHealthy(t, second)
 	driver.stop(first)
@@ -29,8 +29,8 @@ func TestBothPodsOfASurgeAreReady(t *testing.T) {
 func TestSurgeWithANewLimit(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
-	first := driver.startRegistered(pluginFlags("--max-volumes=8"))
-	second := driver.startBeside(pluginFlags("--max-volumes=16"))
+	first := driver.startRegistered(ownSocket, pluginFlags("--max-volumes=8"))
+	second := driver.startBeside(ownSocket, pluginFlags("--max-volumes=16"))
 	driver.stop(first)
 	driver.entry.Await(hasLimit(16))
 	awaitHTTP(t, second, "/readyz", http.StatusOK)
@@ -40,14 +40,13 @@ func TestSurgeWithANewLimit(t *testing.T) {
 // Like TestRecovery it measures time, so it does not share the node with other tests.
 func TestMixedPairs(t *testing.T) {
 	const longestGap = 3 * time.Second
-	ours := func(*podSpec) {}
 	for name, tc := range map[string]struct {
 		first, second option
 		rollBack      bool
 	}{
-		"we replace upstream":               {first: upstreamSidecar, second: ours},
-		"upstream replaces us":              {first: ours, second: upstreamSidecar},
-		"upstream replaces us, rolled back": {first: ours, second: upstreamSidecar, rollBack: true},
+		"we replace upstream":               {first: upstreamSidecar, second: ownSocket},
+		"upstream replaces us":              {first: ownSocket, second: upstreamSidecar},
+		"upstream replaces us, rolled back": {first: ownSocket, second: upstreamSidecar, rollBack: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -35,9 +35,8 @@ func TestFromRegistrationToRemoval(t *testing.T) {
 	driver.stop(pod)
 	driver.entry.Await(func(entry node.Entry) bool { return !entry.Present() })
 	driver.expectRestarts(0)
-	if left, err := os.ReadDir(registry); err != nil || len(left) > 0 {
-		t.Errorf("left in the registry: %v, %v", left, err)
-	}
+	driver.expectEmpty(registry)
+	driver.expectEmpty(driver.dir())
 }
 
 func TestHealthySidecarIsSilent(t *testing.T) {
@@ -65,9 +64,7 @@ func TestDriverProbeRestartsOnlyTheDriver(t *testing.T) {
 	pod := driver.startRegistered(func(p *podSpec) { p.PluginLiveness = eagerProbe("/healthz/driver") })
 	awaitHTTP(t, pod, "/healthz/driver", http.StatusOK)
 
-	// The driver still serves old connections. The sidecar would put a missing socket back, but replaces no other file.
-	testutil.Check(t, os.WriteFile(driver.socket()+".new", nil, 0o644))
-	testutil.Check(t, os.Rename(driver.socket()+".new", driver.socket()))
+	testutil.Check(t, os.Remove(driver.socket())) // the driver still serves old connections
 	awaitRestart(t, pod, pluginContainer, 0)
 	awaitHTTP(t, pod, "/readyz", http.StatusOK)
 	driver.expectWorking()

@@ -12,7 +12,6 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-// The pod has only the flags of node-driver-registrar, as after an image swap.
 func TestTheLogEndsWithTheCause(t *testing.T) {
 	t.Parallel()
 	for _, format := range []string{"text", "json"} {

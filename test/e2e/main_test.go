@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	upstreamImage = "localhost/upstream:local"
-	releaseImage  = "localhost/release:local" // the latest release of this project
-	embeddedImage = "localhost/embedded:local"
+	upstreamImage      = "localhost/upstream:local"
+	livenessProbeImage = "localhost/livenessprobe:local"
+	releaseImage       = "localhost/release:local" // the latest release of this project
+	embeddedImage      = "localhost/embedded:local"
 )
 
 func TestMain(m *testing.M) {
@@ -22,6 +23,12 @@ func TestMain(m *testing.M) {
 			Binary: os.Getenv("UPSTREAM_REGISTRAR"),
 			Source: "test/e2e/standin",
 			Paths:  []string{"/csi-node-driver-registrar"},
+		},
+		node.Image{
+			Name:   livenessProbeImage,
+			Binary: os.Getenv("UPSTREAM_LIVENESSPROBE"),
+			Source: "test/e2e/standin",
+			Paths:  []string{"/livenessprobe"},
 		},
 		node.Image{
 			Name:   releaseImage,

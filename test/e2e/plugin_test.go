@@ -58,7 +58,7 @@ func (p *plugin) registrationSocket() string {
 	return filepath.Join(p.root, "plugins_registry", p.Name+"-reg.sock")
 }
 
-// spec describes the next pod. By default its sidecar has only flags that node-driver-registrar has too.
+// spec describes the next pod. By default its sidecar has a readiness probe, but only flags that node-driver-registrar has too.
 func (p *plugin) spec(options ...option) podSpec {
 	p.started++
 	spec := podSpec{
@@ -73,12 +73,11 @@ func (p *plugin) spec(options ...option) podSpec {
 			"--kubelet-registration-path=" + p.socket(),
 			fmt.Sprintf("--http-endpoint=:%d", httpPort),
 		},
-		Liveness: recommendedLiveness,
-		Registry: filepath.Dir(p.registrationSocket()),
+		Liveness:  recommendedLiveness,
+		Readiness: eagerReadiness,
+		Registry:  filepath.Dir(p.registrationSocket()),
 	}
-	for _, change := range options {
-		change(&spec)
-	}
+	all(options...)(&spec)
 	return spec
 }
 
@@ -87,7 +86,9 @@ func (p *plugin) start(options ...option) node.Pod {
 	p.t.Helper()
 	spec := p.spec(options...)
 	pod := node.Pod(spec.Name)
-	pod.Start(p.t, render(p.t, "pod.yaml", spec))
+	manifest, err := toJSON(spec.build(p.t))
+	testutil.Check(p.t, err)
+	pod.Start(p.t, manifest)
 	p.running[pod] = spec.SidecarImage != ""
 	return pod
 }

@@ -4,6 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
 // The containers of testdata/pod.yaml.
@@ -16,6 +22,8 @@ const (
 	httpPort = 9809
 	// recommendedLiveness is the probe that node-driver-registrar's users are told to set.
 	recommendedLiveness = "{httpGet: {path: /healthz, port: 9809}, initialDelaySeconds: 5, timeoutSeconds: 5}"
+	// eagerReadiness keeps the tests short. A sidecar that nothing asks for readiness exits when it fails.
+	eagerReadiness = "{httpGet: {path: /readyz, port: 9809}, periodSeconds: 2, timeoutSeconds: 5}"
 )
 
 // podSpec fills in testdata/pod.yaml.
@@ -41,10 +49,43 @@ type podSpec struct {
 	Liveness, Readiness string // the sidecar's probes, as YAML
 	Registry            string // on the host; empty for an emptyDir
 	RegistryReadOnly    bool
+
+	// Edits make the changes that have no field here.
+	Edits []func(*corev1.PodSpec)
+
+	// These are for a DaemonSet.
+	Surge           bool
+	MinReadySeconds int
+}
+
+func (p podSpec) build(t *testing.T) (pod corev1.Pod) {
+	t.Helper()
+	testutil.Check(t, yaml.UnmarshalStrict([]byte(render(t, "pod.yaml", p)), &pod))
+	for _, edit := range p.Edits {
+		edit(&pod.Spec)
+	}
+	return pod
+}
+
+// containerOf finds a container that the pod is known to have.
+func containerOf(pod *corev1.PodSpec, name string) *corev1.Container {
+	return &pod.Containers[slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == name })]
 }
 
 // option changes a pod from the healthy default.
 type option func(*podSpec)
+
+func all(options ...option) option {
+	return func(p *podSpec) {
+		for _, change := range options {
+			change(p)
+		}
+	}
+}
+
+func editing(edit func(*corev1.PodSpec)) option {
+	return func(p *podSpec) { p.Edits = append(p.Edits, edit) }
+}
 
 // pluginFlags and sidecarFlags add flags, which win over the defaults by coming later.
 func pluginFlags(flags ...string) option {
@@ -59,11 +100,28 @@ func advertising(path string) option { return sidecarFlags("--kubelet-registrati
 
 func registryAt(dir string) option { return func(p *podSpec) { p.Registry = dir } }
 
-func upstreamSidecar(p *podSpec) { p.SidecarImage = upstreamImage }
+func upstreamSidecar(p *podSpec) { p.SidecarImage, p.Readiness = upstreamImage, "" }
 
 func releasedSidecar(p *podSpec) { p.SidecarImage = releaseImage }
 
 func withoutLiveness(p *podSpec) { p.Liveness = "" }
+
+func withoutReadiness(p *podSpec) { p.Readiness = "" }
+
+// migrated gives the pod what the migrate command adds to a driver that had a livenessprobe.
+func migrated(p *podSpec) {
+	p.SidecarArgs = append(p.SidecarArgs, "--driver-in-pod")
+	p.Readiness = "{httpGet: {path: /readyz, port: 9809}, periodSeconds: 5, timeoutSeconds: 5}"
+	p.PluginLiveness = "{httpGet: {path: /healthz/driver, port: 9809}, initialDelaySeconds: 60, timeoutSeconds: 5}"
+}
+
+// ownSocket gives the pod what "migrate --surge" adds, so that two pods can overlap.
+func ownSocket(p *podSpec) {
+	const socket = "/csi/$(POD_UID)-csi.sock"
+	p.PluginArgs = append(p.PluginArgs, "--endpoint="+socket)
+	p.SidecarArgs = append(p.SidecarArgs, "--csi-address="+socket, "--link-endpoint=/csi/csi.sock", "--driver-in-pod")
+	p.Surge = true
+}
 
 // eagerProbe asks the sidecar every second, and gives up at the first failure.
 func eagerProbe(path string) string {

@@ -172,7 +172,8 @@ func TestTwoDriversShareAnEndpoint(t *testing.T) {
 		t.Errorf("the first driver was out of the CSINode for %v", gap)
 	}
 
-	second.stop(secondPod) // the first sidecar puts its driver's socket back
+	second.stop(secondPod)
+	first.restart(firstPod, pluginContainer, "SIGTERM") // the second driver has removed its socket
 	awaitHTTP(t, firstPod, "/readyz", http.StatusOK)
 	first.expectWorking()
 }

@@ -56,7 +56,7 @@ func TestLimitThatTheKubeletUpdatedNeedsNoRegistration(t *testing.T) {
 	node.RequireVersion(t, "1.33", "nodeAllocatableUpdatePeriodSeconds")
 	driver := newDriver(t)
 	node.Kubectl(t, "patch", "csidriver", driver.Name, "-p", `{"spec": {"nodeAllocatableUpdatePeriodSeconds": 10}}`)
-	old := driver.startWatching(pluginFlags("--max-volumes=8"))
+	old := driver.startWatching(ownSocket, pluginFlags("--max-volumes=8"))
 
 	driver.override("--max-volumes=7")
 	driver.entry.Await(hasLimit(7))
@@ -66,7 +66,7 @@ func TestLimitThatTheKubeletUpdatedNeedsNoRegistration(t *testing.T) {
 
 	driver.override("--max-volumes=6")
 	driver.entry.Await(hasLimit(6))
-	driver.startBeside(watchingAs(driver.ID))
+	driver.startBeside(ownSocket, watchingAs(driver.ID))
 	driver.stop(old)
 	driver.expectRegisteredOnce()
 	driver.expectWorking()

@@ -45,7 +45,7 @@ var faults = []fault{
 	{name: "The registry directory is not the kubelet's", measures: "the sidecar's start to `/readyz` saying so", deadline: 30 * time.Second, play: wrongRegistry},
 }
 
-// Apart from one row, TestRecovery uses only what node-driver-registrar has too, so it can measure any binary.
+// Apart from three rows, TestRecovery uses only the flags that node-driver-registrar has too, so it can measure any binary.
 func TestRecovery(t *testing.T) {
 	rows := make([]string, len(faults))
 	t.Cleanup(func() {
@@ -183,16 +183,16 @@ func hasLimit(volumes int) func(node.Entry) bool {
 }
 
 func surge(driver *plugin) (time.Duration, error) {
-	first := driver.startRegistered()
+	first := driver.startRegistered(ownSocket)
 	return driver.absence(func() {
-		driver.startBeside()
+		driver.startBeside(ownSocket)
 		driver.stop(first)
 	})
 }
 
 func surgeRolledBack(driver *plugin) (time.Duration, error) {
-	driver.startRegistered()
-	return driver.absence(func() { driver.stop(driver.startBeside()) })
+	driver.startRegistered(ownSocket)
+	return driver.absence(func() { driver.stop(driver.startBeside(ownSocket)) })
 }
 
 func killedSidecar(driver *plugin) (time.Duration, error) {

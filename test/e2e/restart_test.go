@@ -79,8 +79,8 @@ func testLostResult(t *testing.T, driver *plugin, kubelet kubeletRestart) {
 }
 
 func testFrozenOwner(t *testing.T, driver *plugin, kubelet kubeletRestart) {
-	standby := driver.startRegistered(withoutLiveness)
-	owner := driver.startBeside(withoutLiveness)
+	standby := driver.startRegistered(ownSocket, withoutLiveness)
+	owner := driver.startBeside(ownSocket, withoutLiveness)
 	awaitHTTP(t, owner, "/readyz", http.StatusOK)
 	frozen := owner.PID(t, sidecarContainer)
 	kubelet.stop()

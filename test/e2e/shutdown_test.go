@@ -10,7 +10,7 @@ import (
 	"github.com/registrar/registrar/test/node"
 )
 
-// An autoscaler deletes the driver's pod together with the workloads. The sidecar has only upstream's flags.
+// An autoscaler deletes the driver's pod together with the workloads. The sidecar has only upstream's flags, and a readiness probe.
 func TestWorkloadUnmountsWhileTheDriversPodStops(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)

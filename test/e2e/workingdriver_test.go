@@ -6,50 +6,43 @@ import (
 	"net/http"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/registrar/registrar/internal/testing/testutil"
 	"github.com/registrar/registrar/test/node"
 )
 
+// The sidecar cannot tell this from a directory that the kubelet has lost, so it asks for a restart of itself alone.
 func TestDirectoryMovedBehindASymlink(t *testing.T) {
-	t.Parallel()
-	driver := newDriver(t)
-	pod := driver.startRegistered(migrated)
-
-	testutil.Check(t, os.Rename(driver.dir(), driver.dir()+"-moved"))
-	testutil.Check(t, os.Symlink(driver.dir()+"-moved", driver.dir()))
-	driverHealth := pod.URL(t, httpPort, "/healthz/driver")
-	testutil.Await(t, node.Timeout, func() error {
-		testutil.Check(t, checkHTTP(driverHealth, http.StatusOK))
-		return expect(node.Registrations(t, driver.Name) > 1, "the kubelet has not tested its path to the driver")
-	})
-	expectHealthy(t, pod)
-	driver.expectWorking()
-
-	// The next pod mounts the directory through the symlink.
-	successor := driver.startBeside(migrated)
-	awaitHTTP(t, successor, "/readyz", http.StatusOK)
-	driver.stop(pod)
-	driver.expectWorking()
-}
-
-// The driver still answers the sidecar here too, but the kubelet cannot reach it.
-func TestDirectoryMovedWithNoSymlink(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
 	pod := driver.startRegistered(withoutLiveness)
 
 	testutil.Check(t, os.Rename(driver.dir(), driver.dir()+"-moved"))
-	awaitHTTP(t, pod, "/readyz", http.StatusServiceUnavailable, "DriverDirGone")
-	awaitHTTP(t, pod, "/healthz", http.StatusInternalServerError)
-	awaitHTTP(t, pod, "/healthz/driver", http.StatusInternalServerError)
+	testutil.Check(t, os.Symlink(driver.dir()+"-moved", driver.dir()))
+	awaitHTTP(t, pod, "/healthz", http.StatusInternalServerError, "DriverDirGone")
+	testutil.Check(t, checkHTTP(pod.URL(t, httpPort, "/healthz/driver"), http.StatusOK))
+	node.Mount(t, driver.Name)
+
+	driver.restart(pod, sidecarContainer, "SIGTERM") // as its liveness probe would
+	expectHealthy(t, pod)
+	node.Mount(t, driver.Name)
 }
 
-// The migrate command sets --probe-driver=false for a driver that had no livenessprobe.
-func TestRolloutOfADriverWithASlowProbe(t *testing.T) {
+// The migrate command sets this timeout for a driver that had no livenessprobe.
+func TestRolloutWaitsOnlyForAProbeThatSaysNo(t *testing.T) {
 	t.Parallel()
-	driver, slow := newDriver(t), pluginFlags("--probe-delay=4s")
+	driver, slow, patient := newDriver(t), pluginFlags("--probe-delay=4s"), sidecarFlags("--probe-timeout=2m")
+	noLivenessProbe := func(p *podSpec) { p.PluginLiveness = "" }
 	driver.awaitOnly(driver.deploy("old", upstreamSidecar, slow))
-	driver.awaitOnly(driver.deploy("new", migrated, slow, sidecarFlags("--probe-driver=false")))
+	driver.awaitOnly(driver.deploy("slow", migrated, noLivenessProbe, patient, slow))
 	node.Mount(t, driver.Name)
+
+	bad := driver.deploy("bad", migrated, noLivenessProbe, patient, slow, pluginFlags("--not-ready"))
+	for start := time.Now(); time.Since(start) < 15*time.Second; time.Sleep(500 * time.Millisecond) {
+		if bad.Container(t, sidecarContainer).Ready {
+			t.Fatal("the pod became ready, which lets the rollout go on")
+		}
+	}
+	awaitHTTP(t, bad, "/readyz", http.StatusServiceUnavailable, "DriverNotReady")
 }

@@ -28,6 +28,9 @@ type Image struct {
 	Paths   []string // the program's names in the image's top folder; the first is the entry point
 }
 
+// Sample is the image SampleImage.
+var Sample = Image{Name: SampleImage, Source: "examples/sample-plugin", Paths: []string{"/sample-plugin"}}
+
 func standardImages() []Image {
 	return []Image{
 		{
@@ -37,7 +40,7 @@ func standardImages() []Image {
 			Source:  "cmd/registrar",
 			Paths:   []string{"/registrar", "/csi-node-driver-registrar", "/livenessprobe"},
 		},
-		{Name: SampleImage, Source: "examples/sample-plugin", Paths: []string{"/sample-plugin"}},
+		Sample,
 	}
 }
 

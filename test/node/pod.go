@@ -40,18 +40,23 @@ type ContainerStatus struct {
 var starting = make(chan struct{}, 3)
 
 // Start applies a manifest that holds the pod, and waits until its containers have started.
-// If the test fails, the pod's events and logs are shown.
+// It calls ShowOnFailure.
 func (p Pod) Start(t testing.TB, manifest string) {
 	t.Helper()
 	starting <- struct{}{}
 	defer func() { <-starting }()
 	Apply(t, manifest)
+	p.ShowOnFailure(t)
+	p.AwaitPhase(t, "Running", "Succeeded", "Failed")
+}
+
+// ShowOnFailure shows the pod's events and logs at the end of a test that has failed.
+func (p Pod) ShowOnFailure(t testing.TB) {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(p.describe())
 		}
 	})
-	p.AwaitPhase(t, "Running", "Succeeded", "Failed")
 }
 
 // AwaitPhase waits until the pod is in one of the phases, and returns which.

@@ -13,6 +13,7 @@ spec:
     - name: plugin
       image: {{.PluginImage}}
       args: {{json .PluginArgs}}
+      env: [{name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}]
       securityContext: {privileged: true, runAsUser: {{.PluginUser}}}
       volumeMounts:
         - {name: plugin, mountPath: /csi}
@@ -37,7 +38,8 @@ spec:
       {{- end}}
       args: {{json .SidecarArgs}}
       env:
-        - {name: NODE_NAME, value: node1}
+        - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
+        - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
         # The node has no kube-proxy.
         - {name: KUBERNETES_SERVICE_HOST, value: 192.0.2.1}
         - {name: KUBERNETES_SERVICE_PORT, value: "{{or .APIPort 6443}}"}
