@@ -133,7 +133,7 @@ func TestNoAlertSelectsAWarning(t *testing.T) {
 			return regexp.MustCompile("^("+selector[2]+")$").MatchString(string(code)) != (selector[1] == "!~")
 		})
 		if entry := problem.Lookup(code); selected == entry.Warning {
-			t.Errorf("%s has the severity %s, but whether an alert selects it is %t", code, entry.Severity(), selected)
+			t.Errorf("%s: is only a warning: %t; an alert selects it: %t", code, entry.Warning, selected)
 		}
 	}
 }

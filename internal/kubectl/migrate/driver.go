@@ -95,7 +95,7 @@ func (c *container) names(location string) bool {
 // setLifecycleFlags tells the sidecar whether the driver starts and stops with this pod, and how long the pod has to stop.
 func (s *sidecar) setLifecycleFlags() {
 	driver, isOutside := s.findDriver()
-	if driver != nil && !s.flags().has("driver-in-pod") && !s.pod.isRollingDeployment() {
+	if driver != nil && !s.flags().has("driver-in-pod") && !s.pod.isRollingDeployment() && !s.isWindows() {
 		s.enableFlag("driver-in-pod")
 	}
 
@@ -104,13 +104,18 @@ func (s *sidecar) setLifecycleFlags() {
 		grace := time.Duration(seconds) * time.Second
 		timeout = max(grace-(defaultGracePeriod-config.DefaultShutdownTimeout), grace/2).Truncate(time.Second)
 	}
+	byDefault := config.DefaultShutdownTimeout
+	if s.isHostProcess() { // Windows ends such a container early, whatever its grace period is
+		byDefault = config.HostProcessShutdownTimeout
+		timeout = min(timeout, byDefault)
+	}
 	// The kubelet stops a native sidecar only after the containers that started later, so waiting for such a driver would
 	// use up the timeout at every stop. That is worth it only if the driver has a hook that waits for unmounts.
 	if isOutside || driver != nil && driver.startsBefore(s.container) && !driver.Get("lifecycle", "preStop").Exists() {
 		timeout = 0
 	}
 	// The default applies only to a sidecar that is probed.
-	if (timeout != config.DefaultShutdownTimeout || !s.isProbed()) && !s.flags().has("shutdown-timeout") {
+	if (timeout != byDefault || !s.isProbed()) && !s.flags().has("shutdown-timeout") {
 		s.setFlag("shutdown-timeout", strconv.Itoa(int(timeout.Seconds()))+"s")
 	}
 }

@@ -26,6 +26,7 @@ spec:
 		driver  = "args: [--endpoint=unix:///plugin/csi.sock], volumeMounts: [" + socket + "]"
 		inPod   = "--driver-in-pod"
 		atOnce  = "--shutdown-timeout=0s"
+		onHost  = "securityContext: {windowsOptions: {hostProcess: true}}\n  "
 	)
 	native := func(fields string) string {
 		return "initContainers: [{name: d, restartPolicy: Always, " + fields + "}]"
@@ -49,6 +50,10 @@ spec:
 		"a shorter one":                  {container: driver, pod: "terminationGracePeriodSeconds: 5", want: inPod + " --shutdown-timeout=2s"},
 		"none":                           {container: driver, pod: "terminationGracePeriodSeconds: 0", want: inPod + " " + atOnce},
 		"a longer one, but outside":      {pod: "terminationGracePeriodSeconds: 600", want: atOnce},
+		"on Windows":                     {container: driver, pod: "os: {name: windows}"},
+		"a longer one, on Windows":       {container: driver, pod: "os: {name: windows}\n  terminationGracePeriodSeconds: 60", want: "--shutdown-timeout=55s"},
+		"a longer one, in a HostProcess": {container: driver, pod: onHost + "terminationGracePeriodSeconds: 60"},
+		"a short one, in a HostProcess":  {container: driver, pod: onHost + "terminationGracePeriodSeconds: 2", want: "--shutdown-timeout=1s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input := strings.Replace(pod, "#pod", c.pod, 1)

@@ -121,7 +121,7 @@ func (r *rawConfig) checkTimes(env Environment) error {
 	case !r.InPod:
 		r.ShutdownTimeout = 0 // nothing stops the driver together with us
 	case env.Paths.Windows && env.Getenv("CONTAINER_SANDBOX_MOUNT_POINT") != "":
-		r.ShutdownTimeout = hostProcessShutdownTimeout
+		r.ShutdownTimeout = HostProcessShutdownTimeout
 	}
 	switch {
 	case r.ShutdownTimeout < 0:

@@ -20,9 +20,9 @@ const AutomaticSocket = "auto"
 // DefaultShutdownTimeout leaves 5 s of a pod's default grace period for the cleanup.
 const DefaultShutdownTimeout = 25 * time.Second
 
-// hostProcessShutdownTimeout leaves 2 s for the cleanup. Windows starts a HostProcess command under cmd.exe,
+// HostProcessShutdownTimeout leaves 2 s for the cleanup. Windows starts a HostProcess command under cmd.exe,
 // which exits at the signal, and ends the whole container 5 s later.
-const hostProcessShutdownTimeout = 3 * time.Second
+const HostProcessShutdownTimeout = 3 * time.Second
 
 // Config is a command line that can work. Its paths are normalized.
 type Config struct {

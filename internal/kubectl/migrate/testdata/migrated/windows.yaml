@@ -20,7 +20,6 @@ spec:
             - --csi-address=unix://C:\\csi\\csi.sock
             - --kubelet-registration-path=C:\\var\\lib\\kubelet\\plugins\\disk\\csi.sock
             - --http-endpoint=:29603
-            - --driver-in-pod
           volumeMounts: [{name: plugin-dir, mountPath: 'C:\csi'}]
           ports:
             - name: registrar
@@ -114,7 +113,6 @@ spec:
 #   removed the container liveness-probe
 #   node-driver-registrar: set the livenessProbe to /healthz on port 29603
 #   node-driver-registrar: set the readinessProbe to /readyz on port 29603
-#   node-driver-registrar: set --driver-in-pod
 # DaemonSet hostprocess:
 #   node-driver-registrar: set the image to registry.example/registrar:v1
 #   node-driver-registrar: set --http-endpoint=:9808
