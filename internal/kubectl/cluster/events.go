@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"time"
 
@@ -31,6 +32,11 @@ func EventOf(e *corev1.Event) Event {
 	event.Last = slices.MaxFunc(times, time.Time.Compare)
 	return event
 }
+
+var podTimeout = regexp.MustCompile(`^Unable to attach or mount volumes: .*(timed out waiting for the condition|context deadline exceeded)$`)
+
+// IsPodTimeout is true for the kubelet's reminder that a pod still waits for its volumes. Another Event has the reason.
+func (e Event) IsPodTimeout() bool { return podTimeout.MatchString(e.Message) }
 
 // Events are sorted with the latest first.
 type Events []Event
@@ -70,7 +76,7 @@ func (e Events) LatestOf(reasons ...string) *Event {
 	return e.Latest(func(event Event) bool { return slices.Contains(reasons, event.Reason) })
 }
 
-// LatestWarning returns the latest Warning, or nil.
+// LatestWarning returns the latest Warning that has a reason, or else the latest of any kind, or nil.
 func (e Events) LatestWarning() *Event {
-	return e.Latest(func(event Event) bool { return event.Warning })
+	return cmp.Or(e.Latest(func(event Event) bool { return event.Warning && !event.IsPodTimeout() }), e.Latest(Event.IsPodTimeout))
 }

@@ -11,12 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-const (
-	// SnapshotGroup is the API group of VolumeSnapshots, their contents and their classes.
-	SnapshotGroup = "snapshot.storage.k8s.io"
-	// DefaultSnapshotClass is the annotation that makes a class the default for its driver.
-	DefaultSnapshotClass = "snapshot.storage.kubernetes.io/is-default-class"
-)
+// SnapshotGroup is the API group of VolumeSnapshots, their contents and their classes.
+const SnapshotGroup = "snapshot.storage.k8s.io"
 
 // Snapshot is a VolumeSnapshot.
 type Snapshot struct {
@@ -45,8 +41,7 @@ type SnapshotStatus struct {
 
 // SnapshotError is the last error of a snapshot or of its content.
 type SnapshotError struct {
-	Time    metav1.Time `json:"time"`
-	Message string      `json:"message"`
+	Message string `json:"message"`
 }
 
 // SnapshotContent is a VolumeSnapshotContent.
@@ -55,9 +50,8 @@ type SnapshotContent struct {
 	metav1.ObjectMeta `json:"metadata"`
 
 	Spec struct {
-		Driver         string                 `json:"driver"`
-		DeletionPolicy string                 `json:"deletionPolicy"`
-		Snapshot       corev1.ObjectReference `json:"volumeSnapshotRef"`
+		Driver   string                 `json:"driver"`
+		Snapshot corev1.ObjectReference `json:"volumeSnapshotRef"`
 	} `json:"spec"`
 	// Status is nil until the driver's snapshotter has answered.
 	Status *SnapshotStatus `json:"status,omitempty"`
@@ -120,5 +114,5 @@ func trimSnapshotContent(c *SnapshotContent) *SnapshotContent {
 }
 
 func trimSnapshotClass(c *SnapshotClass) *SnapshotClass {
-	return &SnapshotClass{ObjectMeta: trimMeta(c.ObjectMeta, DefaultSnapshotClass), Driver: c.Driver}
+	return &SnapshotClass{ObjectMeta: trimMeta(c.ObjectMeta), Driver: c.Driver}
 }

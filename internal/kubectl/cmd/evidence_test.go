@@ -164,6 +164,67 @@ func TestEvidence(t *testing.T) {
 	})
 }
 
+// Each of these is the kind of a public report that once got no lead, or a misleading one.
+func TestEvidenceLeadsOn(t *testing.T) {
+	const (
+		noTopology = `failed to provision volume with StorageClass "fast": no topology key found on CSINode b`
+		podTimeout = "Unable to attach or mount volumes: unmounted volumes=[data], unattached volumes=[data]: timed out waiting for the condition"
+	)
+	chosen := strings.Replace(handedTo(disk, "{storageClassName: fast}"), "annotations: {", "annotations: {volume.kubernetes.io/selected-node: b, ", 1)
+	failed := func(message string) string { return event("shop/data", "ProvisioningFailed", message, 2*time.Minute) }
+	reminder := func(pod string) string {
+		return strings.Replace(event(pod, "FailedMount", podTimeout, 0), ".FailedMount", ".later", 1)
+	}
+	perNode := diskContainers + "\n    - {name: csi-provisioner}"
+	checkSituations(t, map[string]situation{
+		"chosen node lacks the driver": {
+			objects: []string{fastClass, chosen, failed(noTopology), nodeObject("b", "windows", "")}, questions: claimAndSweep,
+			status: 1, texts: []string{"DriverPodMissing", "node b lacks the driver", "| " + noTopology},
+		},
+		"driver's own error comes before its node": {
+			objects: []string{fastClass, chosen, failed("rpc error: no quota"), nodeObject("b", "windows", "")}, questions: claimAndSweep,
+			status: 1, texts: []string{"ClaimUnbound", "no quota", "!lacks the driver"},
+		},
+		"log repeats the Event": {
+			objects:   []string{fastClass, handedTo(disk, "{storageClassName: fast}"), failed(noTopology), controllerPod(running)},
+			logs:      map[string]string{"ctl/csi-provisioner": logged(0, fmt.Sprintf("E0102 err=%q", noTopology))},
+			questions: claimAndSweep, status: 1, texts: []string{noTopology, "!Log of"},
+		},
+		"log adds the reason to the Event": {
+			objects: []string{mountEvent("rpc error: code = Internal desc = mount failed", 0), reminder("shop/db")},
+			logs:    map[string]string{"disk-a/driver": logged(0, "mount failed: bad superblock")}, questions: podAndSweep,
+			status: 1, texts: []string{"| mount failed: bad superblock", "!Unable to attach"},
+		},
+		"each node has its own provisioner": {
+			objects: []string{
+				daemonSet("disk", perNode, ""), daemonPod("disk", "a", perNode, running),
+				fastClass + "\nvolumeBindingMode: WaitForFirstConsumer", pendingClaim("{storageClassName: fast}"), unscheduled("1 node(s) did not have enough free storage"),
+			},
+			logs: map[string]string{"disk-a/csi-provisioner": "csistoragecapacities is forbidden"}, questions: podAndSweep, status: 1, texts: []string{"| csistoragecapacities is forbidden"},
+		},
+		"provisioner is no CSI driver": {
+			objects: []string{
+				fastClass, handedTo("example.com/path", "{storageClassName: fast}"), failed("the helper has timed out") + "\nsource: {component: example.com/path_common-1_4ed4}",
+				strings.ReplaceAll(commonWorkload, "snapshot-controller", "path"), strings.ReplaceAll(commonPod, "snapshot-controller", "path"),
+				"kind: Pod\nmetadata: {name: helper, namespace: system}\nspec: {nodeName: a}\nstatus: " + crashing("mkdir"),
+			},
+			logs: map[string]string{"common-1/path": logged(0, "error: no such directory")}, questions: claimAndSweep,
+			status: 1, texts: []string{"| error: no such directory", "Pod system/helper", "logs -n system common-1 -c path"},
+		},
+		"kubelet's directory is elsewhere": {
+			objects: []string{
+				csiNode("a"), daemonPod("disk", "a", strings.Replace(diskContainers, "name: driver,", "name: driver, volumeMounts: [{name: socket}],", 1), creating),
+				event("kube-system/disk-a", "FailedMount", `MountVolume.SetUp failed for volume "socket" : hostPath type check failed`, time.Minute), reminder("kube-system/disk-a"),
+			},
+			questions: []string{"why -n kube-system ds/disk", "why -A"}, status: 1, texts: []string{"--root-dir", "the last Event is FailedMount: MountVolume", "!Unable to attach"},
+		},
+		"snapshot controller has missed a change": {
+			objects:   withSnapshots(deleted(with(snapshot(usable), protection), time.Hour), content(usable), commonWorkload, commonPod),
+			questions: []string{"why vs/nightly", "why -A"}, status: 1, texts: []string{"no claim is being restored from it now", "restart it", "!CRDs"},
+		},
+	})
+}
+
 func TestJudgesAsKubernetesDoes(t *testing.T) {
 	const manual = "{storageClassName: manual, accessModes: [ReadWriteOnce], resources: {requests: {storage: 3Gi}}}"
 	free := func(spec string) string {

@@ -66,7 +66,7 @@ func TestSnapshots(t *testing.T) {
 		},
 		"new": {
 			objects: withSnapshots(created(snapshot("null"), time.Second)), questions: []string{"why vs/nightly"},
-			texts: []string{"waits for the snapshot controller", "!Nothing is stuck"},
+			texts: []string{"is waiting", "the snapshot controller has not answered", "!Nothing is stuck"},
 		},
 		"being uploaded": {
 			objects: withSnapshots(created(snapshot(unready), time.Hour), content(unready)), questions: []string{"why vs/nightly", "why -A"}, texts: []string{"shop/nightly"},

@@ -117,7 +117,7 @@ func TestWhy(t *testing.T) {
 		"kubelet is backing off": {objects: []string{mountEvent(notFound, 11*time.Minute)}, status: 1, texts: []string{"The driver works now", "!DriverNotRegistered"}},
 		"secret is missing": {
 			objects: []string{appPod("a", "secret: {secretName: s}", creating), event("shop/db", "FailedMount", `MountVolume.SetUp failed for volume "data" : secret "s" not found`, 0)},
-			status:  1, texts: []string{`secret "s" not found`, "No CSI driver is involved", "!MountFailed"},
+			status:  1, texts: []string{`secret "s" not found`, "without a CSI driver", "!MountFailed"},
 		},
 		"port is in use, and the driver refuses": {
 			objects: []string{diskPod("a", notReady), mountEvent("rpc error: code = Internal desc = wrong fs type", 0)}, log: problemLine("PortInUse", "m"),

@@ -15,7 +15,7 @@ import (
 	"github.com/registrar/registrar/pkg/api"
 )
 
-// Role is a sidecar of a CSI driver's controller.
+// Role is a sidecar of a CSI driver's controller, or the snapshot controller.
 type Role string
 
 // The roles that something can wait for.
@@ -24,6 +24,8 @@ const (
 	Attacher    Role = "attacher"
 	Resizer     Role = "resizer"
 	Snapshotter Role = "snapshotter"
+	// SnapshotController serves every driver, and can be in any namespace.
+	SnapshotController Role = "snapshot controller"
 )
 
 // ControllersIn selects the pods that belong to no DaemonSet. That keeps a list short in a namespace that has a pod for every node.
@@ -87,6 +89,8 @@ type Controller struct {
 	Unknown error
 
 	replicas []*Pod
+	// perNode is set, in place of Pod, if each pod of this node plugin is its own controller.
+	perNode *Workload
 }
 
 // LogsCommand shows the log of the role's container.
@@ -102,61 +106,18 @@ func (inv *Inventory) NearbyController(d *Driver, role Role) Controller {
 	var queries []cluster.Query
 	for _, w := range d.Workloads {
 		if w.placement != nil && w.roles[role] != "" {
-			return Controller{Found: true} // each node's plugin is its own controller
+			return Controller{Found: true, perNode: w}
 		}
 		queries = append(queries, ControllersIn(w.Namespace))
 	}
-	return inv.controllerAmong(d, role, slices.Compact(queries)...)
-}
-
-// Controller also looks at the workloads of every namespace, and so finds a controller that has no pod.
-func (inv *Inventory) Controller(d *Driver, role Role) Controller {
-	nearby := inv.NearbyController(d, role)
-	if nearby.Found {
-		return nearby
-	}
-	deployments, err := cluster.List(inv.view, cluster.Deployments, cluster.Query{})
-	statefulSets, _ := cluster.List(inv.view, cluster.StatefulSets, cluster.Query{}) // its error is WorkloadsErr
-	var candidates []*Workload
-	consider := func(kind string, meta *metav1.ObjectMeta, selector *metav1.LabelSelector, spec *corev1.PodSpec) {
-		if controllerRoles(spec)[role] != "" && inv.controlledDriver(meta, spec) == d.Name {
-			candidates = append(candidates, &Workload{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, selector: selectorOf(selector)})
-		}
-	}
-	for _, w := range deployments {
-		consider("Deployment", &w.ObjectMeta, w.Spec.Selector, &w.Spec.Template.Spec)
-	}
-	for _, w := range statefulSets {
-		consider("StatefulSet", &w.ObjectMeta, w.Spec.Selector, &w.Spec.Template.Spec)
-	}
-	if len(candidates) == 0 {
-		nearby.Unknown = cmp.Or(nearby.Unknown, err, inv.WorkloadsErr)
-		return nearby
-	}
-	w := candidates[0]
-	c := inv.controllerAmong(d, role, w.podQuery())
-	if !c.Found && c.Unknown == nil {
-		return w.withoutPod()
-	}
-	return c
-}
-
-func (w *Workload) withoutPod() Controller {
-	p := report.New(report.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
-		WithFix("Check its number of replicas, and read its Events.").Run(w.describeCommand())
-	return Controller{Found: true, Problem: &p}
-}
-
-func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Query) Controller {
 	var c Controller
 	var pods []*Pod
-	for _, query := range queries {
+	for _, query := range slices.Compact(queries) {
 		listed, err := cluster.List(inv.view, cluster.Pods, query)
 		c.Unknown = cmp.Or(c.Unknown, err)
 		for _, pod := range listed {
-			roles := controllerRoles(&pod.Spec)
-			switch {
-			case roles == nil || Ended(pod) || pod.DeletionTimestamp != nil || inv.controlledDriver(&pod.ObjectMeta, &pod.Spec) != d.Name:
+			switch roles := controllerRoles(&pod.Spec); {
+			case roles == nil || isLeaving(pod) || inv.controlledDriver(&pod.ObjectMeta, &pod.Spec) != d.Name:
 			case roles[role] == "":
 				c.Without = pod.Namespace + "/" + pod.Name
 			default:
@@ -170,6 +131,73 @@ func (inv *Inventory) controllerAmong(d *Driver, role Role, queries ...cluster.Q
 	return inv.controllerOf(pods)
 }
 
+func isLeaving(pod *corev1.Pod) bool { return Ended(pod) || pod.DeletionTimestamp != nil }
+
+// Controller also looks at the workloads of every namespace, and so finds a controller that has no pod.
+func (inv *Inventory) Controller(d *Driver, role Role) Controller {
+	if role == SnapshotController {
+		return inv.controllerAnywhere(func(_ *metav1.ObjectMeta, spec *corev1.PodSpec) string {
+			for _, c := range containers(spec) {
+				if strings.Contains(c.Name+" "+imageName(c), "snapshot-controller") {
+					return c.Name
+				}
+			}
+			return ""
+		})
+	}
+	nearby := inv.NearbyController(d, role)
+	if nearby.Found {
+		return nearby
+	}
+	c := inv.controllerAnywhere(func(meta *metav1.ObjectMeta, spec *corev1.PodSpec) string {
+		if name := controllerRoles(spec)[role]; name != "" && inv.controlledDriver(meta, spec) == d.Name {
+			return name
+		}
+		return ""
+	})
+	if !c.Found {
+		c.Without, c.Unknown = nearby.Without, cmp.Or(nearby.Unknown, c.Unknown)
+	}
+	return c
+}
+
+// controllerAnywhere searches the Deployments and StatefulSets, and then their pods.
+// containerOf returns the container that does the work, or "" for a workload or pod that is not the controller.
+func (inv *Inventory) controllerAnywhere(containerOf func(*metav1.ObjectMeta, *corev1.PodSpec) string) Controller {
+	deployments, err := cluster.List(inv.view, cluster.Deployments, cluster.Query{})
+	statefulSets, _ := cluster.List(inv.view, cluster.StatefulSets, cluster.Query{}) // its error is WorkloadsErr
+	c := Controller{Unknown: cmp.Or(err, inv.WorkloadsErr)}
+	consider := func(kind string, meta *metav1.ObjectMeta, selector *metav1.LabelSelector, spec *corev1.PodSpec) {
+		if c.Pod != nil || containerOf(meta, spec) == "" {
+			return
+		}
+		w := &Workload{Kind: kind, Namespace: meta.Namespace, Name: meta.Name, selector: selectorOf(selector)}
+		listed, err := cluster.List(inv.view, cluster.Pods, w.podQuery())
+		var pods []*Pod
+		for _, pod := range listed {
+			if name := containerOf(&pod.ObjectMeta, &pod.Spec); name != "" && !isLeaving(pod) {
+				pods = append(pods, newControllerPod(pod, name, inv.view.Now))
+			}
+		}
+		switch {
+		case len(pods) > 0:
+			c = inv.controllerOf(pods)
+		case err != nil:
+			c.Unknown = err
+		default:
+			c = Controller{Found: true, Problem: new(report.New(report.DriverPodMissing, "the controller's %s %s has no pod", w.Kind, w).
+				WithFix("Check its number of replicas, and read its Events.").Run(w.describeCommand()))}
+		}
+	}
+	for _, w := range deployments {
+		consider("Deployment", &w.ObjectMeta, w.Spec.Selector, &w.Spec.Template.Spec)
+	}
+	for _, w := range statefulSets {
+		consider("StatefulSet", &w.ObjectMeta, w.Spec.Selector, &w.Spec.Template.Spec)
+	}
+	return c
+}
+
 func (inv *Inventory) controllerOf(pods []*Pod) Controller {
 	pod := best(pods)
 	c := Controller{Found: true, Pod: pod, replicas: pods}
@@ -179,44 +207,6 @@ func (inv *Inventory) controllerOf(pods []*Pod) Controller {
 			p = inv.explainCrash(pod, "the controller's pod "+pod.String())
 		}
 		c.Problem, c.Starting = &p, stopped.starting
-	}
-	return c
-}
-
-// maxReplicas limits the logs that are read to find a leader.
-const maxReplicas = 3
-
-// electionLine matches client-go's lines about leader election. Only a standby has the group in its last one.
-var electionLine = regexp.MustCompile(`(?i)(attempting to acquire leader lease)|successfully acquired lease|became leader`)
-
-// Leader returns the controller with the replica that does the work as its Pod. A provisioner signs its Events with
-// its host's name. Otherwise the leader is the replica whose log is not that of a standby.
-func (inv *Inventory) Leader(c Controller, events func() cluster.Events) Controller {
-	if len(c.replicas) < 2 || c.Problem != nil {
-		return c
-	}
-	for _, event := range events() {
-		for _, pod := range c.replicas {
-			if strings.Contains(event.Source, "_"+pod.Name+"_") || pod.object.Spec.HostNetwork && strings.Contains(event.Source, "_"+pod.node+"_") {
-				c.Pod = pod
-				return c
-			}
-		}
-	}
-	for _, pod := range c.replicas[:min(len(c.replicas), maxReplicas)] {
-		query := cluster.LogQuery{Namespace: pod.Namespace, Pod: pod.Name, Container: pod.registrar}
-		lines, _ := inv.view.Log(query, func(lines []string) []int { // the view records the gap
-			for i, line := range slices.Backward(lines) {
-				if i == 0 || electionLine.MatchString(line) {
-					return []int{i}
-				}
-			}
-			return nil
-		})
-		if match := electionLine.FindStringSubmatch(strings.Join(lines, "")); pod.ready && len(lines) > 0 && (match == nil || match[1] == "") {
-			c.Pod = pod
-			break
-		}
 	}
 	return c
 }

@@ -46,6 +46,12 @@ func (t Topic) isNamedIn(line string) bool {
 	})
 }
 
+// repeatsKnown is false for a line that goes on with a reason. It ignores backslashes, with which a structured log escapes quotes.
+func (t Topic) repeatsKnown(line string) bool {
+	_, rest, found := strings.Cut(strings.ReplaceAll(line, `\`, ""), strings.ReplaceAll(t.Known, `\`, ""))
+	return t.Known != "" && found && !strings.HasPrefix(rest, ": ") && !strings.HasPrefix(rest, ", ")
+}
+
 // LogError is the line of one container's log that says the most about a topic.
 type LogError struct {
 	report.Evidence
@@ -68,7 +74,7 @@ func (t Topic) findError(lines []string) (best LogError) {
 		at, line := sidecarlog.CutTime(raw)
 		failed, recent, pod := isError(line), at.IsZero() || !at.Before(t.Since), podPath.FindStringSubmatch(line)
 		switch {
-		case pod != nil && t.PodUID != "" && pod[1] != t.PodUID, t.Known != "" && strings.Contains(line, t.Known):
+		case pod != nil && t.PodUID != "" && pod[1] != t.PodUID, t.repeatsKnown(line):
 			continue
 		case failed, recent && warningWords.MatchString(line):
 		case best.rank <= 1 && t.isNamedIn(line) && !strings.Contains(strings.ToLower(line), "secret"): // a request can hold credentials

@@ -67,7 +67,6 @@ func (n *Node) Complaints(driver string) (found []report.Evidence) {
 
 // Down returns the problem of a node that is not Ready or is marked as shut down, or nil.
 func (n *Node) Down() *report.Finding {
-
 	var p report.Finding
 	switch {
 	case n.isOutOfService():

@@ -50,7 +50,7 @@ var (
 	VolumeListedTwice      = define("VolumeListedTwice", "One volume, two names", "")
 	SELinuxConflict        = define("SELinuxConflict", "One volume, two labels", "Give all pods that use the volume on a node the same seLinuxOptions, or set seLinuxChangePolicy: Recursive in each of them.")
 	OwnershipChangeSlow    = define("OwnershipChangeSlow", "fsGroup on many files", "Let it finish: a new pod would start over. Set fsGroupChangePolicy: OnRootMismatch in the pod's securityContext, so that later mounts skip it.")
-	VolumeSetupFailed      = define("VolumeSetupFailed", "A Secret, hostPath or similar", "Fix the error that the kubelet reported. No CSI driver is involved.")
+	VolumeSetupFailed      = define("VolumeSetupFailed", "A Secret, hostPath or similar", "Fix the error that the kubelet reported. It mounts this kind of volume itself, without a CSI driver.")
 	DeviceNotPrepared      = define("DeviceNotPrepared", "A DRA driver's error", "Check that the DRA driver runs on this node, and read its log. The kubelet retries automatically.")
 	VolumeUnusable         = define("VolumeUnusable", "Full, unhealthy or inaccessible", "")
 	MountBroken            = define("MountBroken", "A dead mount", "Delete the pod, so that it is created again with a new mount. A restart of its container keeps the old one.")

@@ -236,6 +236,14 @@ func (a diagnoser) provisioning(claim *corev1.PersistentVolumeClaim, events clus
 	t := a.trailOf(claim, name, plugins.Provisioner)
 	if t.node = claim.Annotations[cluster.SelectedNode]; controller.Problem == nil && events.Latest(isOwn) != nil {
 		warning := cmp.Or(failure, events.Latest(isOwn))
+		// Before it calls the driver, the provisioner looks up the chosen node in its CSINode.
+		if t.node != "" && !strings.Contains(warning.Message, "rpc error") && inventory.Installed(inventory.Driver(name)) {
+			if s := driverState(a.onNode(t.node, name), name, t.node); s.Problem != nil && !s.Registered() {
+				f := driverFault(s, *s.Problem).From(warning.First)
+				f = a.investigate(f, trail{objects: t.objects})
+				return f.AsCauseOf("the claim %s has no volume, because its pod's node %s lacks the driver %s", claim.Name, t.node, name)
+			}
+		}
 		f := found(report.ClaimUnbound, "the claim %s has no volume from %s", claim.Name, name).From(warning.First).WithFix(fixClaimError)
 		return a.controllerError(f.Run(describeClaim(claim)), t, warning.Message)
 	}

@@ -39,7 +39,7 @@ func (a diagnoser) silentController(t trail, since time.Time, started bool) repo
 			WithFix("Check that the program that provides this provisioner is running, and read its log. It is not a CSI driver."))
 	}
 
-	inventory := a.installed(name)
+	inventory, actor := a.installed(name), strings.TrimSuffix("the "+string(role)+" of "+name, " of ")
 	driver := inventory.Driver(name)
 	c := inventory.Controller(driver, role)
 	switch {
@@ -48,17 +48,27 @@ func (a diagnoser) silentController(t trail, since time.Time, started bool) repo
 	case c.Problem != nil:
 		return controllerFault(c).From(since)
 	case c.Found && a.view.Age(since) < normal:
-		return waits("the %s of %s is running, and has not finished yet", role, name)
+		return waits("%s is running, and has not finished yet", actor)
 	case c.Found:
-		c = a.leader(inventory, c, t)
-		f := found(report.ControllerNotRunning, "the %s of %s%s is running, but %s", role, name, inPod(c), silent).From(since).Run(c.LogsCommand()).
-			WithFix("Read the log of the %s, and that of the driver beside it. Check that it has become the leader, and may update the object.", role)
+		c = inventory.Leader(c, role, t.objects[0])
+		f := found(report.ControllerNotRunning, "%s%s is running, but %s", actor, inPod(c), silent).From(since).Run(c.LogsCommand()).
+			WithFix("Read the pod's logs, and check that the %s has become the leader. If nothing fails, it may have missed a change: "+
+				"restart it, so that it looks at every object again.", role)
 		if logged := inventory.LogErrors(c.Pod, t.topic, false); len(logged) > 0 && (logged[0].Named || logged[0].Recent && logged[0].Repeats > 1) {
 			f.Message += ", and logs"
 			return f.Quoting(logged[0].Text).GroupedBy(name, report.GroupingKey(logged[0].Text, t.objects[0].GetName())).Run(logged[0].Command).
-				WithFix("Fix the error in that line. If something is forbidden, add the permission to the controller's role.")
+				WithFix("Fix the error in that line. If something is forbidden, add the permission to the controller's role. " +
+					"If a resource is not found, the controller's release does not fit the cluster or its CRDs.")
 		}
 		return f
+	case role == plugins.SnapshotController:
+		f := found(report.ControllerMissing, "%s %s", actor, silent).
+			WithFix("Install the snapshot controller of external-snapshotter. Neither its CRDs nor a driver's csi-snapshotter replace it. " +
+				"If a managed cluster hides it, ask the provider.")
+		if c.Unknown == nil {
+			f.Message += ", and no workload that runs one was found"
+		}
+		return a.stuckAfter(normal, since, f)
 	case !inventory.Installed(driver) && inventory.Err() == nil:
 		f := found(report.DriverNotInstalled, "no driver has the name %s", name).From(since).
 			WithFix("Install the driver %s, with its controller, and keep it until its last volume is gone.", name)
@@ -75,12 +85,12 @@ func (a diagnoser) silentController(t trail, since time.Time, started bool) repo
 		return a.stuckAfter(normal, since, f)
 	}
 
-	f := found(report.ControllerMissing, "the %s of %s %s, and no controller of that driver was found", role, name, silent).
+	f := found(report.ControllerMissing, "%s %s, and no controller of that driver was found", actor, silent).
 		WithFix("Check that the driver's controller runs, with the external-%s. If a managed cluster hides it, ask the provider.", role)
 	if c.Without != "" {
 		f.Message = "the controller's pod " + c.Without + " has no container that runs the external-" + string(role)
 	} else if cmp.Or(c.Unknown, inventory.Err()) != nil {
-		f = found(report.ControllerMissing, "the %s of %s %s", role, name, silent).
+		f = found(report.ControllerMissing, "%s %s", actor, silent).
 			WithFix("Check that the driver's controller runs with the external-%s, and read that container's log.", role)
 	}
 	return a.stuckAfter(normal, since, f)
@@ -98,15 +108,15 @@ func controllerFault(c plugins.Controller) report.Finding {
 // controllerError quotes an error that a controller has written into an object or an Event, and names its pod.
 func (a diagnoser) controllerError(f report.Finding, t trail, quote string) report.Finding {
 	inventory := a.installed(t.driver)
-	c := a.leader(inventory, inventory.NearbyController(inventory.Driver(t.driver), t.role), t)
+	c := inventory.Leader(inventory.NearbyController(inventory.Driver(t.driver), t.role), t.role, t.objects[0])
 	f.Driver, f.Message = t.driver, f.Message+"; the "+string(t.role)+inPod(c)+" reports"
 	if callInProgress.MatchString(quote) {
 		f.Message += " no failure, but a call that has not returned, so the storage backend is still working or cannot be reached"
-		f = a.stuckAfter(backendTime, f.Since, f).WithFix("Read the driver's log to see what that call waits for. A large volume can take long.")
+		f = a.stuckAfter(backendTime, f.Since, f).
+			WithFix("Check that the controller can reach the backend, and read the driver's log to see what that call waits for. A large volume can take long.")
 	}
-	_, t.topic.Known, _ = strings.Cut(firstLine(quote), " desc = ")
 	key := report.GroupingKey(quote, append(t.topic.Names, t.objects[0].GetName(), t.node)...)
-	return a.investigate(f.Quoting(quote).GroupedBy(t.driver, key).Run(c.LogsCommand()), t)
+	return a.investigate(f.Quoting(quote).GroupedBy(t.driver, key).Run(c.LogsCommand()), t.beyond(quote))
 }
 
 func inPod(c plugins.Controller) string {

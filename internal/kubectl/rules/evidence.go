@@ -47,6 +47,15 @@ func (l volumeCheck) trail() trail {
 	return t
 }
 
+// beyond leaves out the log lines that only repeat an error that the finding quotes.
+func (t trail) beyond(quote string) trail {
+	t.topic.Known = firstLine(quote)
+	if _, drivers, isCall := strings.Cut(t.topic.Known, " desc = "); isCall {
+		t.topic.Known = drivers
+	}
+	return t
+}
+
 // investigate gives a finding the evidence along the trails, once the finding is shown.
 func (a diagnoser) investigate(f report.Finding, trails ...trail) report.Finding {
 	earlier := f.Investigate
@@ -74,7 +83,11 @@ func (a diagnoser) evidence(t trail) []report.Evidence {
 	}
 	if t.role != "" {
 		inventory := a.installed(t.driver)
-		if c := a.leader(inventory, inventory.Controller(inventory.Driver(t.driver), t.role), t); c.Pod != nil {
+		c := inventory.Leader(inventory.Controller(inventory.Driver(t.driver), t.role), t.role, t.objects[0])
+		if t.node == "" {
+			c.Pod = inventory.Sample(c, t.role)
+		}
+		if c.Pod != nil {
 			inspect(inventory, c.Pod, plugins.ControllersIn(c.Pod.Namespace))
 		}
 	}
@@ -97,15 +110,10 @@ func (a diagnoser) warnings(object metav1.Object) (found []report.Evidence) {
 		if !e.Warning && strings.Contains(e.Reason, "Succe") { // as in VolumeResizeSuccessful: the earlier failures are over
 			break
 		}
-		if key := e.Reason + report.GroupingKey(e.Message); e.Warning && (i == 0 || a.isRecent(&e)) && !seen.HasAny(e.Reason, key) && !isAboutFixedClaim(e) {
+		if key := e.Reason + report.GroupingKey(e.Message); e.Warning && (i == 0 || a.isRecent(&e)) && !seen.HasAny(e.Reason, key) && !isAboutFixedClaim(e) && !e.IsPodTimeout() {
 			seen.Insert(key)
 			found = append(found, report.Evidence{Source: "warning " + e.Reason + " for " + object.GetName(), Time: e.Last, Text: e.Message})
 		}
 	}
 	return found[:min(len(found), 3)]
-}
-
-// leader narrows a controller to the replica that works on the trail's first object.
-func (a diagnoser) leader(inventory *plugins.Inventory, c plugins.Controller, t trail) plugins.Controller {
-	return inventory.Leader(c, func() cluster.Events { return a.eventsOf(t.objects[0]) })
 }

@@ -22,9 +22,9 @@ const changingOwnership = "VolumePermissionChangeInProgress"
 
 var (
 	notRegistered = regexp.MustCompile(`driver name (\S+) not found in the list of registered CSI drivers`)
-	// wholePodError has the volumes that are not mounted, those that the kubelet has refused, and the reason.
+	// wholePodError has the volumes that are not mounted, and those that the kubelet has refused.
 	wholePodError = regexp.MustCompile(`(?s)^Unable to attach or mount volumes: ` +
-		`(?:unmounted volumes=\[(.*?)\], unattached volumes=\[.*?\](?:, failed to process volumes=\[(.*?)\])?: )?(.*)`)
+		`(?:unmounted volumes=\[(.*?)\], unattached volumes=\[.*?\](?:, failed to process volumes=\[(.*?)\])?: )?`)
 	volumePath = regexp.MustCompile(`/(?:volumes/kubernetes\.io~[-\w]+|volume-subpaths)/([-.\w]*\w)`)
 	// connectionLost is the error of a call during which the driver has gone.
 	connectionLost = regexp.MustCompile(`code = Unavailable desc = (error reading from server|transport is closing|closing transport)`)
@@ -55,9 +55,8 @@ func (l volumeCheck) concerns(e cluster.Event) bool {
 	if match == nil {
 		return strings.Contains(e.Message, " for volume "+strconv.Quote(l.EventName)) || e.Reason == changingOwnership && l.isInPath(e.Message)
 	}
-	volumes, reason := strings.Fields(cmp.Or(match[2], match[1])), match[3]
-	timedOut := reason == "timed out waiting for the condition" || reason == "context deadline exceeded"
-	return !timedOut && !isAboutFixedClaim(e) && (slices.Contains(volumes, l.Name) || len(volumes) == 0 && l.isStorage())
+	volumes := strings.Fields(cmp.Or(match[2], match[1]))
+	return !e.IsPodTimeout() && !isAboutFixedClaim(e) && (slices.Contains(volumes, l.Name) || len(volumes) == 0 && l.isStorage())
 }
 
 // isInPath says whether a message has the volume's directory on the node.
@@ -218,7 +217,6 @@ func (l volumeCheck) unreachableDriver(event *cluster.Event) report.Finding {
 }
 
 func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
-
 	message, driver := event.Message, "the driver"
 	if pod := l.driver().Pod; pod != nil {
 		driver += " in the pod " + pod.String()
@@ -243,10 +241,6 @@ func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
 		if l.lastError(timedOut) == nil { // some drivers also answer Aborted while they wait for their backend
 			f.Message = driver + " answers Aborted, which usually means that the first call to mount the volume has not returned"
 		}
-		earlier := l.lastError(func(e cluster.Event) bool { return isKubeletError(e) && !callInProgress.MatchString(e.Message) })
-		if earlier != nil && event.Last.Sub(earlier.Last) < eventInterval && strings.Contains(earlier.Message, "rpc error:") {
-			message = earlier.Message + "\n" + message
-		}
 	case plugins.DeadMount.MatchString(message):
 		f = f.WithFix("The mount on the node is dead. Stop every pod that uses the volume there, and start them once it is unmounted.")
 	case strings.Contains(message, "rpc error:"):
@@ -254,13 +248,14 @@ func (l volumeCheck) mountError(event *cluster.Event) report.Finding {
 		if strings.Contains(message, "while expanding volume") {
 			f.Message = driver + " cannot grow the volume's file system, which the kubelet does before it starts the pod"
 		}
-		t := l.trail()
-		_, t.topic.Known, _ = strings.Cut(firstLine(message), " desc = ") // a driver often returns only an exit status, and logs the reason
-		f = l.investigate(f, t)
+		f = l.investigate(f, l.trail().beyond(message)) // a driver often returns only an exit status, and logs the reason
 	case l.Driver == "" && cmp.Or(l.ClaimErr, l.PVErr) == nil && !strings.Contains(message, "kubernetes.io/csi"):
 		f = found(report.VolumeSetupFailed, "%s", f.Message)
+		if strings.Contains(message, "hostPath") && plugins.Registers(&l.pod.Spec) {
+			f.Fix = "Correct the hostPath. A node plugin's paths must follow the kubelet's --root-dir, which some distributions change."
+		}
 	}
-	return f.Quoting(message).From(event.First).GroupedBy(l.groupingKey(event.Message))
+	return f.Quoting(message).From(event.First).GroupedBy(l.groupingKey(message))
 }
 
 func (l volumeCheck) driverLogs() report.Command {

@@ -132,30 +132,7 @@ func (a diagnoser) snapshotSource(s *cluster.Snapshot, unbound bool) report.Find
 
 // awaitSnapshotController explains a step that the snapshot controller has not taken, and for which it has written no error.
 func (a diagnoser) awaitSnapshotController(s *cluster.Snapshot, since time.Time) report.Finding {
-	if a.view.Age(since) < retryTime {
-		return waits("it waits for the snapshot controller")
-	}
-	t, inventory := a.trailOf(s, "", ""), a.installed()
-	c := a.leader(inventory, inventory.SnapshotController(), t)
-	f := found(report.ControllerMissing, "the snapshot controller has not answered, and no workload that runs one was found").
-		WithFix("Install the snapshot controller of external-snapshotter. Neither its CRDs nor a driver's csi-snapshotter replace it. " +
-			"If a managed cluster hides it, ask the provider.")
-	switch {
-	case c.Problem != nil:
-		f = controllerFault(c)
-	case c.Found:
-		f = found(report.ControllerNotRunning, "the snapshot controller%s is running, but has not answered", inPod(c)).Run(c.LogsCommand()).
-			WithFix("Read its log. It needs the CRDs and the role of its own release.")
-		f.Investigate = func() (logs []report.Evidence) {
-			for _, logged := range inventory.LogErrors(c.Pod, t.topic, false) {
-				logs = append(logs, logged.Evidence)
-			}
-			return logs
-		}
-	case c.Unknown != nil:
-		f.Message = "the snapshot controller has not answered"
-	}
-	return a.investigate(f.From(since), t)
+	return a.awaitController(a.trailOf(s, "", plugins.SnapshotController), since, false)
 }
 
 // snapshotDeletion finds what holds a snapshot that is being deleted.
@@ -177,6 +154,7 @@ func (a diagnoser) snapshotDeletion(s *cluster.Snapshot) report.Finding {
 		f = a.contentDeletion(content)
 	default:
 		f = a.awaitSnapshotController(s, since)
+		f.Message = "no claim is being restored from it now; " + f.Message
 	}
 	return f.As(report.SnapshotNotDeleted).AsCauseOf(subject, s.Name, strings.Join(s.Finalizers, ", "))
 }

@@ -160,7 +160,6 @@ func (p *podCheck) deletion(chains []chain) report.Finding {
 
 // leaving returns the worst finding on pods that are being deleted, for something that waits until they are gone.
 func (a diagnoser) leaving(pods []*corev1.Pod) report.Finding {
-
 	worst := waits("it is being stopped")
 	for _, pod := range pods {
 		v := a.pod(pod)[0]

@@ -15,7 +15,6 @@ import (
 
 // volume asks why a PersistentVolume stays in Terminating, Released or Failed.
 func (a diagnoser) volume(pv *corev1.PersistentVolume) report.Finding {
-
 	since := leavingSince(pv)
 	if ref := pv.Spec.ClaimRef; ref != nil && pv.Status.Phase == corev1.VolumeBound {
 		claim, _ := cluster.Get(a.view, cluster.Claims, ref.Namespace, ref.Name) // the view records the gap
