@@ -20,6 +20,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/sidecar/control"
 	"github.com/registrar/registrar/internal/sidecar/doctor"
 	"github.com/registrar/registrar/internal/testing/testnode"
@@ -103,7 +104,7 @@ func (c contract) requestAll(running testnode.Running) {
 }
 
 func controlHandler(running testnode.Running) http.Handler {
-	return control.Handler(&doctor.Doctor{Registrar: running.Registrar, Driver: running.Monitor}, func(uint) error { return nil })
+	return control.Handler(&doctor.Doctor{Registrar: running.Registrar, Driver: running.Monitor, Reword: problem.WithFlags}, func(uint) error { return nil })
 }
 
 func tcpHandler(running testnode.Running) http.Handler {

@@ -51,7 +51,7 @@ func (n *node) restartDriver() {
 	n.t.Cleanup(server.Stop)
 }
 
-// startSidecar returns once the port is open.
+// startSidecar returns once the port is open and a readiness probe has come. An unprobed sidecar would exit at a fault.
 func (n *node) startSidecar(flags ...string) {
 	cmd := exec.Command(n.binary, append(n.Args("--node-name="+nodeName, "--http-endpoint="+n.address, "--shutdown-timeout=0"), flags...)...)
 	if n.addressFlag != "" {
@@ -67,6 +67,9 @@ func (n *node) startSidecar(flags ...string) {
 		}
 	})
 	n.awaitOK("healthz")
+	response, err := http.Get(n.url() + "readyz")
+	testutil.Check(n.t, err)
+	testutil.Check(n.t, response.Body.Close())
 }
 
 // startHealthy returns once the driver is registered, so that a page need not wait for its second poll.

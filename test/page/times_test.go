@@ -84,7 +84,9 @@ func namesThePodThatWasRejected(b *browser, n *node) {
 
 	rejection := time.Now()
 	n.Restart(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New("no metadata") })
+	b.open(second.url()) // only the owner calls NodeGetInfo
 	b.awaitText(".problem", "NodeInfoFailed")
+	b.open(n.url())
 	testutil.Check(b.t, n.Kubelet.Restart())
 	b.awaitText(".state", "Rejected")
 	b.awaitText(".component.kubelet", "called the pod storage/"+second.pod+" at ")
