@@ -77,9 +77,12 @@ func (s *set) find(q Query) []Object {
 	case q.Namespace != "":
 		candidates = s.index(objectNamespace)[q.Namespace]
 	}
-	selector, err := labels.Parse(q.Labels)
-	if err != nil {
-		return nil
+	selector := labels.Everything()
+	if q.Labels != "" { // a sweep makes several queries for each pod, and parsing even nothing allocates
+		var err error
+		if selector, err = labels.Parse(q.Labels); err != nil {
+			return nil
+		}
 	}
 	var found []Object
 	for _, object := range candidates {

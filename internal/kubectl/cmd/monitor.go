@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,9 @@ import (
 	"github.com/registrar/registrar/internal/kubectl/monitor"
 	"github.com/registrar/registrar/internal/shared/httpserver"
 )
+
+// monitorGCPercent is low because nearly all of the monitor's heap is its copy of the cluster, and a sweep adds little garbage.
+const monitorGCPercent = 15
 
 type monitorCommand struct {
 	*plugin
@@ -55,5 +59,6 @@ func (m *monitorCommand) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	m.runsUntilStopped = true
+	debug.SetGCPercent(monitorGCPercent)
 	return monitor.Run(ctx, listener, monitor.Config{Client: client, Access: m.access, ClusterFlags: m.connection.clusterFlags()})
 }

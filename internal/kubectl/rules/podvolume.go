@@ -46,17 +46,20 @@ type podVolume struct {
 func volumesOf(pod *corev1.Pod) []*podVolume {
 	var volumes []*podVolume
 	translator := translation.New()
-	for _, source := range pod.Spec.Volumes {
+	for i := range pod.Spec.Volumes {
+		source := &pod.Spec.Volumes[i]
 		// The scheduler waits for every claim, but the kubelet mounts only what a container uses.
-		v := &podVolume{Name: source.Name, EventName: source.Name, ClaimName: claimOf(pod, &source), Generic: source.Ephemeral != nil}
-		if v.findUses(pod); pod.Spec.NodeName != "" && v.MountPaths == nil && !v.AsDevice {
+		v := &podVolume{Name: source.Name, EventName: source.Name, ClaimName: claimOf(pod, source), Generic: source.Ephemeral != nil}
+		v.findUses(pod.Spec.InitContainers)
+		v.findUses(pod.Spec.Containers)
+		if pod.Spec.NodeName != "" && v.MountPaths == nil && !v.AsDevice {
 			continue
 		}
 		switch {
 		case source.CSI != nil:
 			v.Driver = source.CSI.Driver
-		case translator.IsInlineMigratable(&source):
-			v.MigratedFrom, _ = translator.GetInTreePluginNameFromSpec(nil, &source)
+		case translator.IsInlineMigratable(source):
+			v.MigratedFrom, _ = translator.GetInTreePluginNameFromSpec(nil, source)
 			v.setMigrated(translator.TranslateInTreeInlineVolumeToCSI(klog.Logger{}, source.DeepCopy(), pod.Namespace))
 		case source.NFS != nil, source.ISCSI != nil, source.FC != nil, source.FlexVolume != nil, source.CephFS != nil, source.RBD != nil:
 			v.InTree = true
@@ -66,8 +69,8 @@ func volumesOf(pod *corev1.Pod) []*podVolume {
 	return volumes
 }
 
-func (v *podVolume) findUses(pod *corev1.Pod) {
-	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+func (v *podVolume) findUses(containers []corev1.Container) {
+	for _, c := range containers {
 		for _, mount := range c.VolumeMounts {
 			if mount.Name == v.Name {
 				v.MountPaths = append(v.MountPaths, mount.MountPath)
