@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/pkg/api"
 )
@@ -35,8 +36,10 @@ type exitRule struct {
 	// probed is set once something has asked for readiness or for the driver's health. The sidecar then never exits,
 	// because the driver's liveness probe may depend on it. livenessAsked is set by /healthz and /livez.
 	probed, livenessAsked atomic.Bool
-	// callTime is how long a first call to the driver may still take. It is 0 while no driver listens.
-	callTime func() time.Duration
+	// driverSocket says what is at --csi-address now.
+	driverSocket func() socket.Kind
+	// callTimeout is the --timeout that node-driver-registrar gives a driver that listens.
+	callTimeout time.Duration
 	// askForRestart lists problems that fail liveness, in place of those listed before.
 	askForRestart func(...api.Problem)
 
@@ -100,8 +103,8 @@ func (r *exitRule) check(status api.Status, now time.Time) (cause *api.Problem, 
 	case r.reachedDriver:
 		return nil, time.Time{}
 	default:
-		if next = r.started.Add(driverWait); !now.Before(next) {
-			next = next.Add(r.callTime())
+		if next = r.started.Add(driverWait); !now.Before(next) && r.driverSocket() == socket.Live {
+			next = next.Add(r.callTimeout)
 		}
 		cause = firstError(status, problem.New(api.DriverSlow, "the driver at %s has not answered since the sidecar started", status.Driver.Address))
 	}
@@ -113,7 +116,13 @@ func (r *exitRule) check(status api.Status, now time.Time) (cause *api.Problem, 
 
 // fault returns what is wrong, if a sidecar that nothing probes must not outlast it.
 func (r *exitRule) fault(status api.Status) *api.Problem {
-	if i := slices.IndexFunc(status.Problems, problem.FailsLiveness); i >= 0 && !r.livenessAsked.Load() {
+	needsRestart := func(p api.Problem) bool {
+		// A socket that is itself the mount dies at each restart of the driver, while the kubelet reaches the new one.
+		// An exit would end a registration that works.
+		reboundOnHost := p.Code == api.DriverDirGone && status.Registered && r.driverSocket() == socket.Dead
+		return problem.FailsLiveness(p) && !reboundOnHost
+	}
+	if i := slices.IndexFunc(status.Problems, needsRestart); i >= 0 && !r.livenessAsked.Load() {
 		return &status.Problems[i]
 	}
 	if status.Registered {

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/registrar/registrar/internal/core/socket"
 	"github.com/registrar/registrar/internal/shared/problem"
 	"github.com/registrar/registrar/internal/testing/testnode"
 	"github.com/registrar/registrar/internal/testing/testutil"
@@ -63,7 +64,7 @@ func TestWhenASidecarExits(t *testing.T) {
 	for name, row := range map[string]struct {
 		moments          []moment
 		probed, liveness bool
-		callTime         time.Duration
+		socket           socket.Kind
 		want             api.ProblemCode
 		after            time.Duration
 	}{
@@ -71,8 +72,8 @@ func TestWhenASidecarExits(t *testing.T) {
 		"no driver":                    {moments: []moment{{0, noDriver}}, want: api.DriverSocketMissing, after: 30 * s},
 		"no driver, liveness probe":    {moments: []moment{{0, noDriver}}, liveness: true, want: api.DriverSocketMissing, after: 30 * s},
 		"no driver, probed":            {moments: []moment{{0, noDriver}}, probed: true},
-		"a first call within timeout":  {moments: []moment{{0, api.Status{}}, {50 * s, registered}}, callTime: time.Minute},
-		"a first call that never ends": {moments: []moment{{0, api.Status{}}}, callTime: time.Minute, want: api.DriverSlow, after: 90 * s},
+		"a first call within timeout":  {moments: []moment{{0, api.Status{}}, {50 * s, registered}}, socket: socket.Live},
+		"a first call that never ends": {moments: []moment{{0, api.Status{}}}, socket: socket.Live, want: api.DriverSlow, after: 90 * s},
 		"the driver stops later":       {moments: []moment{{0, registered}, {9 * s, withProblem(registered, api.DriverSocketRefused)}}},
 
 		"rejected":               {moments: []moment{{s, rejected}, {2 * s, rejected}, {4 * s, rejected}}, want: api.TopologyCollision, after: 6 * s},
@@ -86,12 +87,14 @@ func TestWhenASidecarExits(t *testing.T) {
 		"a stopped kubelet":                  {moments: []moment{{0, withProblem(reached, api.KubeletSilent)}}},
 		"a slow NodeGetInfo":                 {moments: []moment{{0, withProblem(reached, api.NodeInfoSlow)}}},
 
-		"a lost directory":                {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, want: api.DriverDirGone, after: 5 * s},
-		"the same, with a liveness probe": {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, liveness: true},
-		"the same, probed":                {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, probed: true},
+		"a lost directory":                     {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, want: api.DriverDirGone, after: 5 * s},
+		"the same, with a liveness probe":      {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, liveness: true},
+		"the same, probed":                     {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, probed: true},
+		"a mounted socket that is bound again": {moments: []moment{{0, withProblem(registered, api.DriverDirGone)}}, socket: socket.Dead},
+		"the same, not registered":             {moments: []moment{{0, withProblem(reached, api.DriverDirGone)}}, socket: socket.Dead, want: api.DriverDirGone, after: 5 * s},
 	} {
 		t.Run(name, func(t *testing.T) {
-			rule := &exitRule{callTime: func() time.Duration { return row.callTime }, askForRestart: func(...api.Problem) {}}
+			rule := &exitRule{driverSocket: func() socket.Kind { return row.socket }, callTimeout: time.Minute, askForRestart: func(...api.Problem) {}}
 			rule.probed.Store(row.probed)
 			rule.livenessAsked.Store(row.liveness)
 			switch cause, after := play(t, rule, row.moments); {

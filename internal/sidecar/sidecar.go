@@ -8,7 +8,6 @@ import (
 	"net/http/pprof"
 	"runtime"
 	"sync"
-	"time"
 
 	"k8s.io/klog/v2"
 
@@ -68,7 +67,8 @@ func New(c config.Config) (*Sidecar, error) {
 	s.setUpCluster(&settings)
 	s.describeSelf()
 	s.overlay.Link, s.overlay.NeedsOwnDriver = c.Link, c.DriverInPod && runtime.GOOS != "windows"
-	s.exit.callTime = s.firstCallTime
+	s.exit.driverSocket = func() socket.Kind { return socket.Native().Inspect(c.Address).Kind }
+	s.exit.callTimeout = c.Timeout
 	s.exit.askForRestart = func(problems ...api.Problem) { s.overlay.Report("exit", problems...) }
 	if s.Registrar, err = registration.New(settings); err != nil {
 		return nil, err
@@ -97,14 +97,6 @@ func (s *Sidecar) Run(ctx context.Context) error {
 	log.Info("Exiting as node-driver-registrar would, because no readiness probe can show this problem")
 	history.LogProblem(log, *cause)
 	return *cause
-}
-
-// firstCallTime gives a driver that listens the --timeout that node-driver-registrar would give it.
-func (s *Sidecar) firstCallTime() time.Duration {
-	if socket.Native().Inspect(s.config.Address).Kind == socket.Live {
-		return s.config.Timeout
-	}
-	return 0
 }
 
 func (s *Sidecar) serve(ctx context.Context) {

@@ -194,8 +194,11 @@ func boundAgain(tr *trial) outcome {
 	return tr.measure(func() {
 		testutil.Check(tr.t, first.Stop())
 		tr.runDriverOnTheHost()
-		time.Sleep(40 * time.Second) // longer than any wait of our sidecar before an exit
+		time.Sleep(30 * time.Second) // longer than our sidecar takes to notice a lost mount and exit
 		tr.awaitWorking("old")
+		if slices.ContainsFunc(tr.pods(), hasRestarted) {
+			tr.t.Error("the registrar has restarted, which ended a registration that worked")
+		}
 	})
 }
 
