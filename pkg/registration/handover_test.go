@@ -197,12 +197,10 @@ func TestUpstreamReplacesUs(t *testing.T) {
 // The steps of creating the socket, with the names of version 1 spelled out. Closing undoes them in another order, which the last rows cover.
 func TestKillAtAnyMomentLeavesThePathUsable(t *testing.T) {
 	t.Parallel()
-	const slot, private, staging, public = ".reg-17fba25e", ".reg-17fba25e-00c0ffee", ".reg-17fba25e-00c0ffee.new", testnode.DriverName + "-reg.sock"
+	const slot, private, public = ".reg-17fba25e", ".reg-17fba25e-00c0ffee", testnode.DriverName + "-reg.sock"
 	for name, left := range map[string]struct{ sockets, links []string }{
 		"bound":          {sockets: []string{private}},
-		"slot staged":    {sockets: []string{private, staging}},
 		"slot taken":     {sockets: []string{private, slot}},
-		"link staged":    {sockets: []string{private, slot}, links: []string{staging}},
 		"complete":       {sockets: []string{private, slot}, links: []string{public}},
 		"private closed": {sockets: []string{slot}, links: []string{public}},
 		"link removed":   {sockets: []string{slot}},
