@@ -73,8 +73,9 @@ func (p *rawPlugin) offer() (kubeletError string) {
 	p.t.Cleanup(stop)
 	p.results = make(chan *registerapi.RegistrationStatus, 1)
 	registerapi.RegisterRegistrationServer(server, p)
-	_, err := server.Listen(path)
+	listener, err := socket.Listen(path)
 	testutil.Check(p.t, err)
+	server.Start(listener)
 
 	select {
 	case result := <-p.results:
