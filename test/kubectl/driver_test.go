@@ -163,9 +163,9 @@ func TestSurgeUpdate(t *testing.T) {
 	d.install(t).await(t, success())
 
 	d.Args = append(d.Args, "--start-delay=1h")
-	d.install(t).await(t, failure("DriverNotStarted", "the update waits for the new pod", `"ready": 1`))
+	d.install(t).await(t, failure("DriverSocketMissing", "the update waits for the new pod", `"ready": 1`))
 	if got := operator(t).run(t, "nodes", "--driver", d.Name, "--wait", "1s"); got.status != 1 ||
-		!strings.Contains(got.stdout, "DriverNotStarted") {
+		!strings.Contains(got.stdout, "DriverSocketMissing") {
 		t.Errorf("--wait must fail with the new pod's cause: %v", got)
 	}
 	d.Args = append(d.Args[:1], "--vendor-version=2")

@@ -3,6 +3,7 @@ package kubectl
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -64,8 +65,14 @@ var driverTemplate = template.Must(template.New("driver.yaml").Funcs(template.Fu
 
 func (d *driver) manifest(t *testing.T) string {
 	t.Helper()
+	rendered := *d
+	if d.Surge { // two pods run side by side, so each driver needs a socket of its own
+		const socket = "/csi/$(POD_UID)-csi.sock"
+		rendered.Args = slices.Concat(d.Args, []string{"--endpoint=" + socket})
+		rendered.SidecarArgs = slices.Concat(d.SidecarArgs, []string{"--csi-address=" + socket, "--link-endpoint=/csi/csi.sock"})
+	}
 	var manifest strings.Builder
-	testutil.Check(t, driverTemplate.Execute(&manifest, d))
+	testutil.Check(t, driverTemplate.Execute(&manifest, rendered))
 	return manifest.String()
 }
 

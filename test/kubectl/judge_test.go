@@ -39,14 +39,18 @@ func nodeDies(t *testing.T) {
 	node.Apply(t, strings.Replace(pod("heir", claimOf("mortal"), onNode), "name: heir", "name: heir, labels: {app: heir}", 1))
 	await(t, failure("AttachedElsewhere", down.texts...), "why", "heir")
 
-	node.Kubectl(t, "wait", "--for=jsonpath={.metadata.deletionTimestamp}", "--timeout", timeout.String(), "pod/mortal-0")
-	down.texts = append(down.texts, `"since": "`+since)
-	await(t, down, "why", "-l", "app=mortal")
+	if *long { // a sweep gives every fault a minute
+		node.Kubectl(t, "wait", "--for=jsonpath={.metadata.deletionTimestamp}", "--timeout", timeout.String(), "pod/mortal-0")
+		down.texts = append(down.texts, `"since": "`+since)
+		await(t, down, "why", "-l", "app=mortal")
+	}
 
 	remove(t, "node/"+doomed.Name())
 	gone := failure("AttachedElsewhere", "the Node "+doomed.Name()+", which no longer exists")
 	await(t, gone, "why", "heir")
-	await(t, gone, "why", "-l", "app=heir")
+	if *long {
+		await(t, gone, "why", "-l", "app=heir")
+	}
 }
 
 // In these, a controller, the scheduler or the kubelet decides, and the plugin has to come to the same result.

@@ -38,6 +38,7 @@ spec:
           image: {{.Image}}
           imagePullPolicy: Never
           args: {{json .Args}}
+          env: [{name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}]
           securityContext: {privileged: {{.Privileged}} }
           volumeMounts:
             - {name: socket-dir, mountPath: /csi}
@@ -57,6 +58,7 @@ spec:
           {{- end}}
           env:
             - {name: DRIVER_REG_SOCK_PATH, value: {{.Endpoint}} }
+            - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
           volumeMounts:
             - {name: socket-dir, mountPath: /csi}
             - {name: registry, mountPath: /registration}
