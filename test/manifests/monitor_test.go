@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -14,27 +15,44 @@ import (
 
 var long = flag.Bool("long", false, "also break things under the monitor, and wait for its alerts")
 
-// runMonitor applies manifests/monitor, and returns the pod once it is ready.
-func runMonitor(t *testing.T, flags string) node.Pod {
+// serveKubernetesService stands in for kube-proxy, so that a pod reaches the API server at the usual address.
+func serveKubernetesService(t *testing.T) {
 	t.Helper()
-	node.Apply(t, replace(t, render(t, "monitor"),
-		"- /kubectl-registrar\n        - monitor\n", "- /kubectl-registrar\n        - monitor\n        args: ["+flags+"]\n"+
-			// The test cluster has no proxy behind the "kubernetes" Service.
-			`        env: [{name: KUBERNETES_SERVICE_HOST, value: `+node.IP+`}, {name: KUBERNETES_SERVICE_PORT, value: "6443"}]`+"\n"))
+	ip := node.Kubectl(t, "get", "service", "kubernetes", "-o", "jsonpath={.spec.clusterIP}")
+	node.Run(t, "ip", "addr", "replace", ip+"/32", "dev", "lo")
+	proxy := exec.CommandContext(t.Context(), "busybox", "nc", "-ll", "-p", "443", "-e", "busybox", "nc", node.IP, "6443")
+	testutil.Check(t, proxy.Start())
+	t.Cleanup(func() { _ = proxy.Wait() }) // killed with the context
+}
+
+// runMonitor applies manifests/monitor as it is, and returns the pod once it is ready.
+func runMonitor(t *testing.T) node.Pod {
+	t.Helper()
+	serveKubernetesService(t)
+	node.Kubectl(t, "apply", "-k", manifests+"/monitor")
+	t.Cleanup(func() { node.Kubectl(t, "delete", "-k", manifests+"/monitor", "--cascade=foreground") })
 	const pods = daemonSet("registrar-monitor") // a Deployment, whose pods have the same label
 	pods.describeOnFailure(t)
 	node.Kubectl(t, "rollout", "status", "deployment", string(pods), "-n", namespace, "--timeout", node.Timeout.String())
 	return pods.pod(t)
 }
 
-// awaitResponse waits until a route of the monitor gives the status and the text, and returns the body.
-func awaitResponse(t *testing.T, monitor node.Pod, path string, status int, text string) (body string) {
+// forwardToMonitor returns the URL at which the monitor takes the test for a loopback client.
+func forwardToMonitor(t *testing.T) string {
 	t.Helper()
-	url := monitor.URL(t, 9810, path)
+	forward := exec.CommandContext(t.Context(), "kubectl", "port-forward", "-n", namespace, "deployment/registrar-monitor", "9810")
+	testutil.Check(t, forward.Start())
+	t.Cleanup(func() { _ = forward.Wait() }) // killed with the context
+	return "http://127.0.0.1:9810"
+}
+
+// awaitResponse waits until a URL gives the status and the text, and returns the body.
+func awaitResponse(t *testing.T, url string, status int, text string) (body string) {
+	t.Helper()
 	testutil.Await(t, node.Timeout, func() (err error) {
 		var got int
 		if got, body, err = node.Fetch(url, 10*time.Second); err == nil && (got != status || !strings.Contains(body, text)) {
-			err = fmt.Errorf("%s answers %d, want %d and %q: %s", path, got, status, text, body)
+			err = fmt.Errorf("%s answers %d, want %d and %q: %s", url, got, status, text, body)
 		}
 		return err
 	})
@@ -43,10 +61,11 @@ func awaitResponse(t *testing.T, monitor node.Pod, path string, status int, text
 
 func TestMonitorSeesTheClusterWithItsRole(t *testing.T) {
 	t.Parallel()
-	monitor := runMonitor(t, "")
+	monitor := runMonitor(t)
 	awaitProbes(t, monitor)
-	awaitResponse(t, monitor, "/api/v1/findings", http.StatusForbidden, "loopback")
-	metrics := awaitResponse(t, monitor, "/metrics", http.StatusOK, "registrar_monitor_last_success_timestamp_seconds 1")
+	awaitResponse(t, monitor.URL(t, 9810, "/api/v1/findings"), http.StatusForbidden, "loopback")
+	awaitResponse(t, forwardToMonitor(t)+"/api/v1/findings", http.StatusOK, `"findings"`)
+	metrics := awaitResponse(t, monitor.URL(t, 9810, "/metrics"), http.StatusOK, "registrar_monitor_last_success_timestamp_seconds 1")
 	testutil.Check(t, pipe(metrics, installed("promtool"), "check", "metrics"))
 	if status := read(t, fmt.Sprintf("/proc/%d/status", monitor.PID(t, "monitor"))); !strings.Contains(status, "Uid:\t65532") {
 		t.Errorf("the monitor runs as another user:\n%s", status)
@@ -113,7 +132,8 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 		t.Skip("takes a quarter of an hour; run it with -long")
 	}
 	const set = daemonSet("watched")
-	monitor := runMonitor(t, "--http-admin=all")
+	runMonitor(t)
+	monitor := forwardToMonitor(t)
 	second := node.Add(t, 1)[0]
 	set.run(t, render(t, "csi-driver"))
 	createClaim(t, set.driver())
@@ -141,8 +161,19 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 				node.Apply(t, fmt.Sprintf(volumeForClaim, set.driver()))
 				wait(t, "pvc/claim", "jsonpath={.status.phase}=Bound")
 			}},
+		{"driver on a node", "RegistrarWorkloadStuck", "DriverPodNotRunning", "Node",
+			func(t *testing.T) {
+				node.Kubectl(t, "set", "image", "-n", namespace, "daemonset/"+string(set), "driver=localhost/absent:local")
+			},
+			func(t *testing.T) {
+				node.Kubectl(t, "rollout", "undo", "-n", namespace, "daemonset/"+string(set))
+				set.awaitRollout(t)
+			}},
 		{"node", "RegistrarWorkloadStuck", "KubeletSilent", "Pod",
-			func(t *testing.T) { second.PowerOff(t) },
+			func(t *testing.T) {
+				second.PowerOff(t)
+				wait(t, "node/"+second.Name(), "condition=Ready=Unknown")
+			},
 			func(t *testing.T) {
 				second.PowerOn(t)
 				wait(t, "pod/node", "condition=Ready")
@@ -154,7 +185,7 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 			alert := fmt.Sprintf(`ALERTS{%s, alertname=%q, alertstate="firing"}`, labels, fault.alert)
 			defer func() {
 				if t.Failed() {
-					t.Log(awaitResponse(t, monitor, "/api/v1/findings", http.StatusOK, ""))
+					t.Log(awaitResponse(t, monitor+"/api/v1/findings", http.StatusOK, ""))
 				}
 			}()
 			fault.begin(t)
@@ -183,7 +214,7 @@ func TestMonitorAlertsFireAndResolve(t *testing.T) {
 		}
 		verbs(`["list"]`)
 		awaitWithin(t, 3*time.Minute, blind)
-		awaitResponse(t, monitor, "/readyz", http.StatusServiceUnavailable, "missing permission: watch daemonsets.apps")
+		awaitResponse(t, monitor+"/readyz", http.StatusServiceUnavailable, "missing permission: watch daemonsets.apps")
 		verbs(`["list", "watch"]`)
 		awaitWithin(t, time.Minute, "absent("+blind+")")
 	})

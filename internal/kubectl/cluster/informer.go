@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	resourcev1 "k8s.io/api/resource/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,8 +66,9 @@ func (i *informer) run(ctx context.Context) {
 }
 
 // isServed asks discovery, since a role that lacks a kind would get "forbidden" even where the kind does not exist.
+// Only snapshots and DRA may be absent. For any other kind, "not found" is a fault that must not look like an empty list.
 func (i *informer) isServed(ctx context.Context) (bool, error) {
-	if i.kind.group == "" {
+	if !i.kind.Optional() && i.kind.group != resourcev1.GroupName {
 		return true, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, shortRequestTimeout)

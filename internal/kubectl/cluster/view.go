@@ -140,6 +140,20 @@ func (v *View) Preload(namespace string, kinds ...*Kind) bool {
 	}), false)
 }
 
+// Missed says whether a read of one of the kinds has failed, and records the gap even if that read was optional.
+func (v *View) Missed(kinds ...*Kind) (missed bool) {
+	v.mu.Lock()
+	keys := slices.Collect(maps.Keys(v.reads))
+	v.mu.Unlock()
+	for _, key := range keys {
+		if slices.Contains(kinds, key.kind) && v.read(key.kind, key.query).err != nil {
+			_, err := v.Objects(key.kind, key.query) // a wider list may have the answer
+			missed = missed || err != nil
+		}
+	}
+	return missed
+}
+
 // Has says whether exactly this query has been made.
 func (v *View) Has(kind *Kind, query Query) bool {
 	v.mu.Lock()

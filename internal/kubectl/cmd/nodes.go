@@ -77,9 +77,7 @@ func (n *nodesCommand) await(ctx context.Context, deadline time.Time) (*cluster.
 		if n.options.WaitingSince.IsZero() {
 			n.options.WaitingSince = view.Now
 		}
-		options := n.options
-		options.Soak = true
-		r := rules.Nodes(view, options)
+		r := rules.Nodes(view, n.options)
 		if ctx.Err() != nil {
 			return nil, nil
 		}

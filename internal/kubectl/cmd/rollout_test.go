@@ -195,7 +195,7 @@ spec:
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := rules.Nodes(newAPIServer(t, rollout(test.objects...)...).view(), rules.NodesOptions{WaitingSince: time.Now().Add(-time.Minute), Soak: true})
+			r := rules.Nodes(newAPIServer(t, rollout(test.objects...)...).view(), rules.NodesOptions{WaitingSince: time.Now().Add(-time.Minute)})
 			var first report.Finding
 			if i := slices.IndexFunc(r.Findings, func(g report.DriverGroup) bool { return g.Explained() }); i >= 0 {
 				first = r.Findings[i].Finding
@@ -212,6 +212,17 @@ func (s *apiServer) view() *cluster.View {
 	client, _, err := c.connect(s.t.Context())
 	testutil.Check(s.t, err)
 	return client.NewView(s.t.Context())
+}
+
+func TestWaitNeedsProof(t *testing.T) {
+	t.Parallel()
+	s := newAPIServer(t, append(healthy("a"), appPod("a", usesClaim, running), boundClaim, diskVolume)...)
+	s.run("nodes", "--wait", "1h").expect(0)
+	s.denied = []string{"list persistentvolumes"} // one of them may belong to a driver that is gone
+	s.run("nodes", "--wait", "1h").expect(2, "Missing permission")
+	s.denied = nil
+	s.put(diskPod("a", startedAgo(-time.Hour))) // so it has only just started, however slowly the test runs
+	s.run("nodes", "--wait", "50ms").expect(1, "only just started")
 }
 
 func TestWaitWarnsOfANodeThatWasDown(t *testing.T) {

@@ -25,11 +25,9 @@ type NodesOptions struct {
 	Driver string
 	// All lists every node of each driver.
 	All bool
-	// WaitingSince, if set, is when "nodes --wait" began. An update in progress is then an error,
-	// and a node that was down already is only a warning.
+	// WaitingSince, if set, is when "nodes --wait" began. An update in progress is then an error, as is a driver's pod
+	// that has yet to prove itself, and a node that was down already is only a warning.
 	WaitingSince time.Time
-	// Soak also makes it an error that a driver's pod has yet to prove itself.
-	Soak bool
 }
 
 // fleet is one driver on all nodes.
@@ -44,10 +42,17 @@ type fleet struct {
 // Nodes answers "nodes".
 func Nodes(view *cluster.View, options NodesOptions) *report.Nodes {
 	r := nodes(view, options)
+	if options.WaitingSince.IsZero() || r.Result != report.OK {
+		return r
+	}
 	// On a large cluster, only the report that would open the gate is worth reading every pod for.
-	if !options.WaitingSince.IsZero() && r.Result == report.OK && !view.Has(cluster.Pods.Kind, cluster.Query{}) {
+	if !view.Has(cluster.Pods.Kind, cluster.Query{}) {
 		view.Preload(metav1.NamespaceAll, cluster.Pods.Kind)
-		return nodes(view, options)
+		r = nodes(view, options)
+	}
+	// These kinds show the mounts that fail, and those whose driver is gone.
+	if r.Result == report.OK && view.Missed(cluster.Pods.Kind, cluster.Claims.Kind, cluster.Volumes.Kind, cluster.CoreEvents.Kind) {
+		r.Result, r.Incomplete = report.Unknown, view.Gaps()
 	}
 	return r
 }
@@ -242,9 +247,6 @@ func (a diagnoser) rolloutFaults(f *fleet, options NodesOptions, failing bool) [
 		if reason != "" {
 			return []report.Finding{unfinished}
 		}
-	}
-	if !options.Soak {
-		return nil
 	}
 	for _, s := range f.states {
 		if s.Problem == nil && s.Pod != nil && a.view.Now.Before(s.ProvenAt()) {

@@ -106,8 +106,13 @@ func (a diagnoser) mountsSinceUpdate(d *plugins.Driver) (broken, untried []repor
 	pending, _ := a.pendingUses() // the view records the gap
 	pending = slices.DeleteFunc(pending, func(u use) bool { return u.Driver != d.Name })
 	pending = slices.CompactFunc(pending, func(a, b use) bool { return a.pod == b.pod })
+	if len(pending) > MaxExplained {
+		a.view.Skip(fmt.Sprintf("checked the mounts of only the %d newest pending pods that use the driver %s", MaxExplained, d.Name))
+		slices.SortStableFunc(pending, func(a, b use) int { return b.pod.CreationTimestamp.Compare(a.pod.CreationTimestamp.Time) })
+		pending = pending[:MaxExplained]
+	}
 	var older []report.Finding
-	for _, p := range cluster.Map(pending[:min(len(pending), MaxExplained)], func(u use) *podCheck { return a.openPod(u.pod) }) {
+	for _, p := range cluster.Map(pending, func(u use) *podCheck { return a.openPod(u.pod) }) {
 		findings, _ := p.judge()
 		f, node := findings[0], a.everywhere.Node(p.pod.Spec.NodeName)
 		if node == nil || f.Driver != d.Name || f.DriverNode != node.Name || !f.Explained() || slices.Contains(podFaults, f.Code) {
