@@ -48,6 +48,7 @@ func (c *largeCluster) addWorkloads() {
 	}
 	stuck, running := workload{0, 0, brokenEvery}, workload{largeStuck, 0, 1}
 	originals := map[workload][]stored{stuck: c.createWorkload(stuck, false), running: c.createWorkload(running, true)}
+	settled := time.After(time.Minute) // a sweep takes a younger pod for one that is still starting
 
 	var batch []object
 	for id := range largeWorkloads {
@@ -70,6 +71,7 @@ func (c *largeCluster) addWorkloads() {
 		_, err := c.send(http.MethodGet, "/api/v1/namespaces/"+last.namespace()+"/pods/"+last.name()+"?resourceVersion=0", nil)
 		return err
 	})
+	<-settled
 }
 
 // stored is an object as etcd has it.
