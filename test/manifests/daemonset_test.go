@@ -22,6 +22,14 @@ func (d daemonSet) deploy(t *testing.T, manifest string) {
 	d.describeOnFailure(t)
 }
 
+// removeAtTheEnd is for a DaemonSet that a test installs without deploy.
+func (d daemonSet) removeAtTheEnd(t *testing.T) {
+	t.Cleanup(func() {
+		node.Kubectl(t, "delete", "-n", namespace, "--ignore-not-found", "--wait=false", "daemonset/"+string(d), "csidriver/"+d.driver())
+	})
+	d.describeOnFailure(t)
+}
+
 func (d daemonSet) describeOnFailure(t *testing.T) {
 	t.Cleanup(func() {
 		if t.Failed() {

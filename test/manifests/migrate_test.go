@@ -96,10 +96,7 @@ func TestEveryRouteRollsForwardAndBack(t *testing.T) {
 	} {
 		t.Run(string(set), func(t *testing.T) {
 			t.Parallel()
-			t.Cleanup(func() {
-				node.Kubectl(t, "delete", "-n", namespace, "--ignore-not-found", "--wait=false", "daemonset/"+string(set), "csidriver/"+set.driver())
-			})
-			set.describeOnFailure(t)
+			set.removeAtTheEnd(t)
 			forward, back := c.route(t, set, c.values)
 			expectWorking(t, set, 3, ":upstream")
 

@@ -22,7 +22,9 @@ func TestSurgeUpdatesHaveNoGap(t *testing.T) {
 		},
 		longName: func(t *testing.T, set daemonSet) string {
 			upstream := upstreamChart(t, set, "hostNetwork=true,host=localhost,port=29660,startupProbe=false")
-			set.run(t, upstream)
+			set.removeAtTheEnd(t)
+			apply(t, upstream)
+			set.awaitRollout(t)
 			apply(t, migrate(t, upstream, "--surge"))
 			expectWorking(t, set, 2, node.RegistrarImage)
 			return string(set)
