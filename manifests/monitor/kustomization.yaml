@@ -5,3 +5,7 @@ namespace: kube-system
 resources:
   - rbac.yaml
   - deployment.yaml
+images:
+  - name: localhost/registrar
+    newName: localhost/registrar # where you pushed the image
+    newTag: local-monitor

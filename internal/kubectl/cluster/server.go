@@ -25,7 +25,7 @@ const (
 
 	// logTimeout is short because the API server waits a long time for a kubelet that is down.
 	logTimeout = 5 * time.Second
-	// tailLines reaches back past some hours of the first release's retries.
+	// tailLines reaches back past some hours of a sidecar's or a controller's retries.
 	tailLines     = 1000
 	maxTailBytes  = 4 << 20
 	maxStartBytes = 64 << 10
