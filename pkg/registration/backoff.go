@@ -6,7 +6,7 @@ const (
 	// repairDelay passes before an empty or dead path is repaired. Upstream removes
 	// the file and then binds, and exits if someone has created it again in between.
 	repairDelay = 500 * time.Millisecond
-	// giveBackDelay replaces repairDelay for a sidecar that the kubelet rejected, so that one that works is first.
+	// giveBackDelay replaces repairDelay for a sidecar that was rejected or has never had the path, so that one that works is first.
 	giveBackDelay = 3 * time.Second
 	// reservedDelay replaces giveBackDelay while another sidecar is known to run, since that sidecar may be paused.
 	reservedDelay = time.Minute

@@ -122,10 +122,11 @@ func whileStandby(s state, seen observation) action {
 		return action{}
 	case seen.driverMayBePeers():
 		return action{blocked: &sharedSocket}
-	case p.InHandshake(), p.Timeouts > 0:
+	case p.InHandshake(), p.Timeouts > 0, p.Unregistered() && p.Status.Problem == nil:
 		// We will soon know whether the peer is accepted, or frozen.
 		return action{}
-	case p.Unregistered():
+	case p.Unregistered() && seen.driverReady:
+		// The kubelet checks the node information, but it never probes.
 		return action{kind: create, reason: reasonChanged}
 	case !seen.driverPassed():
 		// The peer's registration works, and ours may not. We stay unready, so that the rollout stops.
@@ -171,9 +172,9 @@ func delayBeforeRepair(s state, seen observation) time.Duration {
 	switch {
 	case s.yields() != nil && seen.path.Reserved:
 		return reservedDelay
-	case s.yields() != nil:
+	case s.yields() != nil, seen.path.Reserved && !s.hasOwned:
 		return giveBackDelay
-	case s.hasOwned, seen.path.Reserved:
+	case s.hasOwned:
 		return repairDelay
 	}
 	return 0

@@ -8,11 +8,15 @@ import (
 	"github.com/registrar/registrar/internal/core/nodeinfo"
 	"github.com/registrar/registrar/internal/core/peer"
 	"github.com/registrar/registrar/internal/core/regsocket"
+	"github.com/registrar/registrar/pkg/api"
 )
 
 func TestDecide(t *testing.T) {
 	creates := func(why reason) action { return action{kind: create, reason: why} }
 	waits := func(d time.Duration) action { return action{until: sceneTime.Add(d)} }
+	peerUnregistered := func(cause *api.Problem) step {
+		return func(c *scene) { c.seen.peer.Status.Registered, c.seen.peer.Status.Problem = false, cause }
+	}
 
 	expectRows(t, decide, []row[action]{
 		{"the path is unusable", []step{func(c *scene) { c.seen.obstacle = fault }}, action{blocked: fault}},
@@ -53,7 +57,9 @@ func TestDecide(t *testing.T) {
 		{"successor that needs its own driver, at a shared socket", []step{standby, ownDriver}, action{blocked: &sharedSocket}},
 		{"the same, with a link", []step{standby, ownDriver, atLink(link.OtherLink)}, action{kind: inherit}},
 		{"the same, with another endpoint", []step{standby, ownDriver, otherPath}, creates(reasonChanged)},
-		{"successor, and the peer is not registered", []step{standby, unsafe, func(c *scene) { c.seen.peer.Status.Registered = false }}, creates(reasonChanged)},
+		{"successor, and the peer registers again", []step{standby, peerUnregistered(nil)}, action{}},
+		{"successor, and the peer has failed to register", []step{standby, unsafe, peerUnregistered(fault)}, creates(reasonChanged)},
+		{"the same, with a driver that fails its probe", []step{standby, notReady, peerUnregistered(fault)}, action{}},
 		{"successor, before the peer has answered", []step{standby, func(c *scene) { c.seen.peer.Contact = peer.Pending }}, action{}},
 		{"successor, during the peer's handshake", []step{standby, func(c *scene) { c.seen.peer.Status.InFlight = true }}, action{}},
 		{"successor, and the peer has missed a call", []step{standby, func(c *scene) { c.seen.peer.Timeouts = 1 }}, action{}},
@@ -70,7 +76,7 @@ func TestDecide(t *testing.T) {
 		{"the same, before its last status", []step{standby, atPath(regsocket.DeadSocket)}, action{}},
 		{"first start", []step{vacant}, creates(reasonMissing)},
 		{"first start, with a dead socket", []step{vacant, atPath(regsocket.DeadSocket)}, creates(reasonDead)},
-		{"first start, beside another sidecar", []step{vacant, reserved}, waits(repairDelay)},
+		{"first start, beside another sidecar", []step{vacant, reserved}, waits(giveBackDelay)},
 		{"vacant, and the driver is down", []step{vacant, driverDown}, action{}},
 		{"our socket is gone", []step{vacant, hasOwned}, waits(repairDelay)},
 		{"the same, a moment later", []step{vacant, hasOwned, after(repairDelay)}, creates(reasonMissing)},

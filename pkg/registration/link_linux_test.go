@@ -75,6 +75,51 @@ func TestOldDriverServesWhileTheNewOneIsDown(t *testing.T) {
 	fresh.awaitServing()
 }
 
+func TestStalledUpdateOutlastsANewRegistration(t *testing.T) {
+	t.Parallel()
+	for faultName, fault := range map[string]func(*sampleplugin.Behavior){
+		"Probe says no":     func(b *sampleplugin.Behavior) { b.NotReady = true },
+		"NodeGetInfo fails": breakNodeInfo,
+	} {
+		for name, cause := range map[string]func(*pod){
+			"reregister":            func(old *pod) { testutil.Check(old, old.sidecar.Reregister(old.Context())) },
+			"the socket is deleted": func(old *pod) { testutil.Check(old, os.Remove(old.Socket)) },
+		} {
+			t.Run(faultName+", "+name, func(t *testing.T) {
+				d := emptyDaemonSet(t)
+				old, bad := d.addPod().startHealthy(), d.addPod()
+				bad.start(fault)
+				bad.sidecar.await("stands by with a problem", func(s api.Status) bool { return s.State == api.Standby && len(s.Problems) > 0 })
+				cause(old)
+				for range 4 * time.Second / lookPeriod { // longer than the bad pod leaves a vacant path alone
+					if time.Sleep(lookPeriod); bad.sidecar.Status().Ready || d.serving() != old.name {
+						t.Fatalf("the bad pod is ready, or the old one has lost the endpoint: %+v", bad.sidecar.Status())
+					}
+				}
+				old.sidecar.awaitReady(api.Registered)
+			})
+		}
+	}
+}
+
+func TestRejectedPodIsNotReadyOnItsPeersRegistration(t *testing.T) {
+	d := emptyDaemonSet(t)
+	bad := d.addPod()
+	bad.start(breakNodeInfo)
+	bad.sidecar.await("has withdrawn", func(s api.Status) bool { return s.Kubelet.Withdrawn })
+	good := d.addPod()
+	good.start(nil)
+	good.sidecar.awaitReady(api.Registered)
+	if status := bad.sidecar.await("stands by with its own problem", func(s api.Status) bool {
+		return s.State == api.Standby && s.Kubelet.LastError == "" && testnode.Has(api.NodeInfoFailed)(s)
+	}); status.Ready {
+		t.Errorf("the bad pod is ready: %+v", status)
+	}
+	bad.driver.Kill()
+	bad.restartDriver()
+	d.awaitHealthy()
+}
+
 func TestUpdateFromASharedSocketAndBack(t *testing.T) {
 	d := emptyDaemonSet(t)
 	sharing := d.addSharingPod().startHealthy()

@@ -94,6 +94,9 @@ func (s *state) standBy(seen observation) {
 		return // the old state stands until the new peer has answered
 	}
 	s.owner = ownerPeer
+	if p.Status != nil && p.Status.Registered && !s.proven && s.configRejection == nil {
+		s.hasOwned = false // the kubelet never accepted us, so our driver has to pass a successor's checks
+	}
 	switch unverified := unverifiedEndpoint(*s, seen); {
 	case unverified != nil:
 		s.unverified, s.unverifiedUntil = unverified, time.Time{}

@@ -204,10 +204,6 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 	if s.owner != ownerSelf {
 		return nil
 	}
-	cause := r.kubeletProblem(now)
-	if cause != nil && r.overlay.Reword != nil {
-		cause = new(r.overlay.Reword(*cause)) // a sidecar of an earlier release shows the fix as it is
-	}
 	return &regsocket.OwnerStatus{
 		Registered:  k.result == resultAccepted,
 		InFlight:    k.inProgress(now),
@@ -215,7 +211,7 @@ func (r *reconciler) ownerStatus(now time.Time) *regsocket.OwnerStatus {
 		DriverDir:   r.driverDir(),
 		LastContact: k.lastContact,
 		LastError:   k.lastError,
-		Problem:     cause,
+		Problem:     r.kubeletProblem(now),
 		Pod:         r.overlay.Pod,
 	}
 }

@@ -84,13 +84,13 @@ func TestManifestPaths(t *testing.T) {
 	expectKept(t, documented, kept)
 }
 
-// The tests of cmd/registrar keep these headings equal to the codes in each version.
+// Each version's own tests keep its codes equal to those in its docs, where a code starts a heading or a table's row.
 func TestProblemCodes(t *testing.T) {
 	t.Parallel()
 	codes := func(v version) names {
 		found := names{}
-		for _, heading := range regexp.MustCompile(`(?m)^### (?:[A-Z]+[a-z]+){2,}$`).FindAllString(v.docs(t), -1) {
-			found[heading] = true
+		for _, match := range regexp.MustCompile("(?m)^(?:### |`)((?:[A-Z]+[a-z]+){2,})(?:$|` [|])").FindAllStringSubmatch(v.docs(t), -1) {
+			found[match[1]] = true
 		}
 		return found
 	}

@@ -5,6 +5,7 @@ package compat
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -113,6 +114,8 @@ func TestSavedFileOfTheRelease(t *testing.T) {
 				where := fmt.Sprintf("%q exits with %d", question, exitCode)
 				seen := names{where: true}
 				seen.addJSON(where, stdout, "result", "code", "state")
+				// The release advised a new label without reading the volumes. Its files lack them, so that command is left out.
+				maps.DeleteFunc(seen, func(name string, _ bool) bool { return strings.Contains(name, ".command ") })
 				return seen
 			}
 			expectKept(t, answer(release, server+" --save="+file), answer(current, " --from="+file))

@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 	node.Main(m, pluginImage,
 		node.Image{Name: upstreamImage, Binary: os.Getenv("UPSTREAM_REGISTRAR"), Source: "test/e2e/standin",
 			Paths: []string{"/csi-node-driver-registrar"}},
-		node.Image{Name: releasedImage, Commit: process.Releases[0], Source: "cmd/registrar", Paths: []string{"/registrar"}},
+		node.Image{Name: releasedImage, Commit: process.Releases[len(process.Releases)-1], Source: "cmd/registrar", Paths: []string{"/registrar"}},
 		node.Image{Name: embeddedImage, Source: "examples/embedded", Paths: []string{"/embedded"}},
 		node.Image{Name: faultyImage, Source: "test/kubectl/faultydriver", Paths: []string{"/faultydriver"}},
 	)

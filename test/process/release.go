@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Releases are the commits whose users must be able to upgrade, oldest first. To add a release,
+// Releases are the commit that fixed version 1 of the handover, and then the releases, oldest first. To add one,
 // append its commit or tag. The compatibility tests read everything else from the Git history.
-var Releases = []string{"36f2848", "cb05181", "f339013"}
+var Releases = []string{"36f2848", "f339013"}
 
 // Repository returns the top directory of the working tree.
 func Repository() (string, error) {

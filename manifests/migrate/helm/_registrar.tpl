@@ -41,7 +41,7 @@ The sidecar, in place of both node-driver-registrar and livenessprobe.
     httpGet: {path: /healthz, {{ include "registrar.address" . }}}
     {{- end }}
     timeoutSeconds: 5
-  {{- if or .readinessProbe .surge }}
+  {{- /* Without this probe the sidecar would exit on a fault, and take the driver's liveness route with it. */}}
   readinessProbe:
     {{- if $sharesPort }}
     exec: {command: [/registrar, check, ready]}
@@ -50,7 +50,6 @@ The sidecar, in place of both node-driver-registrar and livenessprobe.
     {{- end }}
     periodSeconds: 5
     timeoutSeconds: 5
-  {{- end }}
   resources:
     {{- toYaml .resources | nindent 4 }}
   securityContext:

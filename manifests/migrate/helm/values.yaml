@@ -13,9 +13,6 @@ registrar:
   # For a driver that runs on the host or in another pod, set these to false and 0s.
   driverInPod: true
   shutdownTimeout: 25s # 5 s less than the pod's terminationGracePeriodSeconds
-  # Makes a rollout wait on each node until the kubelet has accepted the driver.
-  # Without it, the sidecar exits on a fault as node-driver-registrar does.
-  readinessProbe: true
   # Updates with no gap, on Linux. The driver needs registrar.driverSocket, and must not run FUSE.
   surge: false
   # With surge, set this if the pod has hostNetwork. Of the driver's probes, then keep only liveness.
