@@ -15,8 +15,9 @@ import (
 const (
 	passwordName = `pass(?:word|wd|phrase)(?:2|_in)?|\bpass|[_-]pass|\bpwd`
 	// secretName matches the end of a setting's name, so secretName and tokenFile are not among them.
-	secretName = `(?i:` + passwordName + `|secret|token|credentials?|\bsig|signature|` +
-		`(?:access|account|admin|api|auth|encryption|private|secret|shared|user)[_-]?key)`
+	secretName = `(?i:` + passwordName + `|secret|token|credentials?|\bsig|signature|` + compoundName + `)`
+	// compoundName matches the names that no sentence has, so that whatever follows one is its value.
+	compoundName = `(?:access|account|admin|api|auth|encryption|private|secret|shared|user)[_-]?key|client[_-]?secret|(?:access|auth|session)[_-]?token`
 	// A quote may be escaped, because the error is itself quoted in a log line.
 	anyQuote = `\\*["']`
 	bareWord = `(?:[^\s,"'\\])(?:[^\s,"\\]|\\[^"n]|,,)*` // CIFS doubles a comma in a password
@@ -34,11 +35,12 @@ var credentials = []struct {
 	{nameHints, regexp.MustCompile(`(` + secretName + assigned + `')[^']+`)},
 	{nameHints, regexp.MustCompile(`(` + secretName + `(?:[=:]| = )|(?:^|[\s\[])--?[\w-]*` + secretName + ` +|auth\.password(?:_in)? -v )` + bareWord)},
 	// After a colon and a space, an error usually goes on in words: "failed to fetch token: not found".
-	{nameHints, regexp.MustCompile(`(?m)((?i:` + passwordName + `): +)(?:[A-Za-z]*[^A-Za-z\s:,."\\]` + `[^\s,"\\]*|\w+$)`)},
-	{nameHints, regexp.MustCompile(`(` + secretName + `: +)[\w+/=.~-]*[A-Z][\w+/=.~-]{15,}`)},
+	{nameHints, regexp.MustCompile(`(?m)((?i:` + passwordName + `): +)(?:[A-Za-z]*[^A-Za-z\s:,."\\]` + `[^\s,"\\]*|\w+(?P<after>,|$))`)},
+	{nameHints, regexp.MustCompile(`((?i:` + compoundName + `): +)` + bareWord)},
+	{nameHints, regexp.MustCompile(`(` + secretName + `: +)(?:[\w+/=.~-]*[A-Z][\w+/=.~-]{15,}|\w{16,}[\w+/=.~-]*)`)},
 	// The secrets of a CSI request, as JSON, Go and protobuf print them.
 	{[]string{"secrets"}, regexp.MustCompile(`((?i:secrets)(?:` + anyQuote + `)?[:=] ?(?:\{|<|map\[(?:string\]string\{)?))[^}>\]]+`)},
-	{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@"]*:)[^\s/"]+(?P<after>@)`)},
+	{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@"]*:)(?:[^\s/"]+|\d*[^\d\s/"][^\s"@]*)(?P<after>@)`)}, // digits and a slash are a port
 	{[]string{"user"}, regexp.MustCompile(`(\buser(?:name)?=[^\s,%"]+%)` + bareWord)},
 	{[]string{"bearer", "basic"}, regexp.MustCompile(`((?i:bearer|authorization\W+basic) )[\w+/=.~-]{16,}`)},
 	// A Ceph key, a JSON Web Token and a private key show by their form.

@@ -25,6 +25,10 @@ func TestMask(t *testing.T) {
 		`map[password:«hunter2» user:jo]`,
 		"password: «hunter2» was refused",
 		"user: jo\npassword: «hunter»\nhost: h",
+		`password: «hunter», user: jo`,
+		`accessKey: «minioadmin» secretKey: «minio123» client_secret: «abc»`,
+		`token: «9f86d081884c7d659a2feaa0c55ad015» was refused`,
+		`postgres://jo:«ab/cd»@db/meta`,
 		`aws_secret_access_key = «abc»`,
 		`token: «s.Xy12abcdEFGH34ijklMNOP»`,
 		`volume_id:"v" secrets:<«key:"userKey" value:"abc" »> readonly:true`,
@@ -46,6 +50,7 @@ func TestMask(t *testing.T) {
 		`MountVolume.SetUp failed for volume "app-secret" : secret "app-secret" not found`,
 		`MountVolume.SetUp failed for volume "token" : rpc error: code = Internal`,
 		`Get "https://10.0.0.1:443/api/v1/secrets": dial tcp: i/o timeout`,
+		`Get "https://images.example:5000/v2/disk@sha256": EOF`,
 		`containerd://0123abcd`,
 	} {
 		var want strings.Builder

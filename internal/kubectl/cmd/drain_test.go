@@ -72,11 +72,18 @@ func TestDrain(t *testing.T) {
 	}{
 		"passes":            {texts: []string{"No budget, volume or driver would hold up the drain"}},
 		"alone in its zone": {objects: []string{zoneNode("b", "z", "")}, status: 1, texts: []string{"Pod shop/db: VolumeAffinityConflict", "pv-1 needs a node with example.com/zone=x"}},
-		"the whole zone":    {nodes: "node -l example.com/zone=x", status: 1, texts: []string{"VolumeAffinityConflict"}},
-		"two nodes":         {nodes: "node/a node/c"},
-		"other is cordoned": {objects: []string{zoneNode("b", "x", "spec: {unschedulable: true}")}, status: 1, texts: []string{"b is cordoned"}},
-		"other is down":     {objects: []string{zoneNode("b", "x", nodeIsDown)}, status: 1, texts: []string{"b is not Ready"}},
-		"other is tainted":  {objects: []string{zoneNode("b", "x", "spec: {taints: [{key: gpu, effect: NoSchedule}]}")}, status: 1, texts: []string{"b has the taint gpu"}},
+		"a zone label alone": {
+			objects: []string{with(diskVolume, "labels: {topology.kubernetes.io/zone: x__y}"),
+				nodeObject("b", "linux, topology.kubernetes.io/zone: z", ""), nodeObject("c", "linux, topology.kubernetes.io/zone: z", "")},
+			status: 1, texts: []string{"VolumeAffinityConflict"},
+		},
+		"the claim is lost":          {objects: []string{strings.Replace(boundClaim, "Bound", "Lost", 1)}, status: 1, texts: []string{"would not get its volume again"}},
+		"the claim is being deleted": {objects: []string{deleted(boundClaim, 0)}, status: 1, texts: []string{"would not get its volume again"}},
+		"the whole zone":             {nodes: "node -l example.com/zone=x", status: 1, texts: []string{"VolumeAffinityConflict"}},
+		"two nodes":                  {nodes: "node/a node/c"},
+		"other is cordoned":          {objects: []string{zoneNode("b", "x", "spec: {unschedulable: true}")}, status: 1, texts: []string{"b is cordoned"}},
+		"other is down":              {objects: []string{zoneNode("b", "x", nodeIsDown)}, status: 1, texts: []string{"b is not Ready"}},
+		"other is tainted":           {objects: []string{zoneNode("b", "x", "spec: {taints: [{key: gpu, effect: NoSchedule}]}")}, status: 1, texts: []string{"b has the taint gpu"}},
 		"taint is tolerated": {
 			objects: []string{zoneNode("b", "x", "spec: {taints: [{key: gpu, effect: NoSchedule}]}"), withSpec("tolerations: [{key: gpu, operator: Exists}]")},
 		},

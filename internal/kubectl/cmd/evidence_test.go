@@ -94,6 +94,14 @@ func TestNoAllClearWithoutProof(t *testing.T) {
 		"volume belongs to another user": {
 			objects: []string{crashedWith("mkdir /data/db: permission denied")}, questions: podAndSweep, status: 1, texts: []string{"VolumeUnusable", "fsGroup"},
 		},
+		"a full volume, and a relative path": {
+			objects:   []string{crashedWith(`could not write to file "pg_wal/xlogtemp.31": No space left on device`)},
+			questions: podAndSweep, status: 2, texts: []string{"No space left on device"},
+		},
+		"a dead node's pod still shows as Ready": {
+			objects:   []string{appPod("a", usesClaim, strings.Replace(appRuns, "False", "True", 1)), nodeObject("a", "linux", nodeIsDown)},
+			questions: []string{"why db", "why -A"}, status: 1, texts: []string{"KubeletSilent"},
+		},
 	})
 }
 

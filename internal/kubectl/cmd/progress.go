@@ -35,9 +35,8 @@ func newStatusLine(out io.Writer) *statusLine {
 	return s
 }
 
-func (s *statusLine) show(status string)    { s.write(status, statusInterval) }
-func (s *statusLine) showNow(status string) { s.write(status, 0) }
-func (s *statusLine) clear()                { s.write("", 0) }
+func (s *statusLine) show(status string) { s.write(status, statusInterval) }
+func (s *statusLine) clear()             { s.write("", 0) }
 
 func (s *statusLine) write(status string, interval time.Duration) {
 	s.mu.Lock()

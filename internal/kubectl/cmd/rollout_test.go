@@ -147,6 +147,9 @@ spec:
 	solo := []string{fmt.Sprintf(statefulSet, ago(time.Minute)), csiDriver("solo.example.com", "")}
 	finished := []string{updatedSet(10*time.Minute, 3, 1), revisionPod("b", 2, 8*time.Minute, running), revisionPod("c", 2, 8*time.Minute, running)}
 	done := func(more ...string) []string { return slices.Concat(finished, more) }
+	onDelete := func(updated int) string {
+		return strings.Replace(updatedSet(10*time.Minute, updated, 1), "rollingUpdate: {maxUnavailable: 1}", "type: OnDelete", 1)
+	}
 	var large []string
 	for i := range 101 {
 		large = append(large, nodeObject(fmt.Sprint("virtual-", i), "linux", "spec: {taints: [{key: virtual-kubelet.io/provider, effect: NoSchedule}]}"))
@@ -175,6 +178,16 @@ spec:
 				`MountVolume.SetUp failed for volume "data" : driver name `+disk+` not found in the list of registered CSI drivers`, 9*time.Minute)),
 			code: report.RetryPending,
 		},
+		"the first mount hangs": {
+			objects: done(createdAgo(time.Minute, appPod("a", usesInline, creating))), code: report.UpdateIncomplete, text: "first mount",
+		},
+		"a later mount is under way": {
+			objects: done(createdAgo(time.Second, appPod("a", usesInline, creating)), createdAgo(time.Minute, renamed(appPod("a", usesInline, running), "web"))),
+		},
+		"OnDelete has replaced no pod": {
+			objects: []string{onDelete(0), revisionPod("a", 1, 99*time.Hour, running)}, code: report.UpdateIncomplete, text: "has replaced no pod",
+		},
+		"OnDelete has replaced one":    {objects: []string{onDelete(1)}},
 		"between a StatefulSet's pods": {objects: done(solo...), code: report.DriverPodMissing, text: "has 0 of its 1 pods"},
 		"its CSINode entry is left":    {objects: append(done(solo...), csiNode("a", disk, "solo.example.com")), code: report.DriverPodMissing},
 		"its account does not exist": {

@@ -154,14 +154,14 @@ func TestStatusLine(t *testing.T) {
 	var terminal strings.Builder
 	status := &statusLine{out: &terminal}
 	status.show("Reading pods: 500")
-	status.showNow("Waiting")
+	status.write("Waiting", 0)
 	status.clear()
 	if want := "Reading pods: 500\rWaiting          \r       \r"; terminal.String() != want {
 		t.Errorf("got %q, want %q", terminal.String(), want)
 	}
 
 	var pipe strings.Builder
-	if newStatusLine(&pipe).showNow("Waiting"); pipe.Len() > 0 {
+	if newStatusLine(&pipe).write("Waiting", 0); pipe.Len() > 0 {
 		t.Error("progress was written to a stream that is no terminal")
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/registrar/registrar/internal/kubectl/migrate/manifest"
 )
@@ -13,8 +15,10 @@ import (
 // withoutSurge is the fix for every workload whose old and new pod cannot run side by side.
 const withoutSurge = "update with neither --surge nor maxSurge"
 
-// listenSetting matches an argument or a value that makes a program listen on a fixed port of every address.
-var listenSetting = regexp.MustCompile(`(?:(?:^|=)(?:0\.0\.0\.0|\[::\])?:|^--?(?:metrics|health\w*|http)[-_]?port=)([1-9]\d*)$`)
+// listenSetting matches an argument or a value that makes a program listen on a fixed port. An address
+// with a host may be one to call, so that counts only for a flag whose name says that it is served.
+var listenSetting = regexp.MustCompile(`(?:(?:^|=)(?:0\.0\.0\.0|\[::\])?:|` +
+	`^--?(?:metrics|health\w*|http|listen|bind|pprof)[\w-]*?(?:port=|(?:=|addr=|address=|endpoint=)[^/]*:))([1-9]\d*)$`)
 
 func isZero(count string) bool { return count == "0" || count == "0%" }
 
@@ -104,15 +108,24 @@ func (s *sidecar) shareHostPort(in *input) error {
 
 // checkOverlap finds what else would keep two of these pods from running on one node.
 func (w *workload) checkOverlap() error {
-	if c, target := w.findCleanupHook(); c != nil {
-		return fmt.Errorf("the preStop hook of %s removes %s, which the new pod needs; roll out a version without that hook first", c.name(), target)
-	}
 	for _, c := range w.containers {
+		for _, target := range slices.Concat(c.removedBy(c.hookCommand("preStop")), c.removedBy(c.words())) {
+			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c, target) || s.matchesOtherPods(c.locate(target)) }) {
+				return fmt.Errorf("container %s removes %s, which the other pod needs; roll out a version without that command first", c.name(), target)
+			}
+		}
 		if port := c.hostPort(); port != "" {
 			return fmt.Errorf("container %s uses the host port %s, which the old and the new pod cannot share; turn that port off", c.name(), port)
 		}
 	}
 	return nil
+}
+
+// matchesOtherPods says whether a location is a shell pattern for the sockets of other pods' drivers.
+func (s *sidecar) matchesOtherPods(pattern string) bool {
+	socket := strings.Replace(s.locate(s.driverAddress()), ownPrefix, sampleUID+"-", 1)
+	matches, _ := path.Match(pattern, socket) // a malformed pattern matches nothing
+	return matches && pattern != socket
 }
 
 // hostPort returns a port of the node that the container declares or, as far as its manifest shows, listens on.
@@ -131,8 +144,11 @@ func (c *container) hostPort() string {
 	for _, action := range c.networkActions() {
 		ports = append(ports, action.Text("port"))
 	}
-	expand := c.expander()
-	for _, value := range c.settings() {
+	expand, settings := c.expander(), c.settings()
+	for i, value := range settings {
+		if i > 0 && strings.HasPrefix(settings[i-1], "-") && !strings.Contains(settings[i-1]+value, "=") {
+			value = settings[i-1] + "=" + value
+		}
 		if match := listenSetting.FindStringSubmatch(expand(value)); match != nil && c.keepsRunning() {
 			ports = append(ports, match[1])
 		}

@@ -116,6 +116,9 @@ func TestWhatCannotSurgeIsRejected(t *testing.T) {
 		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "9808}]", "9808}, {containerPort: 9100}]"}},
 		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "#driver", "env: [{name: METRICS, value: '0.0.0.0:9100'}]"}},
 		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "#driver", "readinessProbe: {grpc: {port: 9100}}"}},
+		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "#driver", "command: [driver, --metrics-port, '9100']"}},
+		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "#driver", "command: [driver, '--http-endpoint=localhost:9100']"}},
+		{"driver uses the host port 9100", []string{"#pod", hostNetwork, "#driver", "command: [driver, '--metrics-address=$(POD_IP):9100']"}},
 		{"registrar uses the host port 19808", []string{"9808}]", "9808, hostPort: 19808}]"}},
 		{"startupProbe of driver needs the host port", []string{"#pod", hostNetwork, "#driver", "startupProbe: {tcpSocket: {port: 9808}}"}},
 		{`uses its name "healthz"`, []string{"#pod", hostNetwork, "#object", service("disk", "{port: 80, targetPort: healthz}")}},
@@ -130,7 +133,9 @@ func TestWhatCannotSurgeIsRejected(t *testing.T) {
 		{"startupProbe of driver has the socket's path", []string{
 			"#driver", "startupProbe: {exec: {command: [sh, -c, check $(E)]}}\n          env: [{name: E, value: /csi/socket}]",
 		}},
-		{"without that hook first", []string{"#driver", "lifecycle: {preStop: {exec: {command: [sh, -c, rm -rf /k/plugins/disk]}}}"}},
+		{"without that command first", []string{"#driver", "lifecycle: {preStop: {exec: {command: [sh, -c, rm -rf /k/plugins/disk]}}}"}},
+		{"driver removes /csi/*ket", []string{"#driver", "lifecycle: {preStop: {exec: {command: [sh, -c, rm -f /csi/*ket]}}}"}},
+		{"driver removes /csi/*", []string{"#driver", `command: [sh, -c, 'rm -rf /csi/*; exec driver "$@"', driver]`}},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			expectError(t, withSocket(t, c.edits...), []string{"--image", image, surge, "--allow-fuse-restart"}, c.want, "neither --surge nor maxSurge")

@@ -23,37 +23,31 @@ func (c *container) hookCommand(hook string) []string {
 }
 
 func (w *workload) warnOfCleanupHook() {
-	if c, target := w.findCleanupHook(); c != nil {
-		w.warn("the preStop hook of %s removes %s, which breaks the unmounts while the pod stops; "+
-			"remove that hook, since the sidecar cleans up after itself", c.name(), target)
-	}
-}
-
-// findCleanupHook returns a container whose preStop hook deletes something that a sidecar needs, and that path.
-func (w *workload) findCleanupHook() (*container, string) {
 	for _, c := range w.containers {
-		for _, target := range c.removedAtStop() {
-			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c.locate(strings.TrimSuffix(target, "*"))) }) {
-				return c, target
+		for _, target := range c.removedBy(c.hookCommand("preStop")) {
+			if slices.ContainsFunc(w.sidecars, func(s *sidecar) bool { return s.needs(c, target) }) {
+				w.warn("the preStop hook of %s removes %s, which breaks the unmounts while the pod stops; "+
+					"remove that hook, since the sidecar cleans up after itself", c.name(), target)
+				return
 			}
 		}
 	}
-	return nil, ""
 }
 
-// removedAtStop returns the paths that the container's preStop hook deletes.
-func (c *container) removedAtStop() (targets []string) {
+// removedBy returns the paths that a command of the container deletes.
+func (c *container) removedBy(command []string) (targets []string) {
 	expand := c.expander()
-	script := os.Expand(expand(strings.Join(c.hookCommand("preStop"), " ")), func(name string) string { return expand("$(" + name + ")") })
+	script := os.Expand(expand(strings.Join(command, " ")), func(name string) string { return expand("$(" + name + ")") })
 	for _, match := range removal.FindAllStringSubmatch(strings.NewReplacer(`"`, "", "'", "").Replace(script), maxEntries) {
 		targets = append(targets, strings.Fields(match[1])...)
 	}
 	return slices.DeleteFunc(targets[:min(len(targets), maxEntries)], func(word string) bool { return !strings.ContainsAny(word, `/\`) })
 }
 
-// needs reports whether a location is in the kubelet's registry, or holds the driver's socket. The socket alone does
+// needs reports whether a container's path is in the kubelet's registry, or holds the driver's socket. The socket alone does
 // not count: most drivers remove it when they exit.
-func (s *sidecar) needs(location string) bool {
+func (s *sidecar) needs(c *container, target string) bool {
+	location := c.locate(strings.TrimSuffix(target, "*"))
 	registry := s.locate(cmp.Or(s.flags().value("plugin-registration-path"), "/registration"))
 	return strings.HasSuffix(location, "-reg.sock") || isWithin(location, registry) || isWithin(path.Dir(s.locate(s.driverAddress())), location)
 }

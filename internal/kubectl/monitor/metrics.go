@@ -27,11 +27,11 @@ type fault struct {
 }
 
 // stuckObjects takes the time when the monitor first saw a fault, if the report does not know when the fault began.
-func stuckObjects(r *report.Stuck, before map[report.Ref]fault, now time.Time) map[report.Ref]fault {
-	stuck := make(map[report.Ref]fault, len(r.Objects))
+func stuckObjects(r *report.Stuck, before map[report.Place]fault, now time.Time) map[report.Place]fault {
+	stuck := make(map[report.Place]fault, len(r.Objects))
 	for _, f := range r.Objects {
 		labels := series{string(f.Code), f.Driver, f.Subject.Namespace, f.Subject.Kind}
-		stuck[f.Subject] = fault{labels, cmp.Or(f.Since, before[f.Subject].since, now)}
+		stuck[f.Place()] = fault{labels, cmp.Or(f.Since, before[f.Place()].since, now)}
 	}
 	return stuck
 }

@@ -63,7 +63,7 @@ type state struct {
 	swept time.Time
 	// findings is the report as JSON. It is nil before the first sweep.
 	findings []byte
-	stuck    map[report.Ref]fault
+	stuck    map[report.Place]fault
 	// blind says why the monitor may miss something. It is empty if the monitor sees the whole cluster.
 	blind []string
 	// current is when the view of the cluster was last known to be complete.

@@ -125,6 +125,15 @@ func (h harness) requests() (lists, logs int) {
 	return lists, logs
 }
 
+func TestEachBrokenDriverOfANodeHasASeries(t *testing.T) {
+	run(t, nil, func(t *testing.T, h harness) {
+		broken := nodeWithDriver("a", false)
+		h.apply(watch.Modified, broken...)
+		h.apply(watch.Added, strings.ReplaceAll(broken[2], "disk", "file"), `{kind: CSIDriver, metadata: {name: file.example.com}}`)
+		h.expect(appearsWithin, "/metrics", `driver_name="disk.example.com",kind="Node"`, `driver_name="file.example.com",kind="Node"`)
+	})
+}
+
 func TestFailureComesAndGoesWithNoFurtherList(t *testing.T) {
 	for name, old := range map[string]bool{"streamed lists": false, "paged lists": true} {
 		t.Run(name, func(t *testing.T) {

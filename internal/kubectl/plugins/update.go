@@ -126,6 +126,12 @@ func (w *Workload) Unfinished(down map[string]bool) (reason string, stalled bool
 	return "", false
 }
 
+// AwaitsDeletion says whether a recent update has reached no node, because its strategy is OnDelete.
+func (inv *Inventory) AwaitsDeletion(w *Workload) bool {
+	return w.onDelete && w.behind && inv.view.Age(w.changed) < recentUpdate &&
+		!slices.ContainsFunc(w.plugins[0].pods, func(p *Pod) bool { return w.created(p.object) })
+}
+
 // CountNodes returns words such as "2 nodes".
 func CountNodes(n int) string {
 	if n == 1 {

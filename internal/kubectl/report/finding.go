@@ -241,3 +241,17 @@ func Without(message string, names ...string) string {
 func GroupingKey(quote string, names ...string) string {
 	return number.ReplaceAllString(Without(quote, names...), "$1")
 }
+
+// Place is where one fault can be: an object, or one of the drivers on a Node.
+type Place struct {
+	Ref
+	driver string
+}
+
+// Place returns where the finding is.
+func (f Finding) Place() Place {
+	if f.Subject.Kind == "Node" {
+		return Place{f.Subject, f.Driver}
+	}
+	return Place{Ref: f.Subject}
+}

@@ -97,6 +97,12 @@ type chain struct {
 func (c chain) failed() bool    { return c.result == report.Fail }
 func (c chain) isPending() bool { return c.pending }
 
+// waitsFirstAt says whether the step is the first that the volume waits at.
+func (c chain) waitsFirstAt(step string) bool {
+	i := slices.IndexFunc(c.Steps, func(s report.Step) bool { return s.Result == report.Wait })
+	return i >= 0 && c.Steps[i].Name == step
+}
+
 func (p *podCheck) follow(v *podVolume) chain {
 	l := volumeCheck{podCheck: p, podVolume: v, driver: sync.OnceValue(func() plugins.State {
 		if v.Driver == "" || p.pod.Spec.NodeName == "" {

@@ -59,6 +59,7 @@ func Drain(view *cluster.View, targets []Target) (*report.Stuck, error) {
 	for _, pod := range slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !isEvicted(pod) }) {
 		volumes := d.storageOf(pod)
 		d.add(d.departure(pod, volumes).On(refOf(cluster.Pods.Kind, pod)))
+		d.add(lastUse(volumes).On(refOf(cluster.Pods.Kind, pod)))
 		endsWithPod := func(v *podVolume) bool { return v.Handle == "" && v.PV == nil || v.Generic }
 		if volumes = slices.DeleteFunc(volumes, endsWithPod); len(volumes) > 0 && d.everywhere.NodesErr == nil {
 			moves = append(moves, d.findDestinations(move{pod: pod, volumes: volumes}))
@@ -84,6 +85,17 @@ func (d drain) storageOf(pod *corev1.Pod) []*podVolume {
 		d.mayMiss(cmp.Or(v.ClaimErr, v.PVErr))
 	}
 	return volumes
+}
+
+// lastUse finds a claim that no later pod can get.
+func lastUse(volumes []*podVolume) report.Finding {
+	for _, v := range volumes {
+		if c := v.Claim; c != nil && !v.Generic && (c.DeletionTimestamp != nil || c.Status.Phase == corev1.ClaimLost) {
+			return found(report.ClaimMissing, "the pod would not get its volume again, because its claim %s is being deleted or has lost that volume", c.Name).
+				WithFix("Copy the data while the pod still runs, or accept its loss.").Run(describeClaim(c))
+		}
+	}
+	return report.Finding{}
 }
 
 // departure says what would keep an evicted pod, or one of its volumes, on the node.
@@ -128,7 +140,7 @@ func (d drain) findDestinations(m move) move {
 	nodes := slices.DeleteFunc(d.everywhere.Nodes(), func(n *plugins.Node) bool { return n.Object == nil || d.nodes.Has(n.Name) })
 	var needs, names []string
 	for _, v := range m.volumes {
-		if selector := v.Affinity; selector != nil {
+		if selector := cmp.Or(v.Affinity, labeledZones(v.PV)); selector != nil {
 			names = append(names, v.PV.Name)
 			needs = append(needs, fmt.Sprintf("its volume %s needs a node with %s", v.PV.Name, describeSelector(selector, sets.New[string]())))
 			nodes = slices.DeleteFunc(nodes, func(n *plugins.Node) bool { return !matches(n.Object, selector) })
@@ -172,6 +184,16 @@ func (d drain) findDestinations(m move) move {
 			AsCauseOf("%s; the driver %s works on no other node for it, such as %s", stranded, s.Driver.Name, s.Node.Name).On(subject))
 	}
 	return m
+}
+
+// labeledZones is the affinity that the scheduler takes from a volume's zone label, or nil.
+func labeledZones(pv *corev1.PersistentVolume) *corev1.NodeSelector {
+	if pv == nil || pv.Labels[corev1.LabelTopologyZone] == "" {
+		return nil
+	}
+	return &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+		{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(pv.Labels[corev1.LabelTopologyZone], "__")},
+	}}}}
 }
 
 // whyUnusable returns words that follow the node's name, or "" if the scheduler may put the pod there.

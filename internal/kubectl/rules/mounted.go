@@ -165,6 +165,20 @@ func (p *podCheck) complaints() []string {
 	return messages
 }
 
+// errorWithoutPath returns a failed container's error of a file system, if no absolute path in it rules the volumes out.
+// Too much else is denied for a permission to count.
+func (p *podCheck) errorWithoutPath() string {
+	if !p.hasFailed() || !p.usesStorage() || plugins.Ended(p.pod) {
+		return ""
+	}
+	for _, message := range p.complaints() {
+		if plugins.VolumeErrors(message) != nil && !absolutePath.MatchString(message) && !strings.Contains(strings.ToLower(message), "permission denied") {
+			return message
+		}
+	}
+	return ""
+}
+
 // lastExit is nil for a container that runs.
 func lastExit(status corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 	if status.State.Waiting != nil {

@@ -238,6 +238,10 @@ func (a diagnoser) rolloutFaults(f *fleet, options NodesOptions, failing bool) [
 	}
 	down := f.downSince(options.WaitingSince)
 	for _, w := range f.Workloads {
+		if a.everywhere.AwaitsDeletion(w) {
+			return []report.Finding{found(report.UpdateIncomplete, "the %s %s has replaced no pod, because its update strategy is OnDelete", w.Kind, w).
+				WithFix("Drain a node, and delete the driver's pod there.")}
+		}
 		reason, stalled := w.Unfinished(down)
 		unfinished := found(report.UpdateIncomplete, "the %s %s %s", w.Kind, w, reason)
 		if stalled {

@@ -161,6 +161,9 @@ func (p *podCheck) conclude(chains []chain) report.Finding {
 	if cause := p.deviceFault(); cause != nil {
 		return *cause
 	}
+	if line := p.errorWithoutPath(); line != "" {
+		return noCause("The volumes are mounted, but a container has ended with an error that may come from one").Quoting(line)
+	}
 	switch {
 	case plugins.DeadMount.MatchString(p.elsewhere) && strings.Contains(p.elsewhere, "stat "): // of a path that leads to none of the volumes
 		return found(report.MountBroken, "a mount on the node is broken: the process or the server behind it has gone").Quoting(p.elsewhere).

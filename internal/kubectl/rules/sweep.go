@@ -132,7 +132,9 @@ type answer struct {
 func (s *survey) pods(pods ...*corev1.Pod) []answer {
 	failing := s.failedMounts(pods)
 	return judge(s, cluster.Pods, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
-		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID) && pod.Status.VolumeHealth == nil
+		// Kubernetes leaves pods Ready on a node that was not Ready already when it fell silent.
+		stale := s.everywhere != nil && s.everywhere.Node(pod.Spec.NodeName) != nil && s.everywhere.Node(pod.Spec.NodeName).Silent()
+		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !stale && !failing.Has(pod.UID) && pod.Status.VolumeHealth == nil
 	}), s.pod, waitingSince)
 }
 
@@ -217,7 +219,7 @@ func (s *survey) addSettled(answers ...answer) {
 func (s *survey) report() *report.Stuck {
 	r := &report.Stuck{Result: report.OK, Users: s.users}
 	var shown []report.Finding
-	seen := sets.New[report.Ref]() // several questions can lead to one subject
+	seen := sets.New[report.Place]() // several questions can lead to one subject
 	for _, a := range s.answers {
 		if a.Code == report.CauseUnknown {
 			a.Finding = a.GroupedBy(report.GroupingKey(a.Message, a.Subject.Name))
@@ -226,7 +228,7 @@ func (s *survey) report() *report.Stuck {
 			shown = append(shown, a.Finding)
 		}
 		switch {
-		case a.State == report.Warning || seen.Has(a.Subject):
+		case a.State == report.Warning || seen.Has(a.Place()):
 			continue
 		case a.State == report.Waiting:
 			if a.Message != "" && s.view.Age(a.waiting) >= retryTime && len(r.Waiting) < report.MaxInvestigated {
@@ -237,7 +239,7 @@ func (s *survey) report() *report.Stuck {
 			a.Investigate = nil
 			r.Objects = append(r.Objects, a.From(cmp.Or(a.Since, a.waiting)))
 		}
-		seen.Insert(a.Subject)
+		seen.Insert(a.Place())
 	}
 	r.Findings = s.merge(shown)
 	r.Incomplete = append([]cluster.Gap{}, s.view.Gaps()...)

@@ -101,7 +101,8 @@ var podFaults = []report.Code{
 }
 
 // mountsSinceUpdate returns the mount errors that pods have on updated nodes only, and have had only since the update.
-// untried are the pods there that asked for a mount while the driver was away, and that the kubelet has not tried again.
+// untried are the pods there that asked for a mount while the driver was away, and that the kubelet has not tried again,
+// and those that wait for the new driver's first mount.
 func (a diagnoser) mountsSinceUpdate(d *plugins.Driver) (broken, untried []report.Finding) {
 	pending, _ := a.pendingUses() // the view records the gap
 	pending = slices.DeleteFunc(pending, func(u use) bool { return u.Driver != d.Name })
@@ -113,13 +114,20 @@ func (a diagnoser) mountsSinceUpdate(d *plugins.Driver) (broken, untried []repor
 	}
 	var older []report.Finding
 	for _, p := range cluster.Map(pending, func(u use) *podCheck { return a.openPod(u.pod) }) {
-		findings, _ := p.judge()
+		findings, chains := p.judge()
 		f, node := findings[0], a.everywhere.Node(p.pod.Spec.NodeName)
-		if node == nil || f.Driver != d.Name || f.DriverNode != node.Name || !f.Explained() || slices.Contains(podFaults, f.Code) {
+		fails := f.Driver == d.Name && f.DriverNode == p.pod.Spec.NodeName && f.Explained() && !slices.Contains(podFaults, f.Code)
+		waits := !f.Explained() && slices.ContainsFunc(chains, func(c chain) bool { return c.Driver == d.Name && c.waitsFirstAt("mount") })
+		if node == nil || !fails && !waits {
 			continue
 		}
 		switch s := a.everywhere.Check(d, node); {
 		case s.Problem != nil || s.Pod == nil:
+		case waits:
+			if a.everywhere.Updated(s) && !waitingSince(p.pod).Before(s.Pod.Created) && !a.hasMounted(s) {
+				untried = append(untried, found(report.UpdateIncomplete, "the pod %s/%s waits for the new driver's first mount", p.pod.Namespace, p.pod.Name).
+					On(nodeRef(node.Name)))
+			}
 		case !a.everywhere.Updated(s) || p.failedBefore(s):
 			older = append(older, f)
 		case f.Code == report.RetryPending:
