@@ -199,6 +199,10 @@ func TestDevicePluginsOverlap(t *testing.T) {
 
 			plugin.override("--devices=2") // only a new ListAndWatch call sees this
 			plugin.stop(pods[0])
+			if endpoints[0] == endpoints[1] { // the old plugin has removed the socket, and a liveness probe would do this
+				awaitHTTP(t, pods[1], "/healthz/driver", http.StatusInternalServerError)
+				plugin.restart(pods[1], pluginContainer, "SIGTERM")
+			}
 			plugin.awaitDevices(2)
 			plugin.useDevice()
 			plugin.expectRestarts(0)

@@ -44,7 +44,7 @@ func TestSidecarDoesNotWaitForADriverOnTheHost(t *testing.T) {
 	t.Parallel()
 	driver := newDriver(t)
 	testutil.Check(t, driver.serveDriver(sampleplugin.Behavior{}))
-	pod := driver.startRegistered(withoutDriver)
+	pod := driver.startRegistered(withoutDriver, sidecarFlags("--shutdown-timeout=0s")) // as migrate sets it
 	start := time.Now()
 	driver.stop(pod)
 	if took := time.Since(start); took > 20*time.Second {

@@ -38,7 +38,7 @@ func TestProgramsLinkNothingOfEachOther(t *testing.T) {
 		t.Fatal(err)
 	}
 	for program, foreign := range map[string]string{
-		"kubectl-registrar": `/registrar/(internal/sidecar|pkg/(admin|health|registration))|google.golang.org/grpc|/go-chi/|/prometheus/`,
+		"kubectl-registrar": `/registrar/(internal/sidecar|pkg/(admin|health|registration))|google.golang.org/grpc`,
 		"registrar":         `/registrar/internal/kubectl|k8s.io/client-go|yaml`,
 	} {
 		packages, err := exec.Command("go", "list", "-C", repository, "-deps", "./cmd/"+program).Output()

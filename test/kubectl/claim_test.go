@@ -29,7 +29,7 @@ func TestPodsWithoutAWorkingVolume(t *testing.T) {
 			claimOf("in-tree"), onNode, failure("DriverNotInstalled", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"),
 		},
 		"config": {nil, "configMap: {name: settings}", onNode,
-			failure("VolumeSetupFailed", `configmap \"settings\" not found`, "No CSI driver is involved")},
+			failure("VolumeSetupFailed", `configmap \"settings\" not found`, "without a CSI driver")},
 		// The claim is Pending, but only because the pod is.
 		"nowhere": {
 			[]string{storageClass("waiting", "WaitForFirstConsumer"), claim("nowhere", "storageClassName: waiting")},

@@ -65,6 +65,12 @@ func (d daemonSet) restart(t *testing.T, meanwhile func()) {
 func (d daemonSet) awaitRollout(t *testing.T) {
 	t.Helper()
 	node.Kubectl(t, "rollout", "status", "daemonset", string(d), "-n", namespace, "--timeout", node.Timeout.String())
+	testutil.Await(t, node.Timeout, func() error { // the old pod of a surge update is still stopping then
+		if stopping := node.Kubectl(t, "get", "pods", "-n", namespace, "-l", d.selector(), "-o", "jsonpath={..deletionTimestamp}"); stopping != "" {
+			return fmt.Errorf("an old pod of %s has been stopping since %s", d, stopping)
+		}
+		return nil
+	})
 }
 
 func (d daemonSet) pod(t *testing.T) node.Pod {

@@ -3,7 +3,6 @@
 package page
 
 import (
-	"errors"
 	"fmt"
 	"syscall"
 	"time"
@@ -83,11 +82,10 @@ func namesThePodThatWasRejected(b *browser, n *node) {
 	b.awaitText(".standby", second.pod)
 
 	rejection := time.Now()
-	n.Restart(func(behavior *sampleplugin.Behavior) { behavior.NodeInfoError = errors.New("no metadata") })
-	b.open(second.url()) // only the owner calls NodeGetInfo
-	b.awaitText(".problem", "NodeInfoFailed")
-	b.open(n.url())
+	n.Kubelet.SetLabel("zone", "a")
 	testutil.Check(b.t, n.Kubelet.Restart())
+	b.awaitText(".problem", "TopologyCollision")
+	n.Server.Stop() // so that the owner withdraws its socket
 	b.awaitText(".state", "Rejected")
 	b.awaitText(".component.kubelet", "called the pod storage/"+second.pod+" at ")
 	b.expect(fmt.Sprintf("Date.parse(model.registrations[0].kubelet.lastContact) >= %d", rejection.UnixMilli()), "true")
