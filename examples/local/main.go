@@ -74,8 +74,7 @@ func run(ctx context.Context, address, httpEndpoint string, out io.Writer) error
 	var following sync.WaitGroup
 	defer following.Wait()
 	following.Go(func() { report.follow(ctx, program.Registrar) })
-	program.Run(klog.NewContext(ctx, klog.Logger{})) // the report replaces the log
-	return nil
+	return program.Run(klog.NewContext(ctx, klog.Logger{})) // the report replaces the log
 }
 
 func newSidecar(address, registry, httpEndpoint string) (*sidecar.Sidecar, error) {

@@ -116,7 +116,9 @@ func TestProbedSidecarAsksForARestartUntilItReachesADriver(t *testing.T) {
 		}
 	}
 	rule.probed.Store(true)
-	play(t, rule, []moment{{0, noDriver}, {12 * time.Minute, reached}, {13 * time.Minute, noDriver}})
+	if cause, _ := play(t, rule, []moment{{0, noDriver}, {12 * time.Minute, reached}, {13 * time.Minute, noDriver}}); cause != nil {
+		t.Errorf("a probed sidecar exits: %v", cause)
+	}
 	if !slices.Equal(changes, []time.Duration{10 * time.Minute, 12 * time.Minute}) {
 		t.Errorf("liveness changed at %v, want a failure from 10m to 12m", changes)
 	}

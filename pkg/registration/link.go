@@ -37,7 +37,7 @@ func decideLink(s state, seen observation) linkAction {
 	case seen.link == link.OwnDead:
 		// No file event tells the other pod's sidecar of a crash. The removal does.
 		return removeLink
-	case !seen.driverUp, standby && !(s.hasOwned && seen.driverReady):
+	case !seen.driverUp, standby && (!s.hasOwned || !seen.driverReady):
 		return leaveLink
 	case seen.link == link.Vacant && s.hasLinked && !seen.due(s.linkVacantSince.Add(relinkDelay)):
 		return awaitLink

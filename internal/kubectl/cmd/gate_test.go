@@ -20,7 +20,7 @@ func failingOn(node string, definite bool) *report.Nodes {
 func TestGateFailsOnceADefiniteFaultHasLastedAMinute(t *testing.T) {
 	g, start := newGate(), time.Now()
 	for _, poll := range []struct {
-		second   time.Duration
+		second   int
 		node     string
 		definite bool
 		over     bool
@@ -33,7 +33,7 @@ func TestGateFailsOnceADefiniteFaultHasLastedAMinute(t *testing.T) {
 		{170, "b", true, false}, // each node has its own minute
 		{170, "a", true, true},
 	} {
-		if over := g.isOver(failingOn(poll.node, poll.definite), start.Add(poll.second*time.Second)); over != poll.over {
+		if over := g.isOver(failingOn(poll.node, poll.definite), start.Add(time.Duration(poll.second)*time.Second)); over != poll.over {
 			t.Errorf("%+v: the gate is over: %t", poll, over)
 		}
 	}
