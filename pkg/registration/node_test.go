@@ -4,9 +4,12 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr/funcr"
 	"google.golang.org/grpc"
 	"k8s.io/klog/v2"
 
@@ -131,6 +134,8 @@ type sidecar struct {
 	overlay overlay.Overlay
 	node    *node
 	stop    func()
+	// failures counts the log's lines that say what could not be done.
+	failures atomic.Int32
 }
 
 func (n *node) start(changes ...func(*registration.Config)) *sidecar {
@@ -155,8 +160,13 @@ func (n *node) startAt(address string, asProgram func(*overlay.Overlay), changes
 	sys.System, sys.Links = n.system, n.seamless
 	registrar.UseSystem(s.wrap(sys))
 	stopMonitor := testutil.Go(n, func(ctx context.Context) { driver.Run(klog.NewContext(ctx, klog.Logger{})) })
+	log := funcr.New(func(_, line string) {
+		if strings.Contains(line, `"msg"="Cannot `) {
+			s.failures.Add(1)
+		}
+	}, funcr.Options{})
 	stopRegistrar := testutil.Go(n, func(ctx context.Context) {
-		if err := registrar.Run(klog.NewContext(overlay.NewContext(ctx, &s.overlay), klog.Logger{})); err != nil && !s.killed.Load() {
+		if err := registrar.Run(klog.NewContext(overlay.NewContext(ctx, &s.overlay), log)); err != nil && !s.killed.Load() {
 			n.Errorf("Run: %v", err)
 		}
 	})

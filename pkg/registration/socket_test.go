@@ -358,6 +358,20 @@ func TestLostResultEndsTheAcceptance(t *testing.T) {
 	})
 }
 
+func TestFailedWithdrawalIsLoggedOnce(t *testing.T) {
+	withEachStrategy(t, func(n *node) {
+		s := n.startSettled()
+		s.readOnly.Store(true)
+		n.Restart(breakNodeInfo)
+		testutil.Check(n, n.Kubelet.Restart())
+		testutil.Eventually(n, "the failure is logged", func() bool { return s.failures.Load() > 0 })
+		time.Sleep(quietPeriod)
+		if lines := s.failures.Load(); lines != 1 {
+			n.Errorf("the failure was logged %d times", lines)
+		}
+	})
+}
+
 func TestRefusedReregisterChangesNothing(t *testing.T) {
 	withEachStrategy(t, func(n *node) {
 		s := n.startSettled()
