@@ -3,6 +3,7 @@ package plugins
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,6 +114,8 @@ func (inv *Inventory) LogErrors(pod *Pod, topic Topic, all bool) (found []LogErr
 	if pod == nil {
 		return nil
 	}
+	// The sidecars of a controller's other roles repeat errors about other objects.
+	otherRoles := slices.Collect(maps.Values(controllerRoles(&pod.object.Spec)))
 	for _, c := range containers(&pod.object.Spec) {
 		main := slices.Contains(pod.driverContainers(), c.Name) || pod.plugin == nil && c.Name == pod.registrar
 		if !main && !all {
@@ -124,7 +127,7 @@ func (inv *Inventory) LogErrors(pod *Pod, topic Topic, all bool) (found []LogErr
 			e = topic.findError(lines)
 			return e.indexes
 		})
-		if e.Text != "" && (main || e.Named || e.rank > 1 && e.Repeats > 1) {
+		if e.Text != "" && (main || e.Named || e.rank > 1 && e.Repeats > 1 && !slices.Contains(otherRoles, c.Name)) {
 			e.Source, e.Command = "log of "+c.Name+" in "+pod.String(), pod.logsCommand(c.Name)
 			e.Text = text.Clip(e.Text, text.MaxLen/2)
 			found = append(found, e)
