@@ -54,6 +54,17 @@ func TestExecProbesOfAnUnreadyDriver(t *testing.T) {
 	expectText(t, out+err.Error(), "DriverNotReady")
 }
 
+func TestExecProbesKeepARejectedSidecarRunning(t *testing.T) {
+	t.Parallel()
+	driver := newDriver(t)
+	pod := driver.start(pluginFlags("--node-info-error=no metadata"), withoutLiveness, func(p *podSpec) {
+		p.Readiness = "{exec: {command: [/registrar, check, ready]}, periodSeconds: 2, timeoutSeconds: 5}"
+	})
+	awaitHTTP(t, pod, "/metrics", http.StatusOK, `code="NodeInfoFailed"`) // a route that is no probe
+	time.Sleep(10 * time.Second)                                          // twice the time after which an unprobed sidecar exits
+	driver.expectRestarts(0)
+}
+
 // The kubelet backs off by socket path, which could make each active test slower than the last.
 func TestDoctorManyTimesInARow(t *testing.T) {
 	t.Parallel()

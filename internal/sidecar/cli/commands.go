@@ -85,17 +85,24 @@ func (c *command) parseWithOutput(args []string) error {
 	return c.parse(args)
 }
 
-func (c *command) call(ctx context.Context, method, route string, result any) (err error) {
-	var path string
+func (c *command) client() (control.Client, error) {
 	if c.adminSocket == config.AutomaticSocket {
-		path, err = c.location.Find()
-	} else if path, err = paths.For(runtime.GOOS).Socket(c.adminSocket); err != nil {
-		err = fmt.Errorf("--admin-socket: %w", err)
+		path, err := c.location.Find()
+		return control.Client(path), err
 	}
+	path, err := paths.For(runtime.GOOS).Socket(c.adminSocket)
+	if err != nil {
+		return "", fmt.Errorf("--admin-socket: %w", err)
+	}
+	return control.Client(path), nil
+}
+
+func (c *command) call(ctx context.Context, method, route string, result any) error {
+	client, err := c.client()
 	if err != nil {
 		return err
 	}
-	return control.Client(path).Call(ctx, method, route, result)
+	return client.Call(ctx, method, route, result)
 }
 
 // overview is what status shows.
@@ -169,16 +176,26 @@ func (c *command) check(ctx context.Context, args []string) error {
 	if err := c.parse(c.flags.Args()[min(1, c.flags.NArg()):]); err != nil {
 		return err
 	}
-	if what != "live" && what != "ready" {
+	// The sidecar learns from a request for these routes that its pod probes it.
+	route, known := map[string]string{"live": api.PathLivez, "ready": api.PathReadyz}[what]
+	if !known {
 		return config.Syntax("say what to check: registrar check live, or registrar check ready")
 	}
-	status, err := c.fetchStatus(ctx, what == "ready") // liveness does not depend on the driver's health
+	client, err := c.client()
 	if err != nil {
 		return err
 	}
-	if what == "live" && status.Live || what == "ready" && status.Ready {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	if passed, err := client.Probe(ctx, route); err != nil {
+		return err
+	} else if passed {
 		c.out.line("ok")
 		return nil
+	}
+	status, err := c.fetchStatus(ctx, false)
+	if err != nil {
+		return err
 	}
 	c.out.line("not %s: the state is %s", what, status.State)
 	for _, found := range status.Problems {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 	"unicode"
@@ -29,6 +31,8 @@ type container struct {
 	testnode.Running
 	location control.SocketLocation
 	socket   string
+	// routes has the paths that were asked for.
+	routes *sync.Map
 }
 
 func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition) container {
@@ -37,7 +41,12 @@ func newContainer(t *testing.T, node *testnode.Node, reached testnode.Condition)
 	testutil.Check(t, err)
 	c.socket = listener.Addr().String()
 	handler := control.Handler(&doctor.Doctor{Registrar: c.Registrar, Driver: c.Monitor, Reword: problem.WithFlags, Timeout: time.Hour}, nil)
-	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, handler, control.AnswerTimeout) })
+	c.routes = new(sync.Map)
+	noting := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c.routes.Store(r.URL.Path, true)
+		handler.ServeHTTP(w, r)
+	})
+	testutil.Go(t, func(ctx context.Context) { _ = httpserver.Serve(ctx, listener, noting, control.AnswerTimeout) })
 	testnode.Await(t, c.Registrar, reached)
 	return c
 }
@@ -72,6 +81,21 @@ Kubelet   last called \w+ ago; results: 1
 	c.exec("reregister").expect(t, 0, `\AThe kubelet accepted disk.example.com.\n\z`)
 	if counts := node.Kubelet.Counts(testnode.DriverName); counts.Registrations != 2 {
 		t.Errorf("after reregister the kubelet counted %+v", counts)
+	}
+}
+
+// A sidecar that is not asked for these routes takes itself for unprobed, and exits on a fault.
+func TestExecProbesAskTheProbeRoutes(t *testing.T) {
+	t.Parallel()
+	c := newContainer(t, testnode.New(t), testnode.Settled)
+	for _, probe := range [][2]string{{"status", ""}, {"check live", api.PathLivez}, {"check ready", api.PathReadyz}} {
+		c.routes.Clear()
+		c.exec(probe[0]).expect(t, 0)
+		for _, route := range []string{api.PathLivez, api.PathReadyz} {
+			if _, asked := c.routes.Load(route); asked != (route == probe[1]) {
+				t.Errorf("%s has asked for %s: %t", probe[0], route, asked)
+			}
+		}
 	}
 }
 

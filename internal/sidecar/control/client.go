@@ -18,11 +18,10 @@ const NoProbe = "probe=false"
 // Client calls the sidecar whose control socket is at this path.
 type Client string
 
-// Call makes one request, and decodes its answer into result. A Failure becomes the error.
-func (c Client) Call(ctx context.Context, method, route string, result any) error {
+func (c Client) request(ctx context.Context, method, route string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://localhost"+route, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	transport := &http.Transport{
 		DisableKeepAlives:     true,
@@ -33,7 +32,26 @@ func (c Client) Call(ctx context.Context, method, route string, result any) erro
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
-		return fmt.Errorf("cannot reach the sidecar: %w", err)
+		return nil, fmt.Errorf("cannot reach the sidecar: %w", err)
+	}
+	return response, nil
+}
+
+// Probe asks a probe's route, as the kubelet would.
+func (c Client) Probe(ctx context.Context, route string) (passed bool, err error) {
+	response, err := c.request(ctx, http.MethodGet, route)
+	if err != nil {
+		return false, err
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK, nil
+}
+
+// Call makes one request, and decodes its answer into result. A Failure becomes the error.
+func (c Client) Call(ctx context.Context, method, route string, result any) error {
+	response, err := c.request(ctx, method, route)
+	if err != nil {
+		return err
 	}
 	defer response.Body.Close()
 
