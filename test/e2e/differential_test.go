@@ -26,7 +26,7 @@ type scenario struct {
 	layout     layout
 	threeNodes bool
 	play       func(*trial) outcome
-	// lostNodes is what upstream loses. It shows that the fault is real.
+	// lostNodes is what upstream loses at first, which shows that the fault is real. We may never lose more.
 	lostNodes int
 	long      bool
 }
@@ -95,11 +95,11 @@ func TestNeverWorseThanUpstream(t *testing.T) {
 			if t.Logf("\n    ours: %v\nupstream: %v", got, want); t.Failed() {
 				return
 			}
-			if want.lostNodes != s.lostNodes {
+			if want.lostNodes < s.lostNodes || s.lostNodes == 0 && want.lostNodes > 0 {
 				t.Errorf("upstream should lose %d nodes, or this scenario is not what it claims", s.lostNodes)
 			}
 			for complaint, worse := range map[string]bool{
-				"our outage reaches more nodes":       got.lostNodes > want.lostNodes,
+				"our outage reaches more nodes":       got.lostNodes > s.lostNodes,
 				"our outage is longer":                want.lostNodes == 0 && got.outage > want.outage+allowance,
 				"our outage is less visible":          got.silence > want.silence+allowance,
 				"our pod takes longer to stop":        got.stop > want.stop+allowance,

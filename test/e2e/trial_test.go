@@ -96,17 +96,19 @@ func (tr *trial) awaitCrashLoop(parts ...string) {
 		for _, pod = range tr.pods() {
 			for _, c := range pod.Status.ContainerStatuses {
 				// A kubelet may leave the state at Terminated for much of the backoff.
-				if exit = cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated); c.Name == sidecarContainer && c.RestartCount > 0 && c.State.Running == nil && exit != nil {
+				// A liveness probe can end upstream before its own timeout does, and the kubelet then starts it again at once.
+				heldBack := c.State.Running == nil || tr.contender == upstream && c.RestartCount > 1
+				if exit = cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated); c.Name == sidecarContainer && c.RestartCount > 0 && heldBack && exit != nil {
 					return nil
 				}
 			}
 		}
 		return errors.New("no registrar is in a crash loop")
 	})
-	if exit.ExitCode != 1 {
-		tr.t.Errorf("the registrar exited with %d, want 1", exit.ExitCode)
-	}
 	if tr.contender == ours {
+		if exit.ExitCode != 1 {
+			tr.t.Errorf("the registrar exited with %d, want 1", exit.ExitCode)
+		}
 		tr.expectEmpty(node.Pod(pod.Name).Machine(tr.t).Path(tr.t, tr.privateRegistry()))
 		expectText(tr.t, exit.Message, parts...)
 		expectText(tr.t, node.Kubectl(tr.t, "logs", pod.Name, "-c", sidecarContainer, "--tail=1"), parts...)
