@@ -96,13 +96,17 @@ func TestGateWithAnUpdateThatChangesTheZone(t *testing.T) {
 
 			d.Args[1] = "--topology=" + label + "=b"
 			got := d.install(t).gate(t)
-			texts := []string{"TopologyCollision", "pv-" + d.ID + " of the claim default/" + d.ID + " needs " + label + "=a",
+			code := "TopologyCollision"
+			if d.Surge { // the new sidecar sees the collision coming, and leaves the registration alone
+				code = "TopologyChanged"
+			}
+			texts := []string{code, "pv-" + d.ID + " of the claim default/" + d.ID + " needs " + label + "=a",
 				"kubectl rollout undo daemonset/" + d.ID + " -n kube-system", "!kubectl label"}
 			if d.Probed || d.Surge { // without a probe, the rollout may reach every node
 				texts = append(texts, "This began with the update", "the old revision still works")
 			}
 			expect(t, got, 1, texts...)
-			if !strings.Contains(got.stderr, "TopologyCollision") {
+			if !strings.Contains(got.stderr, code) {
 				t.Errorf("the progress does not show the cause: %v", got)
 			}
 			expect(t, operator(t).run(t, "why", "csidriver", d.Name), 1, texts...)

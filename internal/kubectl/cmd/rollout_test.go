@@ -66,6 +66,12 @@ func TestUndoIsOffered(t *testing.T) {
 	crashed := func(node string, age time.Duration) []string {
 		return []string{csiNode(node), revisionPod(node, 2, age, crashing("sidecar"))}
 	}
+	looping := func(state, ready string) string {
+		return fmt.Sprintf(`{phase: Running, conditions: [{type: Ready, status: %q, lastTransitionTime: %s}], containerStatuses: [
+  {name: driver, state: {running: {startedAt: %s}}},
+  {name: sidecar, state: %s, lastState: {terminated: {exitCode: 1, startedAt: %s, finishedAt: %s}}}]}`,
+			ready, ago(time.Second), ago(9*time.Minute), state, ago(26*time.Second), ago(20*time.Second))
+	}
 	rejected, pinned := crashed("a", 9*time.Minute), []string{boundClaim, zoneVolume("a")}
 	everywhere := func(age time.Duration) []string {
 		return slices.Concat(crashed("a", age), crashed("b", age), crashed("c", age), []string{updatedSet(age+time.Minute, 3, 1)})
@@ -90,6 +96,12 @@ func TestUndoIsOffered(t *testing.T) {
 		"no volume needs the label": {objects: everywhere(9 * time.Hour), texts: []string{"kubectl label node a", "!" + undo}},
 		"one node has a wrong label": {
 			objects: slices.Concat(rejected, pinned, finished, []string{updatedSet(9*time.Hour, 3, 1)}), texts: []string{"kubectl label node a", "pv-1", "!" + undo},
+		},
+		"its crash loop was Ready a moment ago": {
+			objects: []string{csiNode("a"), revisionPod("a", 2, 9*time.Minute, looping(`{waiting: {reason: CrashLoopBackOff}}`, "False"))}, texts: []string{undo},
+		},
+		"its crash loop is Ready just now": {
+			objects: []string{csiNode("a"), revisionPod("a", 2, 9*time.Minute, looping(`{running: {startedAt: `+ago(time.Second)+`}}`, "True"))}, texts: []string{undo},
 		},
 		"other updated pods work": {objects: append(rejected, revisionPod("b", 2, 9*time.Minute, running)), texts: []string{"updated nodes only", "If this began", undo}},
 		"an old pod fails too":    {objects: append(rejected, revisionPod("b", 1, 99*time.Hour, notReady)), texts: []string{"!" + undo}},
@@ -132,6 +144,19 @@ func TestUndoIsOffered(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestChangedTopologyNamesTheVolumeThatNeedsTheLabel(t *testing.T) {
+	t.Parallel()
+	s := newAPIServer(t, rollout(revisionPod("a", 2, 9*time.Minute, notReady), boundClaim, zoneVolume("a"))...)
+	s.logs["disk-a/sidecar"] = problemLine("TopologyChanged", "the driver now reports the topology example.com/zone=b, but the Node has the label example.com/zone=a")
+	s.runAndReplay("nodes").expect(1, "shop/data needs example.com/zone=a.", "Do not change the label", undo)
+}
+
+func TestNamedDriverShowsAYoungFault(t *testing.T) {
+	t.Parallel()
+	s := newAPIServer(t, append(healthy("a"), createdAgo(time.Second, diskPod("a", crashing("driver"))))...)
+	s.run("why", "csidriver/"+disk).expect(0, "does not work on a", "!Nothing is stuck")
 }
 
 // TestWhatTheGateSees checks one poll of "nodes --wait".

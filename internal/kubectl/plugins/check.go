@@ -57,7 +57,7 @@ func (s State) Began() time.Time {
 		return s.Problem.Since
 	case pod.deleting:
 		return pod.object.DeletionTimestamp.Time
-	case pod.Stopped(): // a pod that keeps crashing can be Ready for a moment after each restart
+	case pod.Stopped(), pod.looping && !s.HasWorked(): // each restart of a crash loop begins the problem again
 		return pod.Created
 	case !s.Problem.Since.IsZero():
 		return s.Problem.Since

@@ -29,6 +29,8 @@ type Pod struct {
 	since time.Time
 	// stopped is nil if all containers run.
 	stopped *stop
+	// looping is true if a container's last run failed soon after its start. Such a pod can be Ready for a moment after each restart.
+	looping bool
 	// registrar is the container that registers the driver, or that has a controller's role. registrarExit is how it last ended.
 	registrar     string
 	registrarExit *corev1.ContainerStateTerminated
@@ -73,8 +75,10 @@ func newPod(pod *corev1.Pod, plugin *Plugin, r registration) *Pod {
 		if running := status.State.Running; running != nil && running.StartedAt.After(p.Started) {
 			p.Started = running.StartedAt.Time
 		}
+		exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+		p.looping = p.looping || exit != nil && exit.ExitCode != 0 && exit.FinishedAt.Sub(exit.StartedAt.Time) < unprobedSoakTime
 		if status.Name == r.container {
-			p.registrarExit = cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+			p.registrarExit = exit
 		}
 	}
 	return p

@@ -220,7 +220,10 @@ func (u *Update) Undo() report.Command {
 
 // HasWorked says whether the failing pod was Ready for a while first, so that its fault began later than the pod.
 func (s State) HasWorked() bool {
-	return s.Pod != nil && !s.Pod.Started.IsZero() && s.Problem.Since.Sub(s.Pod.Started) > unprobedSoakTime
+	if s.Pod == nil || s.Pod.looping && s.Pod.Stopped() {
+		return false // the status keeps only the last turn of a crash loop
+	}
+	return !s.Pod.Started.IsZero() && s.Problem.Since.Sub(s.Pod.Started) > unprobedSoakTime
 }
 
 // MayBeStarting says whether the problem is also what a slow start looks like, such as the pull of a large image.

@@ -27,7 +27,7 @@ const (
 
 // Sweep finds everything that is stuck in a namespace, or in the cluster if that is empty. selector, if set, selects by labels.
 func Sweep(view *cluster.View, namespace, selector string) *report.Stuck {
-	s := &survey{diagnoser: diagnoser{view: view}}
+	s := &survey{diagnoser: diagnoser{view: view}, sweeping: true}
 	s.sweepAll(cluster.Query{Namespace: namespace, Labels: selector})
 	if selector == "" {
 		s.addSettled(s.namespaces(cluster.ListIfReadable(view, cluster.Namespaces, cluster.Query{Name: namespace})...)...)
@@ -60,6 +60,8 @@ type survey struct {
 	diagnoser
 	answers []answer
 	users   []report.Ref
+	// sweeping is false if the user has named the subjects.
+	sweeping bool
 	// incomplete is true if a subject may have been missed, or a pod that was named still waits.
 	incomplete bool
 }

@@ -63,11 +63,17 @@ func (s *survey) absentDrivers(pods []*corev1.Pod, only string) {
 }
 
 func (s *survey) driverOnNode(state plugins.State) {
-	if state.Problem != nil && s.view.Age(state.Began()) >= retryTime {
-		cause := stateFault(state).AsCauseOf("the driver %s does not work on %s", state.Driver.Name, state.Node.Name)
-		if slices.Contains(symptoms, cause.Code) {
-			cause = s.investigate(cause, trail{driver: state.Driver.Name, node: state.Node.Name, topic: plugins.Topic{Since: s.view.Now.Add(-eventInterval)}})
-		}
-		s.addNamed(answer{cause.On(nodeRef(state.Node.Name)), state.Began()})
+	if state.Problem == nil {
+		return
 	}
+	cause := stateFault(state).AsCauseOf("the driver %s does not work on %s", state.Driver.Name, state.Node.Name)
+	if s.view.Age(state.Began()) < retryTime {
+		if s.sweeping {
+			return
+		}
+		cause.State = report.Waiting
+	} else if slices.Contains(symptoms, cause.Code) {
+		cause = s.investigate(cause, trail{driver: state.Driver.Name, node: state.Node.Name, topic: plugins.Topic{Since: s.view.Now.Add(-eventInterval)}})
+	}
+	s.addNamed(answer{cause.On(nodeRef(state.Node.Name)), state.Began()})
 }

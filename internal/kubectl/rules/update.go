@@ -6,6 +6,7 @@ package rules
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,13 +158,20 @@ func (a diagnoser) hasMounted(s plugins.State) bool {
 	})
 }
 
-// protectVolumes takes back the command that changes a node's topology label, if a volume needs the present value.
-// The command stays for a node that is wrongly labeled, where every such volume has another node and no update is at fault.
+// reportedTopology finds the driver's value in the message of a TopologyCollision or a TopologyChanged.
+var reportedTopology = regexp.MustCompile(`reports the topology (\S+?)=(\S*), but `)
+
+// protectVolumes advises against changing a node's topology label, if a volume needs the present value. The command
+// for that stays for a node that is wrongly labeled, where every such volume has another node and no update is at fault.
 func (a diagnoser) protectVolumes(f *report.Finding) {
-	if len(f.Command) == 0 || f.Command[0][0] != "label" {
+	var key, value string
+	if match := reportedTopology.FindStringSubmatch(f.Message); match != nil && f.DriverNode != "" {
+		key, value = match[1], match[2]
+	} else if len(f.Command) > 0 && f.Command[0][0] == "label" {
+		key, value, _ = strings.Cut(f.Command[0][3], "=") // label node NAME KEY=VALUE
+	} else {
 		return
 	}
-	key, value, _ := strings.Cut(f.Command[0][3], "=")              // label node NAME KEY=VALUE
 	node, _ := cluster.Get(a.view, cluster.Nodes, "", f.DriverNode) // the view records the gap
 	if node == nil || !a.view.Preload(metav1.NamespaceAll, cluster.Volumes.Kind) {
 		f.Command = nil // the fix says what to check first
