@@ -121,6 +121,7 @@ func TestGateWithAnUpdateThatCannotMount(t *testing.T) {
 	machines := threeNodes(t)
 	d := newDriver("unmounting").everywhere(t)
 	d.patch(t, `{"minReadySeconds": 20}`)
+	time.Sleep(20 * time.Second) // the controller replaces all pods at once that are not yet available
 	d.Privileged = false
 	d.install(t)
 	node.Kubectl(t, "wait", "-n", "kube-system", "--timeout", timeout.String(), "daemonset/"+d.ID, "--for=jsonpath={.status.updatedNumberScheduled}=1")
@@ -135,6 +136,7 @@ func TestGateWithAnUpdateThatCannotMount(t *testing.T) {
 
 func TestGateWithAStatefulSet(t *testing.T) {
 	threeNodes(t)
+	node.Kubectl(t, "delete", "pods", "--all", "--force") // this gate judges every driver, and earlier tests' pods have outlived theirs
 	d := newDriver("single")
 	d.Kind = "StatefulSet"
 	d.install(t)
