@@ -27,6 +27,9 @@ func (c *largeCluster) measureMonitor(b *testing.B, plugin string) {
 		lists   = `apiserver_request_total\{.*resource="(pods|nodes|events|namespaces|persistentvolume.*|volume.*|csi.*|.*sets)".*verb="LIST"`
 		logs    = `apiserver_request_total\{.*subresource="log"`
 	)
+	for b.Loop() { // without this loop, -benchtime would run the whole measurement a second time
+		continue
+	}
 	cmd := exec.CommandContext(b.Context(), plugin, "monitor", "--http-endpoint", address, "--kubeconfig", c.kubeconfig)
 	cmd.Stderr = os.Stderr
 	testutil.Check(b, cmd.Start())
@@ -77,7 +80,9 @@ func (c *largeCluster) measureMonitor(b *testing.B, plugin string) {
 	b.ReportMetric(sumOf(strings.ReplaceAll(string(status), " kB", ""), "VmHWM:")/1024, "peak-MiB")
 	b.ReportMetric(median(resident[:sixth]), "first-MiB")
 	b.ReportMetric(median(resident[len(resident)-sixth:]), "last-MiB")
-	b.ReportMetric(served(lists)-listed, "lists")
+	if made := served(lists) - listed; made > 0 {
+		b.Errorf("the monitor has made %v list requests after its start", made)
+	}
 	b.ReportMetric(served(logs)-logged, "logs")
 }
 

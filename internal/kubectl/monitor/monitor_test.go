@@ -126,7 +126,7 @@ func (h harness) requests() (lists, logs int) {
 }
 
 func TestEachBrokenDriverOfANodeHasASeries(t *testing.T) {
-	run(t, nil, func(t *testing.T, h harness) {
+	run(t, nil, func(_ *testing.T, h harness) {
 		broken := nodeWithDriver("a", false)
 		h.apply(watch.Modified, broken...)
 		h.apply(watch.Added, strings.ReplaceAll(broken[2], "disk", "file"), `{kind: CSIDriver, metadata: {name: file.example.com}}`)
