@@ -106,8 +106,6 @@ func releasedSidecar(p *podSpec) { p.SidecarImage = releaseImage }
 
 func withoutLiveness(p *podSpec) { p.Liveness = "" }
 
-func withoutReadiness(p *podSpec) { p.Readiness = "" }
-
 // migrated gives the pod what the migrate command adds to a driver that had a livenessprobe.
 func migrated(p *podSpec) {
 	p.SidecarArgs = append(p.SidecarArgs, "--driver-in-pod")
