@@ -119,3 +119,15 @@ func TestDecideLink(t *testing.T) {
 		{"a driver has bound the endpoint", []step{owning, accepted, hasLinked, bound, followed}, leaveLink},
 	})
 }
+
+func TestRejectionStandsUntilThePeerHasAResult(t *testing.T) {
+	stillRejected := func(s state, seen observation) bool {
+		s.kubelet.result, s.kubelet.lastError = resultRejected, "no metadata"
+		s.record(seen)
+		return s.kubelet.result == resultRejected
+	}
+	expectRows(t, stillRejected, []row[bool]{
+		{"the peer waits for the kubelet", []step{standby, func(c *scene) { c.seen.peer.Status.Registered = false }}, true},
+		{"the peer is accepted", []step{standby}, false},
+	})
+}

@@ -107,6 +107,10 @@ func (s *state) standBy(seen observation) {
 	var failure regsocket.OwnerStatus
 	if p.Unregistered() && !p.Differs(seen.desired) {
 		failure = *p.Status
+		if failure.LastError == "" && s.kubelet.result == resultRejected {
+			// The peer may withdraw before its result has reached us. If we forgot ours, the two would take turns forever.
+			failure.LastError, failure.LastContact = s.kubelet.lastError, s.kubelet.rejectedAt
+		}
 	}
 	s.kubelet.follow(failure, seen.lastConn, seen.now)
 }
