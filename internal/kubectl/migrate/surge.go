@@ -123,7 +123,7 @@ func (w *workload) checkOverlap() error {
 
 // matchesOtherPods says whether a location is a shell pattern for the sockets of other pods' drivers.
 func (s *sidecar) matchesOtherPods(pattern string) bool {
-	socket := strings.Replace(s.locate(s.driverAddress()), ownPrefix, sampleUID+"-", 1)
+	socket := s.withSampleUID(s.locate(s.driverAddress()))
 	matches, _ := path.Match(pattern, socket) // a malformed pattern matches nothing
 	return matches && pattern != socket
 }

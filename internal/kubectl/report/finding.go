@@ -250,7 +250,7 @@ type Place struct {
 
 // Place returns where the finding is.
 func (f Finding) Place() Place {
-	if f.Subject.Kind == "Node" {
+	if f.Subject.Kind == cluster.Nodes.Name {
 		return Place{f.Subject, f.Driver}
 	}
 	return Place{Ref: f.Subject}

@@ -97,10 +97,14 @@ type chain struct {
 func (c chain) failed() bool    { return c.result == report.Fail }
 func (c chain) isPending() bool { return c.pending }
 
-// waitsFirstAt says whether the step is the first that the volume waits at.
-func (c chain) waitsFirstAt(step string) bool {
-	i := slices.IndexFunc(c.Steps, func(s report.Step) bool { return s.Result == report.Wait })
-	return i >= 0 && c.Steps[i].Name == step
+// firstWait returns the first step that the volume waits at, or the zero Step.
+func (c chain) firstWait() report.Step {
+	for _, s := range c.Steps {
+		if s.Result == report.Wait {
+			return s
+		}
+	}
+	return report.Step{}
 }
 
 func (p *podCheck) follow(v *podVolume) chain {

@@ -203,8 +203,8 @@ func (p *podCheck) withoutCause(chains []chain) report.Finding {
 	}
 	var sentences []string
 	for _, c := range chains {
-		if i := slices.IndexFunc(c.Steps, func(s report.Step) bool { return s.Result == report.Wait }); i >= 0 && sentences == nil {
-			sentences = []string{fmt.Sprintf("The volume %s is waiting at the step %s: %s.", c.Name, c.Steps[i].Name, c.Steps[i].Detail), advice}
+		if wait := c.firstWait(); wait.Name != "" && sentences == nil {
+			sentences = []string{fmt.Sprintf("The volume %s is waiting at the step %s: %s.", c.Name, wait.Name, wait.Detail), advice}
 			if c.cause != nil {
 				v.Investigate = c.cause.Investigate
 			}

@@ -134,10 +134,18 @@ type answer struct {
 func (s *survey) pods(pods ...*corev1.Pod) []answer {
 	failing := s.failedMounts(pods)
 	return judge(s, cluster.Pods, slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
-		// Kubernetes leaves pods Ready on a node that was not Ready already when it fell silent.
-		stale := s.everywhere != nil && s.everywhere.Node(pod.Spec.NodeName) != nil && s.everywhere.Node(pod.Spec.NodeName).Silent()
-		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !stale && !failing.Has(pod.UID) && pod.Status.VolumeHealth == nil
+		return isHistory(pod) || pod.DeletionTimestamp == nil && isReady(pod) && !failing.Has(pod.UID) && pod.Status.VolumeHealth == nil && !s.isOnSilentNode(pod)
 	}), s.pod, waitingSince)
+}
+
+// isOnSilentNode makes no request, so it is false unless every node has been read.
+// Kubernetes leaves pods Ready on a node that was not Ready already when it fell silent.
+func (s *survey) isOnSilentNode(pod *corev1.Pod) bool {
+	if s.everywhere == nil {
+		return false
+	}
+	node := s.everywhere.Node(pod.Spec.NodeName)
+	return node != nil && node.Silent()
 }
 
 func (s *survey) claims(claims ...*corev1.PersistentVolumeClaim) []answer {

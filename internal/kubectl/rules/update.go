@@ -118,13 +118,13 @@ func (a diagnoser) mountsSinceUpdate(d *plugins.Driver) (broken, untried []repor
 		findings, chains := p.judge()
 		f, node := findings[0], a.everywhere.Node(p.pod.Spec.NodeName)
 		fails := f.Driver == d.Name && f.DriverNode == p.pod.Spec.NodeName && f.Explained() && !slices.Contains(podFaults, f.Code)
-		waits := !f.Explained() && slices.ContainsFunc(chains, func(c chain) bool { return c.Driver == d.Name && c.waitsFirstAt("mount") })
-		if node == nil || !fails && !waits {
+		mounting := !f.Explained() && slices.ContainsFunc(chains, func(c chain) bool { return c.Driver == d.Name && c.firstWait().Name == "mount" })
+		if node == nil || !fails && !mounting {
 			continue
 		}
 		switch s := a.everywhere.Check(d, node); {
 		case s.Problem != nil || s.Pod == nil:
-		case waits:
+		case mounting:
 			if a.everywhere.Updated(s) && !waitingSince(p.pod).Before(s.Pod.Created) && !a.hasMounted(s) {
 				untried = append(untried, found(report.UpdateIncomplete, "the pod %s/%s waits for the new driver's first mount", p.pod.Namespace, p.pod.Name).
 					On(nodeRef(node.Name)))

@@ -115,8 +115,12 @@ type overview struct {
 func (c *command) fetchStatus(ctx context.Context, probe bool) (api.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
+	route := api.PathRegistrations
+	if !probe {
+		route += "?" + control.NoProbe
+	}
 	var registrations api.List[api.Status]
-	if err := c.call(ctx, http.MethodGet, fmt.Sprint(api.PathRegistrations, "?probe=", probe), &registrations); err != nil {
+	if err := c.call(ctx, http.MethodGet, route, &registrations); err != nil {
 		return api.Status{}, err
 	}
 	if len(registrations.Items) == 0 {
