@@ -99,7 +99,7 @@ func TestDrain(t *testing.T) {
 		"room for both":       {objects: append(another("a", zoneVolume("x")), diskVolume, limited("b", 1), limited("c", 1))},
 		"generic volume":      {objects: []string{zoneNode("b", "z", ""), appPod("a", "ephemeral: {}", running), strings.Replace(boundClaim, "data", "db-data", 1)}},
 		"a DaemonSet's pod": {
-			objects: []string{zoneNode("b", "z", ""), withMeta(appPod("a", usesClaim, running), "ownerReferences: [{kind: DaemonSet, name: logs, controller: true}]")},
+			objects: []string{zoneNode("b", "z", ""), with(appPod("a", usesClaim, running), "ownerReferences: [{kind: DaemonSet, name: logs, controller: true}]")},
 		},
 		"driver is down":           {objects: []string{diskPod("a", crashing("driver"))}, status: 1, texts: []string{"UnmountNeedsDriver", "would hang"}},
 		"nothing uses that driver": {objects: []string{diskPod("a", crashing("driver")), appPod("a", "emptyDir: {}", running)}},

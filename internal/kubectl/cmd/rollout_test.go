@@ -13,25 +13,16 @@ import (
 	"github.com/registrar/registrar/internal/testing/testutil"
 )
 
-// withMeta adds keys to an object's metadata.
-func withMeta(object, keys string) string {
-	return strings.Replace(object, "metadata: {", "metadata: {"+keys+", ", 1)
-}
-
-func createdAgo(age time.Duration, object string) string {
-	return withMeta(object, "creationTimestamp: "+ago(age))
-}
-
 // updatedSet is the driver's DaemonSet for three nodes, at its second template.
 func updatedSet(age time.Duration, updated, maxUnavailable int) string {
 	set := daemonSet("disk", diskContainers, fmt.Sprintf("status: {observedGeneration: 2, desiredNumberScheduled: 3, updatedNumberScheduled: %d}", updated))
-	return withMeta(set, `annotations: {deprecated.daemonset.template.generation: "2"}, managedFields: [{time: `+ago(age)+`}]`) +
+	return with(set, `annotations: {deprecated.daemonset.template.generation: "2"}, managedFields: [{time: `+ago(age)+`}]`) +
 		fmt.Sprintf("\n updateStrategy: {rollingUpdate: {maxUnavailable: %d}}", maxUnavailable)
 }
 
 func revisionPod(node string, revision int, age time.Duration, status string) string {
 	labels := fmt.Sprintf(`labels: {pod-template-generation: "%d", controller-revision-hash: r%[1]d, `, revision)
-	return createdAgo(age, strings.Replace(diskPod(node, status), "labels: {", labels, 1))
+	return created(strings.Replace(diskPod(node, status), "labels: {", labels, 1), age)
 }
 
 func startedAgo(age time.Duration) string {
@@ -105,7 +96,7 @@ func TestUndoIsOffered(t *testing.T) {
 		},
 		"other updated pods work": {objects: append(rejected, revisionPod("b", 2, 9*time.Minute, running)), texts: []string{"updated nodes only", "If this began", undo}},
 		"an old pod fails too":    {objects: append(rejected, revisionPod("b", 1, 99*time.Hour, notReady)), texts: []string{"!" + undo}},
-		"the node is newer":       {objects: append(rejected, createdAgo(9*time.Minute, zoneNode("a", "a", ""))), texts: []string{"!" + undo}},
+		"the node is newer":       {objects: append(rejected, created(zoneNode("a", "a", ""), 9*time.Minute)), texts: []string{"!" + undo}},
 		"the update has been undone": {
 			objects: append(rejected, strings.Replace(updatedSet(time.Second, 2, 1), `generation: "2"`, `generation: "3"`, 1)), texts: []string{"!" + undo},
 		},
@@ -120,7 +111,7 @@ func TestUndoIsOffered(t *testing.T) {
 		},
 		"the mount failed before the update": {objects: mount("a", "db", 9*time.Minute+30*time.Second), passes: true, texts: []string{"!" + undo}},
 		"another mount has worked": {
-			objects: slices.Concat(finished, mount("a", "web", 5*time.Minute), []string{createdAgo(time.Minute, appPod("a", usesInline, running))}),
+			objects: slices.Concat(finished, mount("a", "web", 5*time.Minute), []string{created(appPod("a", usesInline, running), time.Minute)}),
 			passes:  true, texts: []string{"!" + undo},
 		},
 	} {
@@ -155,7 +146,7 @@ func TestChangedTopologyNamesTheVolumeThatNeedsTheLabel(t *testing.T) {
 
 func TestNamedDriverShowsAYoungFault(t *testing.T) {
 	t.Parallel()
-	s := newAPIServer(t, append(healthy("a"), createdAgo(time.Second, diskPod("a", crashing("driver"))))...)
+	s := newAPIServer(t, append(healthy("a"), created(diskPod("a", crashing("driver")), time.Second))...)
 	s.run("why", "csidriver/"+disk).expect(0, "does not work on a", "!Nothing is stuck")
 }
 
@@ -204,10 +195,10 @@ spec:
 			code: report.RetryPending,
 		},
 		"the first mount hangs": {
-			objects: done(createdAgo(time.Minute, appPod("a", usesInline, creating))), code: report.UpdateIncomplete, text: "first mount",
+			objects: done(created(appPod("a", usesInline, creating), time.Minute)), code: report.UpdateIncomplete, text: "first mount",
 		},
 		"a later mount is under way": {
-			objects: done(createdAgo(time.Second, appPod("a", usesInline, creating)), createdAgo(time.Minute, renamed(appPod("a", usesInline, running), "web"))),
+			objects: done(created(appPod("a", usesInline, creating), time.Second), created(renamed(appPod("a", usesInline, running), "web"), time.Minute)),
 		},
 		"OnDelete has replaced no pod": {
 			objects: []string{onDelete(0), revisionPod("a", 1, 99*time.Hour, running)}, code: report.UpdateIncomplete, text: "has replaced no pod",
